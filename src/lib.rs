@@ -1,0 +1,6 @@
+//! schedlint says why a Kubernetes pod is Pending, offline and before it is applied.
+#![allow(dead_code, unused_imports)]
+
+mod source;
+
+mod model;
