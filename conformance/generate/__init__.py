@@ -1,0 +1,1 @@
+"""Small random clusters, dense in scheduling corner cases. A theme and a seed always give the same one."""

@@ -1,0 +1,1 @@
+"""A throw-away Kubernetes control plane on loopback, and a client for it."""
