@@ -3,4 +3,6 @@
 
 mod source;
 
+mod syntax;
+
 mod model;

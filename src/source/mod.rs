@@ -1,5 +1,13 @@
 //! Turns paths and pipes into text, and offsets into lines.
 
+mod encoding;
+mod intake;
+mod lines;
+mod sources;
 mod span;
+mod store;
 
+pub use encoding::Encoding;
+pub use intake::Intake;
+pub use sources::{Location, Source, Sources};
 pub use span::{FileId, Span, TextEdit};

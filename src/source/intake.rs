@@ -1,0 +1,85 @@
+//! Reads a file or pipe once, as UTF-8, keeping what is needed to come back to any place in it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::lines::LineIndex;
+use super::store::{MEMORY_LIMIT, Store};
+use super::{Encoding, Source};
+
+/// Small enough to stay in the processor's cache between being read and being parsed.
+const CHUNK: usize = 256 << 10;
+
+pub struct Intake {
+    reader: Box<dyn Read + Send>,
+    /// Bytes read but not yet handed out: the first chunk, or part of a UTF-16 character.
+    raw: Vec<u8>,
+    has_ended: bool,
+    size: Option<u64>,
+    source: Source,
+}
+
+impl Intake {
+    pub fn open(name: &str, path: &Path) -> io::Result<Intake> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Intake::from_reader(name, Box::new(file));
+        }
+        let original = if metadata.len() > MEMORY_LIMIT as u64 { Some(file.try_clone()?) } else { None };
+        let mut intake = Intake::start(name, Box::new(file), Some((path.to_owned(), metadata.len())))?;
+        if let Some(file) = original.filter(|_| !intake.source.encoding.is_utf16()) {
+            let skip = intake.source.encoding.mark().len() as u64;
+            intake.source.store = Store::Original { file: Mutex::new(file), skip };
+        }
+        Ok(intake)
+    }
+
+    pub fn from_reader(name: &str, reader: Box<dyn Read + Send>) -> io::Result<Intake> {
+        Intake::start(name, reader, None)
+    }
+
+    fn start(name: &str, mut reader: Box<dyn Read + Send>, file: Option<(PathBuf, u64)>) -> io::Result<Intake> {
+        let (path, size) = file.unzip();
+        let mut raw = Vec::with_capacity(size.map_or(CHUNK, |size| size.min(CHUNK as u64) as usize));
+        let has_ended = reader.by_ref().take(CHUNK as u64).read_to_end(&mut raw)? < CHUNK;
+        let encoding = Encoding::detect(&raw);
+        raw.drain(..encoding.mark().len());
+        let source = Source::new(name, path, encoding, Store::Memory(Vec::new()), LineIndex::default());
+        Ok(Intake { reader, raw, has_ended, size, source })
+    }
+
+    /// The size in bytes, unless this is a pipe.
+    pub fn size(&self) -> Option<u64> {
+        self.size
+    }
+
+    /// Appends the next stretch of text to `text`. False when there is none left.
+    pub fn read_more(&mut self, text: &mut Vec<u8>) -> io::Result<bool> {
+        let start = text.len();
+        if self.source.encoding.is_utf16() {
+            self.has_ended = self.has_ended || read_chunk(&mut self.reader, &mut self.raw)?;
+            self.source.encoding.decode_utf16(&mut self.raw, self.has_ended, text);
+        } else if self.raw.is_empty() {
+            self.has_ended = self.has_ended || read_chunk(&mut self.reader, text)?;
+        } else {
+            text.extend(std::mem::take(&mut self.raw));
+        }
+        self.source.lines.extend(&text[start..]);
+        self.source.store.append(&text[start..])?;
+        Ok(text.len() > start)
+    }
+
+    /// The source, holding the text that has been read so far.
+    pub fn finish(self) -> Source {
+        self.source
+    }
+}
+
+/// Says whether the reader has ended.
+fn read_chunk(reader: &mut dyn Read, bytes: &mut Vec<u8>) -> io::Result<bool> {
+    bytes.reserve(CHUNK);
+    Ok(reader.take(CHUNK as u64).read_to_end(bytes)? < CHUNK)
+}

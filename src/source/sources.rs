@@ -1,0 +1,148 @@
+//! Everything that was read, for turning spans back into text, lines and columns.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::lines::{LineIndex, starts_character};
+use super::store::Store;
+use super::{Encoding, FileId, Span};
+
+/// Counted from one, with columns in characters. The end is exclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub line: u64,
+    pub column: u64,
+    pub end_line: u64,
+    pub end_column: u64,
+}
+
+/// One file or pipe. Offsets count bytes of its text as UTF-8, without a byte order mark.
+pub struct Source {
+    name: String,
+    path: Option<PathBuf>,
+    pub(super) encoding: Encoding,
+    pub(super) store: Store,
+    pub(super) lines: LineIndex,
+    /// The stretches of text that can each be parsed again on their own, in order.
+    pub windows: Vec<Span>,
+    /// The stretches of text that a tool generated, in order, each with the file that it came from.
+    pub origins: Vec<(Span, String)>,
+}
+
+impl Source {
+    pub(super) fn new(name: &str, path: Option<PathBuf>, encoding: Encoding, store: Store, lines: LineIndex) -> Source {
+        Source { name: name.to_owned(), path, encoding, store, lines, windows: Vec::new(), origins: Vec::new() }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.lines.len()
+    }
+
+    /// As much of `range` as lies within the text.
+    pub fn bytes(&self, range: Range<u64>) -> Cow<'_, [u8]> {
+        let end = range.end.min(self.len());
+        self.store.read(range.start.min(end)..end)
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let position = |offset: u64| {
+            let (known, position) = self.lines.checkpoint(offset);
+            position.after(&self.bytes(known..offset))
+        };
+        let start = position(span.start);
+        let is_short = self.lines.checkpoint(span.end()).0 <= span.start;
+        let end = if is_short { start.after(&self.bytes(span.start..span.end())) } else { position(span.end()) };
+        Location { line: start.line + 1, column: start.column + 1, end_line: end.line + 1, end_column: end.column + 1 }
+    }
+}
+
+/// A span that nobody wrote has no name, no text and the first position.
+#[derive(Default)]
+pub struct Sources {
+    files: Vec<Source>,
+}
+
+impl Sources {
+    pub fn add(&mut self, source: Source) -> FileId {
+        self.files.push(source);
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn add_text(&mut self, name: &str, text: String) -> FileId {
+        let mut lines = LineIndex::default();
+        lines.extend(text.as_bytes());
+        self.add(Source::new(name, None, Encoding::Utf8, Store::Memory(text.into_bytes()), lines))
+    }
+
+    /// As the user typed it, with forward slashes. `<stdin>` for a pipe.
+    pub fn name(&self, file: FileId) -> &str {
+        self.get(file).map_or("", |source| &source.name)
+    }
+
+    /// Only a regular file has one.
+    pub fn path(&self, file: FileId) -> Option<&Path> {
+        self.get(file)?.path.as_deref()
+    }
+
+    pub fn encoding(&self, file: FileId) -> Encoding {
+        self.get(file).map_or(Encoding::Utf8, |source| source.encoding)
+    }
+
+    pub fn text(&self, span: Span) -> String {
+        to_text(&self.bytes(span.file, span.start..span.end()))
+    }
+
+    pub fn whole_text(&self, file: FileId) -> String {
+        to_text(&self.bytes(file, 0..u64::MAX))
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let nowhere = Location { line: 1, column: 1, end_line: 1, end_column: 1 };
+        self.get(span.file).map_or(nowhere, |source| source.locate(span))
+    }
+
+    /// Up to `bytes` of text before and after the span, cut between characters.
+    pub fn surroundings(&self, span: Span, bytes: u32) -> (String, String) {
+        let before = self.bytes(span.file, span.start.saturating_sub(bytes.into())..span.start);
+        let first = before.iter().position(|&byte| starts_character(byte)).unwrap_or(before.len());
+        // One byte more shows whether the last character is whole.
+        let after = self.bytes(span.file, span.end()..span.end() + u64::from(bytes) + 1);
+        let is_cut = after.len() > bytes as usize;
+        let end =
+            if is_cut { after.iter().rposition(|&byte| starts_character(byte)).unwrap_or(0) } else { after.len() };
+        (to_text(&before[first..]), to_text(&after[..end]))
+    }
+
+    /// The file named by Helm's `# Source:` comment in the document that holds the span.
+    pub fn rendered_from(&self, span: Span) -> Option<&str> {
+        let origins = &self.get(span.file)?.origins;
+        let (stretch, origin) = origins[..origins.partition_point(|(at, _)| at.start <= span.start)].last()?;
+        stretch.contains(span).then_some(origin)
+    }
+
+    /// The stretch of text around the span that can be parsed on its own.
+    pub fn window(&self, span: Span) -> Option<Span> {
+        let windows = &self.get(span.file)?.windows;
+        let window = windows[..windows.partition_point(|window| window.start <= span.start)].last()?;
+        window.contains(span).then_some(*window)
+    }
+
+    fn get(&self, file: FileId) -> Option<&Source> {
+        self.files.get(file.0 as usize)
+    }
+
+    fn bytes(&self, file: FileId, range: Range<u64>) -> Cow<'_, [u8]> {
+        self.get(file).map(|source| source.bytes(range)).unwrap_or_default()
+    }
+}
+
+/// Each byte that is not UTF-8 becomes a question mark, which keeps offsets true.
+fn to_text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| '?'));
+    }
+    text
+}

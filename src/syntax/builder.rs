@@ -1,0 +1,245 @@
+//! Assembles a tree from the scalars and collections that a reader finds, settling merge keys and duplicates.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::scalar::{self, NotFinite};
+use super::tree::Node;
+use super::{Duplicate, Kind, MAX_DEPTH, MAX_VALUES, ParseError, Piece, Style, Tree};
+
+const MERGE_KEY: &[u8] = b"<<";
+/// Up to this many keys are compared in pairs rather than hashed.
+const SMALL_MAP: usize = 32;
+
+/// The storage behind a tree, kept between objects so that parsing allocates next to nothing.
+#[derive(Default)]
+pub(super) struct Arena {
+    nodes: Vec<Node>,
+    /// The children of the collections that are still open.
+    pending: Vec<Node>,
+    decoded: String,
+    duplicates: Vec<Duplicate>,
+}
+
+impl Arena {
+    /// The tree that a builder has just completed.
+    pub fn tree<'a>(&'a self, piece: Piece<'a>) -> Tree<'a> {
+        let root = self.pending.last().copied().unwrap_or(node(Kind::Null, Style::Plain, 0..0, 0..0));
+        Tree { piece, root, nodes: &self.nodes, decoded: &self.decoded, duplicates: &self.duplicates }
+    }
+}
+
+/// A collection that has been opened: where its children begin.
+#[derive(Clone, Copy)]
+pub(super) struct Open(usize);
+
+pub(super) struct Builder<'a> {
+    pub piece: Piece<'a>,
+    arena: &'a mut Arena,
+    depth: usize,
+}
+
+#[inline]
+fn node(kind: Kind, style: Style, at: Range<usize>, content: Range<usize>) -> Node {
+    // Pieces are at most `MAX_OBJECT_BYTES` long, so every offset fits.
+    Node {
+        kind,
+        style,
+        is_shared: false,
+        is_decoded: false,
+        start: at.start as u32,
+        end: at.end as u32,
+        content_start: content.start as u32,
+        content_end: content.end as u32,
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(arena: &'a mut Arena, piece: Piece<'a>) -> Builder<'a> {
+        arena.nodes.clear();
+        arena.pending.clear();
+        arena.decoded.clear();
+        arena.duplicates.clear();
+        Builder { piece, arena, depth: 0 }
+    }
+
+    /// A string whose text stands in the source at `content`.
+    #[inline]
+    pub fn verbatim(&mut self, style: Style, at: Range<usize>, content: Range<usize>) {
+        self.arena.pending.push(node(Kind::String, style, at, content));
+    }
+
+    /// A scalar whose text differs from what was written.
+    pub fn decoded(&mut self, kind: Kind, style: Style, at: Range<usize>, text: &str) {
+        let start = self.arena.decoded.len();
+        self.arena.decoded.push_str(text);
+        self.arena.pending.push(Node { is_decoded: true, ..node(kind, style, at, start..start + text.len()) });
+    }
+
+    /// An unquoted scalar on one line.
+    #[inline]
+    pub fn plain(&mut self, at: Range<usize>) -> Result<(), ParseError> {
+        if scalar::may_be_typed(&self.piece.text.as_bytes()[at.clone()]) {
+            return self.resolved(Style::Plain, at.clone(), &self.piece.text[at]);
+        }
+        self.verbatim(Style::Plain, at.clone(), at);
+        Ok(())
+    }
+
+    /// A scalar whose kind follows from its text.
+    pub fn resolved(&mut self, style: Style, at: Range<usize>, text: &str) -> Result<(), ParseError> {
+        match scalar::resolve(text) {
+            Ok((kind, text)) if *text == self.piece.text[at.clone()] => {
+                self.arena.pending.push(node(kind, style, at.clone(), at));
+            }
+            Ok((kind, text)) => self.decoded(kind, style, at, &text),
+            Err(NotFinite) => {
+                let error = self.piece.malformed(at, "kubectl cannot send an infinite or undefined number");
+                return Err(error.with_help("put it in quotes if it is meant as text"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The value that was added last.
+    pub fn last(&mut self) -> Option<&mut Node> {
+        self.arena.pending.last_mut()
+    }
+
+    /// Adds an anchored value again.
+    pub fn repeat(&mut self, node: Node) {
+        self.arena.pending.push(node);
+    }
+
+    #[inline]
+    pub fn open(&mut self, at: usize) -> Result<Open, ParseError> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(self.piece.too_deep(at));
+        }
+        self.check_size(at)?;
+        Ok(Open(self.arena.pending.len()))
+    }
+
+    #[inline]
+    pub fn check_size(&self, at: usize) -> Result<(), ParseError> {
+        if self.arena.nodes.len() + self.arena.pending.len() > MAX_VALUES {
+            return Err(self.piece.past_limit(at, format!("an object holds more than {MAX_VALUES} values")));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn close_list(&mut self, open: Open, style: Style, at: Range<usize>) {
+        self.close(open, Kind::List, style, at);
+    }
+
+    #[inline]
+    pub fn close_map(&mut self, open: Open, style: Style, at: Range<usize>) -> Result<(), ParseError> {
+        if !self.has_simple_keys(open) {
+            self.settle_keys(open)?;
+        }
+        self.close(open, Kind::Map, style, at);
+        Ok(())
+    }
+
+    #[inline]
+    fn close(&mut self, Open(first): Open, kind: Kind, style: Style, at: Range<usize>) {
+        let Arena { nodes, pending, .. } = &mut *self.arena;
+        let start = nodes.len();
+        nodes.extend_from_slice(&pending[first..]);
+        pending.truncate(first);
+        pending.push(node(kind, style, at, start..nodes.len()));
+        self.depth -= 1;
+    }
+
+    #[inline]
+    fn bytes_of(&self, scalar: &Node) -> &[u8] {
+        let store = if scalar.is_decoded { &self.arena.decoded } else { self.piece.text };
+        &store.as_bytes()[scalar.content()]
+    }
+
+    /// Whether the keys are distinct strings with no merge among them, as in nearly every map.
+    #[inline]
+    fn has_simple_keys(&self, Open(first): Open) -> bool {
+        let children = &self.arena.pending[first..];
+        if children.len() > 2 * SMALL_MAP {
+            return false;
+        }
+        // One bit per hash of a key: only a key whose bit is taken needs comparing with the earlier ones.
+        let mut taken = 0u64;
+        for (index, pair) in children.chunks_exact(2).enumerate() {
+            if pair[0].kind != Kind::String {
+                return false;
+            }
+            let name = self.bytes_of(&pair[0]);
+            let bit = 1 << ((name.len() * 7 + usize::from(name.first().copied().unwrap_or(0))) % 64);
+            let is_repeat = || children[..2 * index].iter().step_by(2).any(|key| self.bytes_of(key) == name);
+            if name == MERGE_KEY || (taken & bit != 0 && is_repeat()) {
+                return false;
+            }
+            taken |= bit;
+        }
+        true
+    }
+
+    /// Expands merge keys in place, then keeps the last entry of each name.
+    #[cold]
+    fn settle_keys(&mut self, Open(first): Open) -> Result<(), ParseError> {
+        let mut entries: Vec<([Node; 2], bool)> = Vec::new();
+        for pair in self.arena.pending[first..].chunks_exact(2) {
+            let (key, value) = (pair[0], pair[1]);
+            self.check_key(&key)?;
+            if key.style == Style::Plain && self.bytes_of(&key) == MERGE_KEY {
+                entries.extend(self.merged(&key, value)?.into_iter().map(|pair| (pair, false)));
+            } else {
+                entries.push(([key, value], true));
+            }
+        }
+        let (mut last, mut last_written, mut duplicates) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
+        for (index, ([key, _], is_written)) in entries.iter().enumerate().rev() {
+            let name = self.bytes_of(key);
+            last.entry(name).or_insert(index);
+            if *is_written && *last_written.entry(name).or_insert(index) != index {
+                let span = |key: &Node| self.piece.span(key.start as usize..key.end as usize);
+                let kept = span(&entries[last_written[name]].0[0]);
+                duplicates.push(Duplicate { key: String::from_utf8_lossy(name).into(), discarded: span(key), kept });
+            }
+        }
+        let mut kept: Vec<usize> = last.into_values().collect();
+        kept.sort_unstable();
+        self.arena.duplicates.extend(duplicates.into_iter().rev());
+        self.arena.pending.truncate(first);
+        self.arena.pending.extend(kept.into_iter().flat_map(|index| entries[index].0));
+        Ok(())
+    }
+
+    fn check_key(&self, key: &Node) -> Result<(), ParseError> {
+        let at = key.start as usize..key.end as usize;
+        match key.kind {
+            Kind::Null => Err(self.piece.malformed(at, "a key is empty or null").with_help("put the key in quotes")),
+            Kind::Map | Kind::List => Err(self
+                .piece
+                .malformed(at, "a map or list is used as a key")
+                .with_help("put text that starts with `{` or `[` in quotes")),
+            _ => Ok(()),
+        }
+    }
+
+    /// The entries that `<<: value` brings in, weakest first: in a list of maps the first one wins.
+    fn merged(&self, key: &Node, value: Node) -> Result<Vec<[Node; 2]>, ParseError> {
+        let maps = if value.kind == Kind::List { &self.arena.nodes[value.content()] } else { &[value][..] };
+        let mut entries = Vec::new();
+        for map in maps.iter().rev() {
+            if map.kind != Kind::Map {
+                let at = key.start as usize..key.end as usize;
+                return Err(self.piece.malformed(at, "`<<` must be given a map or a list of maps"));
+            }
+            let inherit = |node: Node| Node { is_shared: node.is_shared || map.is_shared || value.is_shared, ..node };
+            let pairs = self.arena.nodes[map.content()].chunks_exact(2);
+            entries.extend(pairs.map(|pair| [inherit(pair[0]), inherit(pair[1])]));
+        }
+        Ok(entries)
+    }
+}

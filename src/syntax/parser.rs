@@ -1,0 +1,110 @@
+//! The way in: picks a reader for a piece of text and hands back its tree.
+
+use std::ops::Range;
+
+use super::builder::{Arena, Builder};
+use super::{Fault, Kind, MAX_OBJECT_BYTES, ParseError, Tree, Value, json, yaml};
+use crate::source::{FileId, Span};
+
+/// One YAML document, JSON value or List item, and where it lies in its source.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub file: FileId,
+    pub offset: u64,
+    pub text: &'a str,
+}
+
+impl<'a> Piece<'a> {
+    pub fn from_bytes(file: FileId, offset: u64, bytes: &'a [u8]) -> Result<Piece<'a>, ParseError> {
+        str::from_utf8(bytes).map(|text| Piece { file, offset, text }).map_err(|error| {
+            let (text, at) = (&*String::from_utf8_lossy(&bytes[..error.valid_up_to()]), error.valid_up_to());
+            let mut error = Piece { file, offset, text }.malformed(at..at, "the text is not valid UTF-8");
+            error.fault.quotable = false;
+            error.with_help("save the file as UTF-8")
+        })
+    }
+
+    pub fn span(&self, at: Range<usize>) -> Span {
+        Span::new(self.file, self.offset + at.start as u64, self.offset + at.end as u64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Yaml,
+    Json,
+}
+
+/// Parses one piece after another, reusing its memory.
+#[derive(Default)]
+pub struct Parser {
+    arena: Arena,
+}
+
+impl Parser {
+    pub fn parse<'a>(&'a mut self, piece: Piece<'a>, dialect: Dialect) -> Result<Tree<'a>, ParseError> {
+        if piece.text.len() > MAX_OBJECT_BYTES {
+            return Err(ParseError::too_long(piece.span(0..0)));
+        }
+        match dialect {
+            Dialect::Json => json::read(Builder::new(&mut self.arena, piece))?,
+            Dialect::Yaml => yaml::read(Builder::new(&mut self.arena, piece))?,
+        }
+        Ok(self.arena.tree(piece))
+    }
+}
+
+/// A line that starts with `---`. kubectl splits documents there, whatever the YAML around it says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Separator {
+    Valid,
+    /// Followed by something other than a comment, which kubectl refuses.
+    Invalid,
+}
+
+impl Separator {
+    pub fn fault(dashes: Span) -> Fault {
+        let message = "only a comment may follow `---` on its line".to_owned();
+        let help = Some("write exactly three dashes, and start the document on the next line".to_owned());
+        Fault { span: Span { len: "---".len() as u32, ..dashes }, message, help, quotable: false }
+    }
+}
+
+pub fn separator(line: &[u8]) -> Option<Separator> {
+    let rest = line.strip_prefix(b"---")?.trim_ascii();
+    Some(if rest.is_empty() || rest.starts_with(b"#") { Separator::Valid } else { Separator::Invalid })
+}
+
+/// Reads the root of each document in a short text, YAML or JSON. Lists are not unpacked.
+pub fn parse_text<T>(file: FileId, text: &str, mut read: impl FnMut(Value<'_>) -> T) -> Result<Vec<T>, Fault> {
+    let mut parser = Parser::default();
+    if let Ok(tree) = parser.parse(Piece { file, offset: 0, text }, Dialect::Json) {
+        return Ok(vec![read(tree.root())]);
+    }
+    let mut results = Vec::new();
+    for range in documents(file, text)? {
+        let piece = Piece { file, offset: range.start as u64, text: &text[range] };
+        let tree = parser.parse(piece, Dialect::Yaml).map_err(|error| *error.fault)?;
+        if tree.root().kind() != Kind::Null {
+            results.push(read(tree.root()));
+        }
+    }
+    Ok(results)
+}
+
+fn documents(file: FileId, text: &str) -> Result<Vec<Range<usize>>, Fault> {
+    let (mut documents, mut start, mut at) = (Vec::new(), 0, 0);
+    for line in text.split_inclusive('\n') {
+        match separator(line.as_bytes()) {
+            Some(Separator::Invalid) => return Err(Separator::fault(Span::new(file, at as u64, at as u64))),
+            Some(Separator::Valid) => {
+                documents.push(start..at);
+                start = at + line.len();
+            }
+            None => {}
+        }
+        at += line.len();
+    }
+    documents.push(start..at);
+    Ok(documents)
+}

@@ -1,0 +1,225 @@
+//! The parsed form of one object: a flat arena of nodes, read through a cursor.
+
+use std::fmt;
+
+use super::Piece;
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Absent,
+    Null,
+    Bool,
+    Int,
+    Float,
+    String,
+    Map,
+    List,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    /// `|` and `>` scalars, and collections laid out by indentation.
+    Block,
+    Flow,
+}
+
+/// A key written twice in one map. The spans are those of the keys.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Duplicate {
+    pub key: String,
+    pub discarded: Span,
+    pub kept: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub kind: Kind,
+    pub style: Style,
+    /// Carries an anchor, or was reached through an alias.
+    pub is_shared: bool,
+    /// A scalar whose content lies among the decoded strings, because it differs from what was written.
+    pub is_decoded: bool,
+    /// Where it was written, relative to the piece.
+    pub start: u32,
+    pub end: u32,
+    /// A scalar's text, or a collection's children. A map's children are its keys and values in turn.
+    pub content_start: u32,
+    pub content_end: u32,
+}
+
+impl Node {
+    pub fn content(&self) -> std::ops::Range<usize> {
+        self.content_start as usize..self.content_end as usize
+    }
+}
+
+pub struct Tree<'a> {
+    pub(super) piece: Piece<'a>,
+    pub(super) root: Node,
+    pub(super) nodes: &'a [Node],
+    pub(super) decoded: &'a str,
+    pub(super) duplicates: &'a [Duplicate],
+}
+
+impl Tree<'_> {
+    pub fn root(&self) -> Value<'_> {
+        Value { tree: self, node: &self.root, kind: self.root.kind, is_shared: self.root.is_shared }
+    }
+
+    pub fn duplicates(&self) -> &[Duplicate] {
+        self.duplicates
+    }
+
+    fn bytes_of(&self, scalar: &Node) -> &[u8] {
+        let store = if scalar.is_decoded { self.decoded } else { self.piece.text };
+        &store.as_bytes()[scalar.content()]
+    }
+}
+
+/// A cursor into a tree. Lookups chain: a missing key gives an absent value with its parent's span.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    tree: &'a Tree<'a>,
+    node: &'a Node,
+    kind: Kind,
+    is_shared: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub key: Value<'a>,
+    pub value: Value<'a>,
+}
+
+impl<'a> Value<'a> {
+    pub fn kind(self) -> Kind {
+        self.kind
+    }
+
+    pub fn style(self) -> Style {
+        self.node.style
+    }
+
+    /// Neither absent nor null.
+    pub fn is_set(self) -> bool {
+        !matches!(self.kind, Kind::Absent | Kind::Null)
+    }
+
+    pub fn get(self, key: &str) -> Value<'a> {
+        self.pair(key).map_or(Value { kind: Kind::Absent, ..self }, |pair| self.child(&pair[1]))
+    }
+
+    pub fn entry(self, key: &str) -> Option<Entry<'a>> {
+        self.pair(key).map(|pair| self.entry_of(pair))
+    }
+
+    /// Merge keys are applied and the last duplicate wins. Empty unless this is a map.
+    pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
+        self.children(Kind::Map).chunks_exact(2).map(move |pair| self.entry_of(pair))
+    }
+
+    /// Empty unless this is a list.
+    pub fn items(self) -> impl Iterator<Item = Value<'a>> {
+        self.children(Kind::List).iter().map(move |node| self.child(node))
+    }
+
+    /// A scalar as kubectl resolves it: "true" for `yes`, "8" for `010`. Empty for anything else.
+    pub fn text(self) -> &'a str {
+        match self.kind {
+            Kind::Absent | Kind::Null | Kind::Map | Kind::List => "",
+            _ if self.node.is_decoded => &self.tree.decoded[self.node.content()],
+            _ => &self.tree.piece.text[self.node.content()],
+        }
+    }
+
+    pub fn as_str(self) -> Option<&'a str> {
+        (self.kind == Kind::String).then(|| self.text())
+    }
+
+    pub fn as_i64(self) -> Option<i64> {
+        if self.kind == Kind::Int { self.text().parse().ok() } else { None }
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        (self.kind == Kind::Bool).then(|| self.text() == "true")
+    }
+
+    /// Quotes are included, a block collection ends at its last scalar, and an empty null is an empty span just after
+    /// its colon or dash. An alias has the span of the anchored original.
+    pub fn span(self) -> Span {
+        self.tree.piece.span(self.node.start as usize..self.node.end as usize)
+    }
+
+    /// The source text at `span`.
+    pub fn raw(self) -> &'a str {
+        &self.tree.piece.text[self.node.start as usize..self.node.end as usize]
+    }
+
+    /// Whether this is, or lies inside, an anchored node or an alias, so that editing it could change other values.
+    pub fn is_shared(self) -> bool {
+        self.is_shared
+    }
+
+    /// The text that the object was parsed from, and the offset of its first byte.
+    pub fn window(self) -> (&'a str, u64) {
+        (self.tree.piece.text, self.tree.piece.offset)
+    }
+
+    pub fn to_json(self) -> serde_json::Value {
+        use serde_json::Value as Json;
+        match self.kind {
+            Kind::Absent | Kind::Null => Json::Null,
+            Kind::Bool => Json::Bool(self.text() == "true"),
+            Kind::Int | Kind::Float => self.text().parse().map_or(Json::Null, Json::Number),
+            Kind::String => Json::from(self.text()),
+            Kind::Map => self.entries().map(|entry| (entry.name(), entry.value.to_json())).collect(),
+            Kind::List => self.items().map(Value::to_json).collect(),
+        }
+    }
+
+    fn children(self, kind: Kind) -> &'a [Node] {
+        if self.kind == kind { &self.tree.nodes[self.node.content()] } else { &[] }
+    }
+
+    fn child(self, node: &'a Node) -> Value<'a> {
+        Value { tree: self.tree, node, kind: node.kind, is_shared: self.is_shared || node.is_shared }
+    }
+
+    fn entry_of(self, pair: &'a [Node]) -> Entry<'a> {
+        Entry { key: self.child(&pair[0]), value: self.child(&pair[1]) }
+    }
+
+    fn pair(self, key: &str) -> Option<&'a [Node]> {
+        let is_wanted = |node: &Node| node.content().len() == key.len() && self.tree.bytes_of(node) == key.as_bytes();
+        self.children(Kind::Map).chunks_exact(2).find(|pair| is_wanted(&pair[0]))
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    /// Shows everything that a caller can observe, so that two trees can be compared by their debug output.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (span, shared) = (self.span(), if self.is_shared { " shared" } else { "" });
+        write!(f, "{:?} {:?} {}..{}{shared} ", self.kind, self.style(), span.start, span.end())?;
+        match self.kind {
+            Kind::Map => f.debug_map().entries(self.entries().map(|entry| (entry.key, entry.value))).finish(),
+            Kind::List => f.debug_list().entries(self.items()).finish(),
+            _ => self.text().fmt(f),
+        }
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn name(self) -> &'a str {
+        self.key.text()
+    }
+
+    /// From the key through the value. Just the key when the value is an alias, which was written elsewhere.
+    pub fn span(self) -> Span {
+        let (key, value) = (self.key.span(), self.value.span());
+        Span::new(key.file, key.start, key.end().max(value.end()))
+    }
+}

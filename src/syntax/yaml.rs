@@ -1,0 +1,191 @@
+//! The general YAML reader: builds a tree from libyaml's events, with anchors, tags and limits.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::builder::{Builder, Open};
+use super::libyaml::{Event, Events, Problem};
+use super::tree::Node;
+use super::{Cause, Kind, MAX_DEPTH, MAX_VALUES, ParseError, Piece, Style};
+
+const STANDARD_TAG: &str = "tag:yaml.org,2002:";
+/// Aliases may add this many values per byte of text, so that many small documents cannot add up to a bomb.
+const VALUES_PER_BYTE: usize = 100;
+/// A long string counts as one more value for each this many bytes.
+const BYTES_PER_VALUE: usize = 64;
+
+/// How much an alias to a value adds to the document.
+#[derive(Clone, Copy)]
+struct Extent {
+    values: usize,
+    levels: usize,
+}
+
+struct Collection {
+    open: Open,
+    is_map: bool,
+    style: Style,
+    start: usize,
+    is_bracketed: bool,
+    anchor: Option<String>,
+    extent: Extent,
+}
+
+struct Reader<'a> {
+    builder: Builder<'a>,
+    open: Vec<Collection>,
+    anchors: FxHashMap<String, (Node, Extent)>,
+    aliased_values: usize,
+    /// Where the latest value ends, which is where a block collection that closes now ends too.
+    last_end: usize,
+}
+
+pub(super) fn read(builder: Builder<'_>) -> Result<(), ParseError> {
+    let piece = builder.piece;
+    let mut reader =
+        Reader { builder, open: Vec::new(), anchors: FxHashMap::default(), aliased_values: 0, last_end: 0 };
+    let mut events = Events::new(piece.text);
+    loop {
+        let (event, at) = events.next().map_err(|problem| explain(piece, problem))?;
+        match event {
+            Event::StreamStart | Event::DocumentStart | Event::DocumentEnd { is_explicit: false } => {}
+            // kubectl ignores what follows `...`.
+            Event::StreamEnd | Event::DocumentEnd { is_explicit: true } => return Ok(()),
+            Event::Alias { name } => reader.alias(name, at)?,
+            Event::Scalar { text, style, anchor, tag } => {
+                reader.scalar(text, style, tag, at)?;
+                reader.complete(
+                    anchor.map(str::to_owned),
+                    Extent { values: 1 + text.len() / BYTES_PER_VALUE, levels: 0 },
+                );
+            }
+            Event::CollectionStart { is_map, style, anchor } => reader.open(is_map, style, anchor, at)?,
+            Event::CollectionEnd => reader.close(at)?,
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn scalar(&mut self, text: &str, style: Style, tag: Option<&str>, at: Range<usize>) -> Result<(), ParseError> {
+        let source = self.builder.piece.text;
+        // libyaml counts the line breaks after a block scalar, and may put an empty one at the next token.
+        let end = source[..at.end].trim_end_matches([' ', '\t', '\r', '\n']).len();
+        let at = at.start.min(end)..end;
+        self.last_end = end;
+        self.builder.check_size(at.start)?;
+        let wanted: &[Kind] = match tag.map(|tag| tag.strip_prefix(STANDARD_TAG)) {
+            None if style == Style::Plain => return self.builder.resolved(style, at, text),
+            Some(Some("null")) => &[Kind::Null],
+            Some(Some("bool")) => &[Kind::Bool],
+            Some(Some("int")) => &[Kind::Int],
+            Some(Some("float")) => &[Kind::Int, Kind::Float],
+            _ => {
+                self.builder.decoded(Kind::String, style, at, text);
+                return Ok(());
+            }
+        };
+        self.builder.resolved(style, at.clone(), text)?;
+        if self.builder.last().is_some_and(|node| wanted.contains(&node.kind)) {
+            return Ok(());
+        }
+        Err(self.builder.piece.malformed(at, "the value is not of the type that its tag names"))
+    }
+
+    fn alias(&mut self, name: &str, at: Range<usize>) -> Result<(), ParseError> {
+        let piece = self.builder.piece;
+        let Some(&(node, extent)) = self.anchors.get(name) else {
+            let error = piece.malformed(at, "this alias names no anchor that is complete earlier in its document");
+            return Err(error.with_help("anchors do not reach across `---`; put text that starts with `*` in quotes"));
+        };
+        self.aliased_values += extent.values;
+        let allowed = MAX_VALUES.min(piece.text.len() * VALUES_PER_BYTE);
+        if self.aliased_values > allowed {
+            return Err(piece.past_limit(at.start, format!("aliases expand to more than {allowed} values")));
+        }
+        if self.open.len() + extent.levels > MAX_DEPTH {
+            return Err(piece.too_deep(at.start));
+        }
+        self.last_end = at.end;
+        self.builder.repeat(node);
+        self.complete(None, extent);
+        Ok(())
+    }
+
+    fn open(&mut self, is_map: bool, style: Style, anchor: Option<&str>, at: Range<usize>) -> Result<(), ParseError> {
+        // The event covers any anchor and tag, and ends just after the bracket or at the first key or dash. It also
+        // covers that dash when the list is not indented under its key.
+        let (before, after) = self.builder.piece.text.split_at(at.end);
+        let is_bracketed = style == Style::Flow && !at.is_empty() && before.ends_with(['{', '[']);
+        let covers_dash = !is_map && style == Style::Block && !after.starts_with('-');
+        let start = at.end.saturating_sub(usize::from(is_bracketed || covers_dash));
+        let (open, anchor) = (self.builder.open(start)?, anchor.map(str::to_owned));
+        let extent = Extent { values: 1, levels: 1 };
+        self.open.push(Collection { open, is_map, style, start, is_bracketed, anchor, extent });
+        Ok(())
+    }
+
+    fn close(&mut self, at: Range<usize>) -> Result<(), ParseError> {
+        let Some(collection) = self.open.pop() else { return Ok(()) };
+        if collection.is_bracketed {
+            self.last_end = at.end;
+        }
+        let at = collection.start.min(self.last_end)..self.last_end;
+        if collection.is_map {
+            self.builder.close_map(collection.open, collection.style, at)?;
+        } else {
+            self.builder.close_list(collection.open, collection.style, at);
+        }
+        self.complete(collection.anchor, collection.extent);
+        Ok(())
+    }
+
+    /// Accounts for the value just added, and remembers it under its anchor.
+    fn complete(&mut self, anchor: Option<String>, extent: Extent) {
+        if let Some(parent) = self.open.last_mut() {
+            parent.extent.values += extent.values;
+            parent.extent.levels = parent.extent.levels.max(extent.levels + 1);
+        }
+        if let (Some(anchor), Some(node)) = (anchor, self.builder.last()) {
+            node.is_shared = true;
+            self.anchors.insert(anchor, (*node, extent));
+        }
+    }
+}
+
+/// Rewords libyaml's commonest complaints, and points at the place that needs the edit.
+fn explain(piece: Piece<'_>, problem: Problem) -> ParseError {
+    const ALIGN: &str = "keys of one map, and dashes of one list, must start in the same column";
+    let has_ended = problem.at >= piece.text.trim_end().len();
+    let is_tab = piece.text.as_bytes().get(problem.at) == Some(&b'\t') || problem.what.contains("tab character");
+    let (at, message, help) = match problem.what.as_str() {
+        _ if is_tab => (problem.at, "a tab is used for indentation", Some("indent with spaces")),
+        "could not find expected ':'" => {
+            (problem.context_at, "this line has no `: ` after its key", Some("write `key: value`, with the space"))
+        }
+        "mapping values are not allowed in this context" => (
+            problem.at,
+            "a key is not allowed here",
+            Some("check the indentation and the line above, or put a value that holds `: ` in quotes"),
+        ),
+        "block sequence entries are not allowed in this context" => {
+            (problem.at, "a list item is not allowed here", Some("start the list on a line of its own"))
+        }
+        "did not find expected key" => (problem.at, "expected another key of the map above", Some(ALIGN)),
+        "did not find expected '-' indicator" => (problem.at, "expected another item of the list above", Some(ALIGN)),
+        "did not find expected <document start>" => (problem.at, "this lies outside the document above", Some(ALIGN)),
+        "did not find expected ',' or ']'" => (problem.context_at, "this `[` lacks a comma or its `]`", None),
+        "did not find expected ',' or '}'" => (problem.context_at, "this `{` lacks a comma or its `}`", None),
+        "found unexpected end of stream" => (problem.context_at, "this quote is never closed", None),
+        "found character that cannot start any token" => {
+            (problem.at, "an unquoted value cannot start with this character", Some("put the value in quotes"))
+        }
+        "found unknown escape character" => {
+            (problem.at, "unknown escape in a double-quoted string", Some("double the backslash, or use single quotes"))
+        }
+        what => (problem.at, &*format!("{what} {}", problem.context), None),
+    };
+    let mut error = piece.malformed(piece.character_at(at), message.trim_end());
+    error.fault.help = help.map(str::to_owned);
+    ParseError { cause: if has_ended { Cause::CutOff } else { Cause::Malformed }, ..error }
+}
