@@ -5,4 +5,6 @@ mod source;
 
 mod syntax;
 
+mod input;
+
 mod model;

@@ -17,7 +17,6 @@ pub struct Intake {
     /// Bytes read but not yet handed out: the first chunk, or part of a UTF-16 character.
     raw: Vec<u8>,
     has_ended: bool,
-    size: Option<u64>,
     source: Source,
 }
 
@@ -48,12 +47,7 @@ impl Intake {
         let encoding = Encoding::detect(&raw);
         raw.drain(..encoding.mark().len());
         let source = Source::new(name, path, encoding, Store::Memory(Vec::new()), LineIndex::default());
-        Ok(Intake { reader, raw, has_ended, size, source })
-    }
-
-    /// The size in bytes, unless this is a pipe.
-    pub fn size(&self) -> Option<u64> {
-        self.size
+        Ok(Intake { reader, raw, has_ended, source })
     }
 
     /// Appends the next stretch of text to `text`. False when there is none left.

@@ -35,6 +35,12 @@ impl Source {
         Source { name: name.to_owned(), path, encoding, store, lines, windows: Vec::new(), origins: Vec::new() }
     }
 
+    pub fn from_text(name: &str, text: String) -> Source {
+        let mut lines = LineIndex::default();
+        lines.extend(text.as_bytes());
+        Source::new(name, None, Encoding::Utf8, Store::Memory(text.into_bytes()), lines)
+    }
+
     pub fn len(&self) -> u64 {
         self.lines.len()
     }
@@ -70,9 +76,7 @@ impl Sources {
     }
 
     pub fn add_text(&mut self, name: &str, text: String) -> FileId {
-        let mut lines = LineIndex::default();
-        lines.extend(text.as_bytes());
-        self.add(Source::new(name, None, Encoding::Utf8, Store::Memory(text.into_bytes()), lines))
+        self.add(Source::from_text(name, text))
     }
 
     /// As the user typed it, with forward slashes. `<stdin>` for a pipe.

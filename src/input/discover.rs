@@ -1,0 +1,186 @@
+//! Turns the paths, folders and globs that the user gave into a list of files, each one once.
+
+use std::fs::Metadata;
+use std::path::{Component, Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+use rustc_hash::FxHashSet;
+use walkdir::{DirEntry, WalkDir};
+
+use super::{InputError, Request, patch};
+
+pub(super) const STDIN: &str = "-";
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+pub(super) struct Input {
+    pub name: String,
+    /// Standard input has none.
+    pub path: Option<PathBuf>,
+    /// A pipe has none.
+    pub size: Option<u64>,
+    /// Given by name, rather than met in a folder or matched by a glob.
+    pub is_named: bool,
+    pub is_cluster_state: bool,
+    /// Listed as a patch by a kustomization.
+    pub is_patch: bool,
+}
+
+/// The files under `paths`, then those of the cluster state.
+pub(super) fn inputs(paths: &[String], request: &Request) -> Result<Vec<Input>, InputError> {
+    // The cluster state is listed first, so that a file that is in both counts as cluster state.
+    let mut search = Search { excludes: &[], is_cluster_state: true, ..Search::default() };
+    request.cluster.iter().try_for_each(|path| search.add(path))?;
+    let cluster = std::mem::take(&mut search.found);
+    search = Search { excludes: &request.excludes, is_cluster_state: false, ..search };
+    paths.iter().try_for_each(|path| search.add(path))?;
+    patch::mark_listed_patches(&mut search.found);
+    search.found.extend(cluster);
+    Ok(search.found)
+}
+
+#[derive(Default)]
+struct Search<'a> {
+    excludes: &'a [Pattern],
+    is_cluster_state: bool,
+    found: Vec<Input>,
+    seen: FxHashSet<Identity>,
+    has_stdin: bool,
+}
+
+impl Search<'_> {
+    fn add(&mut self, typed: &str) -> Result<(), InputError> {
+        if typed == STDIN {
+            if !std::mem::replace(&mut self.has_stdin, true) {
+                self.push("<stdin>".to_owned(), None, None, true);
+            }
+            return Ok(());
+        }
+        let path = Path::new(typed);
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => {
+                path.read_dir().map_err(|cause| InputError::from_io(typed, cause))?;
+                self.walk(path, has_manifest_extension);
+            }
+            Ok(metadata) => self.add_file(path, &metadata, true),
+            Err(_) if typed.contains(WILDCARDS) => self.add_glob(typed)?,
+            Err(cause) => return Err(InputError::from_io(typed, cause)),
+        }
+        Ok(())
+    }
+
+    /// Globs go through the same walk as folders, which is safe from symlink loops.
+    fn add_glob(&mut self, typed: &str) -> Result<(), InputError> {
+        let bad_glob = |error: glob::PatternError| InputError::BadGlob { pattern: typed.to_owned(), cause: error.msg };
+        let pattern = Pattern::new(display_name(Path::new(typed)).trim_end_matches('/')).map_err(bad_glob)?;
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let matches = |path: &Path| pattern.matches_with(&display_name(path), options);
+        let is_literal = |part: &Component<'_>| !part.as_os_str().to_string_lossy().contains(WILDCARDS);
+        let base: PathBuf = Path::new(typed).components().take_while(is_literal).collect();
+        let base = if base.as_os_str().is_empty() { Path::new(".") } else { &base };
+        let names_extension = Path::new(typed).extension().is_some_and(|end| !end.to_string_lossy().contains('*'));
+        let is_wanted = |path: &Path| {
+            (names_extension && matches(path)) || (has_manifest_extension(path) && path.ancestors().any(matches))
+        };
+        if self.walk(base, is_wanted) { Ok(()) } else { Err(InputError::NoMatch { pattern: typed.to_owned() }) }
+    }
+
+    /// Says whether any file was wanted. Loops, dangling links and closed folders are passed over.
+    fn walk(&mut self, folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> bool {
+        let (excludes, mut visited) = (self.excludes, FxHashSet::default());
+        let mut should_enter = |entry: &DirEntry| {
+            let is_foreign = entry.depth() > 0 && is_foreign_folder(&entry.file_name().to_string_lossy());
+            !is_foreign
+                && !is_excluded(excludes, entry.path())
+                && entry.path().metadata().is_ok_and(|metadata| visited.insert(identity(entry.path(), &metadata)))
+        };
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let mut has_match = false;
+        for entry in walk.filter_entry(|entry| !entry.file_type().is_dir() || should_enter(entry)).flatten() {
+            if entry.file_type().is_file()
+                && is_wanted(entry.path())
+                && let Ok(metadata) = entry.path().metadata()
+            {
+                has_match = true;
+                self.add_file(entry.path(), &metadata, false);
+            }
+        }
+        has_match
+    }
+
+    fn add_file(&mut self, path: &Path, metadata: &Metadata, is_named: bool) {
+        if !is_excluded(self.excludes, path) && self.seen.insert(identity(path, metadata)) {
+            self.push(
+                display_name(path),
+                Some(path.to_owned()),
+                metadata.is_file().then_some(metadata.len()),
+                is_named,
+            );
+        }
+    }
+
+    fn push(&mut self, name: String, path: Option<PathBuf>, size: Option<u64>, is_named: bool) {
+        self.found.push(Input { name, path, size, is_named, is_cluster_state: self.is_cluster_state, is_patch: false });
+    }
+}
+
+fn is_foreign_folder(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}
+
+pub(super) fn has_manifest_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+fn is_excluded(excludes: &[Pattern], path: &Path) -> bool {
+    !excludes.is_empty()
+        && absolute(path).ancestors().any(|path| excludes.iter().any(|pattern| pattern.matches_path(path)))
+}
+
+/// The path from the root, with `.` and `..` worked out from the text alone.
+pub(super) fn absolute(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        if part == Component::ParentDir {
+            result.pop();
+        } else {
+            result.push(part);
+        }
+    }
+    result
+}
+
+fn display_name(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./").to_owned()
+}
+
+/// The same for every path to one file.
+#[cfg(unix)]
+type Identity = (u64, u64);
+#[cfg(not(unix))]
+type Identity = PathBuf;
+
+#[cfg(unix)]
+fn identity(_: &Path, metadata: &Metadata) -> Identity {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.dev(), metadata.ino())
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path, _: &Metadata) -> Identity {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Whether standard input is a pipe or a file, rather than a terminal or the null device.
+#[cfg(unix)]
+pub(super) fn stdin_is_redirected() -> bool {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::FileTypeExt;
+    let metadata = std::io::stdin().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
+    metadata.map(|metadata| metadata.file_type()).is_ok_and(|kind| kind.is_file() || kind.is_fifo() || kind.is_socket())
+}
+
+#[cfg(not(unix))]
+pub(super) fn stdin_is_redirected() -> bool {
+    !std::io::IsTerminal::is_terminal(&std::io::stdin())
+}

@@ -1,0 +1,40 @@
+//! The reasons why input cannot be read at all, each saying what to do instead.
+
+use std::io;
+
+const DUMP_COMMAND: &str = "kubectl get nodes,pods -A -o yaml";
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("{name}: no such file or folder")]
+    Missing { name: String },
+    #[error("cannot read {name}: {cause}")]
+    Unreadable { name: String, cause: io::Error },
+    #[error("{pattern} matches no YAML or JSON file")]
+    NoMatch { pattern: String },
+    #[error("{pattern} is neither a file nor a valid glob: {cause}")]
+    BadGlob { pattern: String, cause: &'static str },
+    #[error(
+        "standard input is empty. Check the command before the pipe (`{DUMP_COMMAND} | schedlint`), \
+         or name a path (`schedlint .`)"
+    )]
+    EmptyPipe,
+    #[error("{name} is empty. Check the command that wrote it, which should be like `{DUMP_COMMAND}`")]
+    EmptyDump { name: String },
+    #[error("{name} is kubectl's table output, which leaves out most fields. Add `-o yaml`, as in `{DUMP_COMMAND}`")]
+    Table { name: String },
+    #[error("{name} is the output of `kubectl describe`, which leaves out fields. Use `{DUMP_COMMAND}` instead")]
+    Description { name: String },
+    #[error("{name}:{line}:{column}: {what}, which is past schedlint's limit. Split it up, or leave the file out")]
+    PastLimit { name: String, line: u64, column: u64, what: String },
+}
+
+impl InputError {
+    pub(super) fn from_io(name: &str, cause: io::Error) -> InputError {
+        let name = name.to_owned();
+        match cause.kind() {
+            io::ErrorKind::NotFound => InputError::Missing { name },
+            _ => InputError::Unreadable { name, cause },
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Reads one file or pipe, and decides whether it holds objects, has faults or is to be skipped.
+
+use std::io;
+
+use super::discover::{self, Input};
+use super::objects::{Examiner, What};
+use super::progress::Progress;
+use super::sniff::{self, Look, Preamble};
+use super::split_json::INDENTS_TRUSTED_AFTER;
+use super::stream::{Harvest, Pass};
+use super::{Convert, InputError, SkipReason, template};
+use crate::source::{FileId, Intake, Source, Span};
+use crate::syntax::{Cause, Dialect, Fault, MAX_OBJECT_BYTES};
+
+/// How much of a text that does not parse is looked at to tell what it was meant to be.
+const SAMPLE_BYTES: u64 = 1 << 20;
+const REREAD_BYTES: u64 = 256 << 10;
+
+pub(super) struct Contents<T> {
+    pub objects: Vec<T>,
+    pub faults: Vec<Fault>,
+    pub skipped: Option<SkipReason>,
+    pub is_incomplete: bool,
+    pub other_objects: usize,
+}
+
+impl<T> Contents<T> {
+    fn skipped(reason: Option<SkipReason>) -> Contents<T> {
+        Contents { objects: Vec::new(), faults: Vec::new(), skipped: reason, is_incomplete: false, other_objects: 0 }
+    }
+}
+
+pub(super) fn read<T: Send>(
+    input: &Input,
+    file: FileId,
+    convert: Convert<'_, T>,
+    progress: &Progress,
+) -> Result<(Source, Contents<T>), InputError> {
+    let intake = match &input.path {
+        Some(path) => Intake::open(&input.name, path),
+        None => Intake::from_reader(&input.name, Box::new(io::stdin())),
+    };
+    match intake {
+        Ok(intake) => read_intake(intake, input, file, convert, progress),
+        Err(cause) if input.is_named || input.is_cluster_state => Err(InputError::from_io(&input.name, cause)),
+        Err(_) => Ok((Source::from_text(&input.name, String::new()), Contents::skipped(Some(SkipReason::Unreadable)))),
+    }
+}
+
+pub(super) fn read_intake<T: Send>(
+    mut intake: Intake,
+    input: &Input,
+    file: FileId,
+    convert: Convert<'_, T>,
+    progress: &Progress,
+) -> Result<(Source, Contents<T>), InputError> {
+    let unreadable = |cause| InputError::Unreadable { name: input.name.clone(), cause };
+    let mut supply = |text: &mut Vec<u8>| {
+        let before = text.len();
+        intake.read_more(text).inspect(|_| progress.advance(text.len() - before))
+    };
+    let mut head = Vec::new();
+    supply(&mut head).map_err(unreadable)?;
+    let preamble = sniff::preamble(&head);
+    let dialect = match triage(input, &head[preamble.len..])? {
+        Ok(dialect) => dialect,
+        Err(reason) => return Ok((intake.finish(), Contents::skipped(Some(reason)))),
+    };
+    let pass = |dialect, trusts_indents| {
+        let examiner = Examiner { dialect, is_cluster_state: input.is_cluster_state, convert };
+        Pass { examiner, file, start: preamble.len as u64, trusts_indents }
+    };
+    let first = pass(dialect, true);
+    let harvest = first.run(head, &mut supply).map_err(unreadable)?;
+    let is_whole = dialect == Dialect::Json && read_rest(&mut supply).map_err(unreadable)?;
+    let mut source = intake.finish();
+    let mut harvest = first.settle(harvest, &source);
+    if is_whole && !harvest.is_sound() && source.len() > INDENTS_TRUSTED_AFTER {
+        drop(harvest);
+        harvest = read_again(&pass(Dialect::Json, false), &source).map_err(unreadable)?;
+    }
+    // Like kubectl, try YAML on what only began like JSON.
+    if is_whole && !harvest.is_sound() && source.len() <= MAX_OBJECT_BYTES as u64 {
+        let as_yaml = read_again(&pass(Dialect::Yaml, false), &source).map_err(unreadable)?;
+        if as_yaml.is_sound() || as_yaml.kubernetes_objects() > harvest.kubernetes_objects() {
+            harvest = as_yaml;
+        }
+    }
+    let contents = match reason_to_skip(input, &source, &harvest)? {
+        Some(reason) => Contents::skipped(Some(reason)),
+        None => collect(input, file, &mut source, harvest, &preamble),
+    };
+    Ok((source, contents))
+}
+
+/// The dialect to read the text in, or why its first lines are reason enough to leave it.
+fn triage(input: &Input, head: &[u8]) -> Result<Result<Dialect, SkipReason>, InputError> {
+    let name = || input.name.clone();
+    Ok(match sniff::look(head) {
+        Look::Blank if input.path.is_none() => return Err(InputError::EmptyPipe),
+        Look::Blank if input.is_named && (input.is_cluster_state || input.size.is_none()) => {
+            return Err(InputError::EmptyDump { name: name() });
+        }
+        Look::Table if input.is_named => return Err(InputError::Table { name: name() }),
+        Look::Description if input.is_named => return Err(InputError::Description { name: name() }),
+        Look::Blank => Err(SkipReason::Empty),
+        Look::Table | Look::Description => Err(SkipReason::KubectlText),
+        Look::Encrypted => Err(SkipReason::Encrypted),
+        Look::Text(_) if input.is_patch => Err(SkipReason::KustomizePatch),
+        Look::Text(dialect) => template::evident(input.path.as_deref(), head).map_or(Ok(dialect), Err),
+    })
+}
+
+/// Takes in what the JSON splitter left when it stopped at a fault. False when that is too much to wait for.
+fn read_rest(supply: &mut impl FnMut(&mut Vec<u8>) -> io::Result<bool>) -> io::Result<bool> {
+    let mut rest = Vec::new();
+    while rest.len() <= MAX_OBJECT_BYTES {
+        if !supply(&mut rest)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn read_again<T: Send>(pass: &Pass<'_, T>, source: &Source) -> io::Result<Harvest<T>> {
+    let mut at = pass.start;
+    let head = source.bytes(0..at).into_owned();
+    let harvest = pass.run(head, &mut |text| {
+        let bytes = source.bytes(at..at + REREAD_BYTES);
+        text.extend(&*bytes);
+        at += bytes.len() as u64;
+        Ok(!bytes.is_empty())
+    })?;
+    Ok(pass.settle(harvest, source))
+}
+
+/// Why the file as a whole is to be left out, faults and all.
+fn reason_to_skip<T>(input: &Input, source: &Source, harvest: &Harvest<T>) -> Result<Option<SkipReason>, InputError> {
+    let has_placeholders =
+        harvest.findings.iter().any(|found| matches!(found.what, What::Ignored(SkipReason::OtherTemplate)));
+    if harvest.is_sound() && !has_placeholders {
+        return Ok(None);
+    }
+    let sample = source.bytes(0..SAMPLE_BYTES);
+    let sample = String::from_utf8_lossy(&sample);
+    let is_meant = input.size.is_none() || (input.is_named && input.is_cluster_state);
+    let could_be_manifest =
+        input.path.as_deref().is_some_and(|path| discover::has_manifest_extension(path) || path.extension().is_none());
+    let is_kubernetes =
+        is_meant || harvest.kubernetes_objects() > 0 || (could_be_manifest && sniff::resembles_manifest(&sample));
+    if let Some(error) = harvest.errors().find(|error| error.cause == Cause::PastLimit) {
+        if !is_kubernetes && !input.is_named {
+            return Ok(Some(SkipReason::TooLarge));
+        }
+        let place = source.locate(Span { len: 0, ..error.fault.span });
+        let what = error.fault.message.clone();
+        return Err(InputError::PastLimit { name: input.name.clone(), line: place.line, column: place.column, what });
+    }
+    let is_rendered = !harvest.layout.origins.is_empty() || sniff::resembles_dump(&sample);
+    if !is_rendered && (has_placeholders || template::has_directives(&sample)) {
+        return Ok(Some(template::flavour(&sample)));
+    }
+    Ok((!is_kubernetes).then_some(SkipReason::NotKubernetes))
+}
+
+fn collect<T>(
+    input: &Input,
+    file: FileId,
+    source: &mut Source,
+    harvest: Harvest<T>,
+    preamble: &Preamble,
+) -> Contents<T> {
+    let Harvest { findings, layout } = harvest;
+    let mut contents = Contents::skipped(None);
+    let mut reason = SkipReason::Empty;
+    contents.objects.reserve(findings.len());
+    for finding in findings {
+        match finding.what {
+            What::Object(object) => {
+                contents.objects.push(object);
+                source.windows.push(finding.piece);
+            }
+            What::Declined(why) => {
+                contents.other_objects += 1;
+                reason = reason.min(why);
+            }
+            What::Ignored(why) => reason = reason.min(why),
+            What::Broken(error) => {
+                let list = layout.lists.partition_point(|list| list.range.end <= finding.piece.start);
+                let is_in_list = layout.lists.get(list).is_some_and(|list| list.range.start <= finding.piece.start);
+                let is_cut_pipe = error.cause == Cause::CutOff && input.size.is_none();
+                contents.is_incomplete |= is_in_list || is_cut_pipe || input.is_cluster_state;
+                contents.faults.push(*error.fault);
+            }
+            What::Untyped => {}
+        }
+    }
+    if let Some(line) = &preamble.error {
+        let message = "kubectl reported an error, so this dump lacks some of what was asked for".to_owned();
+        let help = Some("take the dump again, or remove this line to use what is there".to_owned());
+        contents.faults.push(Fault { span: Span::new(file, line.start, line.end), message, help, quotable: true });
+        contents.is_incomplete = true;
+    }
+    contents.faults.sort_by_key(|fault| fault.span);
+    source.origins =
+        layout.origins.into_iter().map(|(at, origin)| (Span::new(file, at.start, at.end), origin)).collect();
+    if contents.objects.is_empty() && contents.faults.is_empty() {
+        let is_values =
+            input.name.rsplit('/').next().is_some_and(|name| name.contains("values") && !name.ends_with(".json"));
+        contents.skipped =
+            Some(if reason == SkipReason::NotKubernetes && is_values { SkipReason::Values } else { reason });
+    }
+    contents
+}

@@ -1,0 +1,164 @@
+//! Parses one piece of text and finds the Kubernetes objects in it.
+
+use super::feed::Role;
+use super::{Convert, Object, SkipReason, kinds, patch, template};
+use crate::source::Span;
+use crate::syntax::{Cause, Dialect, Duplicate, Fault, Kind, ParseError, Parser, Piece, Style, Value};
+
+pub(super) struct Finding<T> {
+    /// The piece that was parsed.
+    pub piece: Span,
+    pub what: What<T>,
+}
+
+pub(super) enum What<T> {
+    Object(T),
+    /// A Kubernetes object that was of no use to the caller.
+    Declined(SkipReason),
+    /// Something that is not a whole Kubernetes object.
+    Ignored(SkipReason),
+    Broken(ParseError),
+    /// An item to be read again once its list's kind is known, which may be written after the items.
+    Untyped,
+}
+
+/// What is known about the surroundings of a value.
+#[derive(Clone, Copy)]
+pub(super) enum Setting<'a> {
+    Document,
+    /// An item of a list that has not been read to its end.
+    Streamed,
+    /// An item of a list of this type. Both are empty for a bare array.
+    Listed {
+        api_version: &'a str,
+        kind: &'a str,
+    },
+}
+
+impl From<Role> for Setting<'_> {
+    fn from(role: Role) -> Self {
+        if role == Role::Item { Setting::Streamed } else { Setting::Document }
+    }
+}
+
+/// What all the pieces of one source have in common.
+pub(super) struct Examiner<'a, T> {
+    pub dialect: Dialect,
+    pub is_cluster_state: bool,
+    pub convert: Convert<'a, T>,
+}
+
+impl<T> Examiner<'_, T> {
+    pub fn examine(&self, parser: &mut Parser, span: Span, bytes: &[u8], setting: Setting<'_>) -> Vec<Finding<T>> {
+        let mut found = Vec::new();
+        let piece = Piece::from_bytes(span.file, span.start, bytes);
+        match piece.and_then(|piece| parser.parse(piece, self.dialect)) {
+            Err(error) => found.push(What::Broken(error)),
+            // A YAML item comes with its dash, and so parses as a list of one.
+            Ok(tree) if self.dialect == Dialect::Yaml && !matches!(setting, Setting::Document) => {
+                tree.root().items().for_each(|item| self.visit(item, tree.duplicates(), setting, &mut found));
+            }
+            Ok(tree) => self.visit(tree.root(), tree.duplicates(), setting, &mut found),
+        }
+        found.into_iter().map(|what| Finding { piece: span, what }).collect()
+    }
+
+    fn visit(&self, value: Value<'_>, duplicates: &[Duplicate], setting: Setting<'_>, found: &mut Vec<What<T>>) {
+        let (api_version, kind) = (value.get("apiVersion").text(), value.get("kind").text());
+        let is_document = matches!(setting, Setting::Document);
+        let items = if value.kind() == Kind::List && is_document { value } else { value.get("items") };
+        if items.kind() == Kind::Absent || !is_list_kind(kind) {
+            found.push(self.classify(value, duplicates, setting));
+        } else if self.dialect == Dialect::Yaml && is_document && lacks_its_end(api_version, kind) {
+            found.push(What::Broken(cut_off(items.span())));
+        } else {
+            for item in items.items() {
+                let is_inside = |duplicate: &&Duplicate| item.span().contains(duplicate.kept);
+                let duplicates: Vec<_> = duplicates.iter().filter(is_inside).cloned().collect();
+                self.visit(item, &duplicates, Setting::Listed { api_version, kind }, found);
+            }
+        }
+    }
+
+    fn classify(&self, root: Value<'_>, duplicates: &[Duplicate], setting: Setting<'_>) -> What<T> {
+        if root.get("sops").get("mac").is_set() {
+            return What::Ignored(SkipReason::Encrypted);
+        }
+        let (api_version, kind) = match type_of(root, setting) {
+            Ok(found) => found,
+            Err(what) => return what,
+        };
+        let is_manifest = !root.get("metadata").get("uid").is_set();
+        if is_manifest && template::has_placeholders(root) {
+            return What::Ignored(SkipReason::OtherTemplate);
+        }
+        if is_manifest && patch::is_patch(root, api_version, kind) {
+            return What::Ignored(SkipReason::KustomizePatch);
+        }
+        let object = Object { root, api_version, kind, is_cluster_state: self.is_cluster_state, duplicates };
+        match (self.convert)(&object) {
+            Some(converted) => What::Object(converted),
+            None if kind == "CustomResourceDefinition" => What::Declined(SkipReason::Crd),
+            None => What::Declined(SkipReason::OtherKinds),
+        }
+    }
+}
+
+/// The API version and kind of an object, or else what to make of a value that has none.
+fn type_of<'a, T>(root: Value<'a>, setting: Setting<'a>) -> Result<(&'a str, &'a str), What<T>> {
+    let (api_version, kind) = (root.get("apiVersion").text(), root.get("kind").text());
+    if !api_version.is_empty() && !kind.is_empty() {
+        return Ok((api_version, kind));
+    }
+    let metadata = root.get("metadata");
+    if metadata.kind() != Kind::Map {
+        return Err(What::Ignored(if root.is_set() { SkipReason::NotKubernetes } else { SkipReason::Empty }));
+    }
+    let guess = match setting {
+        Setting::Streamed => return Err(What::Untyped),
+        Setting::Listed { api_version, kind: list } if kind.is_empty() && !matches!(list, "" | "List") => {
+            let kind = list.trim_end_matches("List");
+            Some((if api_version.is_empty() { kinds::api_version_of(kind).unwrap_or("") } else { api_version }, kind))
+        }
+        Setting::Document if !metadata.get("uid").is_set() => None,
+        _ if kind.is_empty() => kinds::infer(root),
+        _ => kinds::api_version_of(kind).map(|api_version| (api_version, kind)),
+    };
+    guess.ok_or_else(|| half_typed(root).map_or(What::Ignored(SkipReason::NotKubernetes), What::Broken))
+}
+
+/// The fault in a manifest that has only one of `apiVersion` and `kind`.
+fn half_typed(root: Value<'_>) -> Option<ParseError> {
+    let (api_version, kind) = (root.get("apiVersion"), root.get("kind"));
+    let (present, missing, example) = match kinds::api_version_of(kind.text()) {
+        Some(api_version) => (kind, "apiVersion", api_version),
+        None if kinds::is_built_in_version(api_version.text()) && root.get("spec").is_set() => {
+            (api_version, "kind", kinds::infer(root).map_or("...", |(_, kind)| kind))
+        }
+        None => return None,
+    };
+    let message = format!("this object has no `{missing}`, so kubectl refuses it");
+    let quotable = root.style() == Style::Block;
+    let fault = Fault { span: present.span(), message, help: Some(format!("add `{missing}: {example}`")), quotable };
+    Some(ParseError { fault: Box::new(fault), cause: Cause::Malformed })
+}
+
+/// Whether an object of this kind that has `items` is a list. The kind may be absent, or cut short.
+pub(super) fn is_list_kind(kind: &str) -> bool {
+    kind.ends_with("List") || "List".starts_with(kind)
+}
+
+/// kubectl sorts keys, so its YAML List starts with `apiVersion` and ends with `kind: List`.
+pub(super) fn lacks_its_end(api_version: &str, kind: &str) -> bool {
+    !api_version.is_empty() && !kind.ends_with("List")
+}
+
+pub(super) fn cut_off(place: Span) -> ParseError {
+    let fault = Fault {
+        span: Span { len: 0, ..place },
+        message: "this List is cut off: it does not end with `kind: List`".to_owned(),
+        help: Some("take the dump again, and check that the command finishes".to_owned()),
+        quotable: false,
+    };
+    ParseError { fault: Box::new(fault), cause: Cause::CutOff }
+}

@@ -1,0 +1,48 @@
+//! Why a file gave nothing to check.
+
+use std::fmt;
+
+use crate::source::FileId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    pub file: FileId,
+    pub reason: SkipReason,
+}
+
+/// When several reasons apply to one file, the first one here is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum SkipReason {
+    HelmTemplate,
+    OtherTemplate,
+    Encrypted,
+    KustomizePatch,
+    OtherKinds,
+    Crd,
+    Values,
+    /// kubectl's table or `describe` output.
+    KubectlText,
+    NotKubernetes,
+    Empty,
+    TooLarge,
+    Unreadable,
+}
+
+impl fmt::Display for SkipReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            SkipReason::HelmTemplate => "unrendered Helm template",
+            SkipReason::OtherTemplate => "unrendered template",
+            SkipReason::Encrypted => "encrypted file",
+            SkipReason::KustomizePatch => "kustomize patch",
+            SkipReason::OtherKinds => "only kinds that scheduling does not read",
+            SkipReason::Crd => "CustomResourceDefinition",
+            SkipReason::Values => "values file",
+            SkipReason::KubectlText => "kubectl output that is not YAML or JSON",
+            SkipReason::NotKubernetes => "not Kubernetes",
+            SkipReason::Empty => "no objects",
+            SkipReason::TooLarge => "not Kubernetes, and past the reading limits",
+            SkipReason::Unreadable => "could not be opened",
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Tells from the first lines of a text what it is.
+
+use std::ops::Range;
+
+use crate::syntax::Dialect;
+
+/// How the lines begin that kubectl and Helm write to standard error, which `2>&1` puts above the output.
+const WARNINGS: [&str; 5] = ["Warning: ", "WARNING: ", "warning: ", "Flag --", "No resources found"];
+const ERRORS: [&str; 2] = ["Error from server", "error: the server "];
+const ENCRYPTION_MARKS: [&[u8]; 3] = [b"$ANSIBLE_VAULT;", b"\0GITCRYPT", b"-----BEGIN AGE"];
+
+pub(super) enum Look {
+    Blank,
+    Table,
+    Description,
+    Encrypted,
+    Text(Dialect),
+}
+
+/// The messages above a dump.
+#[derive(Default)]
+pub(super) struct Preamble {
+    pub len: usize,
+    /// A line that says that kubectl could not get everything that it was asked for.
+    pub error: Option<Range<u64>>,
+}
+
+pub(super) fn preamble(head: &[u8]) -> Preamble {
+    let (mut preamble, mut at) = (Preamble::default(), 0);
+    for line in head.split_inclusive(|&byte| byte == b'\n') {
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start.as_bytes()));
+        if starts_with_any(&ERRORS) {
+            preamble.error.get_or_insert(at as u64..(at + line.trim_ascii_end().len()) as u64);
+        } else if line.trim_ascii().is_empty() {
+            at += line.len();
+            continue;
+        } else if !starts_with_any(&WARNINGS) && !is_log_line(line) {
+            break;
+        }
+        at += line.len();
+        preamble.len = at;
+    }
+    preamble
+}
+
+/// Such as `W0105 09:30:00.123456    4242 warnings.go:70] ...`.
+fn is_log_line(line: &[u8]) -> bool {
+    matches!(line, [b'I' | b'W' | b'E', a, b, c, d, b' ', _, _, b':', ..] if [a, b, c, d].into_iter().all(u8::is_ascii_digit))
+}
+
+pub(super) fn look(head: &[u8]) -> Look {
+    let head = head.trim_ascii_start();
+    let mut lines = head.split(|&byte| byte == b'\n');
+    let first = lines.next().unwrap_or_default();
+    let is_heading = |line: &[u8]| !line.iter().any(|&byte| byte.is_ascii_lowercase() || byte == b':');
+    let is_field = |line: &[u8]| [&b"Namespace: "[..], b"Roles: ", b"Labels: "].iter().any(|key| line.starts_with(key));
+    if head.is_empty() {
+        Look::Blank
+    } else if (first.starts_with(b"NAME ") || first.starts_with(b"NAMESPACE ")) && is_heading(first) {
+        Look::Table
+    } else if first.starts_with(b"Name:  ") && lines.next().is_some_and(is_field) {
+        Look::Description
+    } else if ENCRYPTION_MARKS.iter().any(|mark| head.starts_with(mark)) {
+        Look::Encrypted
+    } else {
+        match (head[0], head[1..].trim_ascii_start().first()) {
+            (b'{', Some(b'"' | b'}') | None) | (b'[', Some(b'{' | b']' | b'[' | b'"' | b'0'..=b'9')) => {
+                Look::Text(Dialect::Json)
+            }
+            _ => Look::Text(Dialect::Yaml),
+        }
+    }
+}
+
+/// Whether a text that does not parse was meant as a Kubernetes object.
+pub(super) fn resembles_manifest(text: &str) -> bool {
+    let has_key = |key: &str| {
+        text.match_indices(key).any(|(start, _)| {
+            let before = text[..start].trim_end_matches([' ', '\t', '-', '"', '\'']);
+            let after = text[start + key.len()..].trim_start_matches([' ', '"', '\'']);
+            (before.is_empty() || before.ends_with(['\n', '{', ','])) && after.starts_with(':')
+        })
+    };
+    let has_body = has_key("metadata") || has_key("items") || has_key("spec");
+    [has_key("apiVersion"), has_key("kind"), has_body].into_iter().filter(|&has| has).count() >= 2
+}
+
+/// Whether a text came out of a cluster, which gives every object these fields.
+pub(super) fn resembles_dump(text: &str) -> bool {
+    ["resourceVersion", "creationTimestamp", "uid"].iter().all(|field| text.contains(field))
+}
