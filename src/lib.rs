@@ -8,3 +8,6 @@ mod syntax;
 mod input;
 
 mod model;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;

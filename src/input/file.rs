@@ -188,8 +188,9 @@ fn collect<T>(
             What::Broken(error) => {
                 let list = layout.lists.partition_point(|list| list.range.end <= finding.piece.start);
                 let is_in_list = layout.lists.get(list).is_some_and(|list| list.range.start <= finding.piece.start);
-                let is_cut_pipe = error.cause == Cause::CutOff && input.size.is_none();
-                contents.is_incomplete |= is_in_list || is_cut_pipe || input.is_cluster_state;
+                let piece = || source.bytes(finding.piece.start..finding.piece.end());
+                let is_cut_dump = error.cause == Cause::CutOff && sniff::may_be_dumped(&piece());
+                contents.is_incomplete |= is_in_list || is_cut_dump || input.is_cluster_state;
                 contents.faults.push(*error.fault);
             }
             What::Untyped => {}

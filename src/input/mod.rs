@@ -1,5 +1,7 @@
 //! Finds the input files, decides what in them is Kubernetes, and streams the objects in parallel.
 
+#[cfg(any(test, fuzzing))]
+pub mod differential;
 mod discover;
 mod error;
 mod feed;
@@ -16,6 +18,8 @@ mod split_json;
 mod split_yaml;
 mod stream;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use rayon::prelude::*;
 

@@ -89,3 +89,10 @@ pub(super) fn resembles_manifest(text: &str) -> bool {
 pub(super) fn resembles_dump(text: &str) -> bool {
     ["resourceVersion", "creationTimestamp", "uid"].iter().all(|field| text.contains(field))
 }
+
+/// Whether what is left of a document that was cut off could be a List, or one object of a dump.
+pub(super) fn may_be_dumped(document: &[u8]) -> bool {
+    ["\"items\"", "\nitems:", "\"uid\"", " uid: "]
+        .iter()
+        .any(|key| memchr::memmem::find(document, key.as_bytes()).is_some())
+}

@@ -8,6 +8,7 @@ use super::feed::{Feed, Layout, ListLayout, Role, Stop};
 use crate::source::{FileId, Span};
 use crate::syntax::{Separator, separator};
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const HELM_SOURCE: &[u8] = b"# Source: ";
 /// What may follow the items of a List.
 const ENVELOPE_LINES: [&[u8]; 5] = [b"kind:", b"apiVersion:", b"metadata:", b"items:", b"..."];
@@ -49,6 +50,12 @@ pub(super) fn split(feed: &mut Feed<'_>, file: FileId, mut at: u64, layout: &mut
             return Ok(());
         }
         let line = &feed.at_hand(at)[..(end - at) as usize];
+        if at == document.start && line.starts_with(BYTE_ORDER_MARK) {
+            // Files that were joined each bring their own.
+            at += BYTE_ORDER_MARK.len() as u64;
+            document.start = at;
+            continue;
+        }
         if let Some(separator) = separator(line) {
             if separator == Separator::Invalid {
                 layout.faults.push(Separator::fault(Span::new(file, at, end)));

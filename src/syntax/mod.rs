@@ -1,13 +1,20 @@
 //! Turns YAML or JSON into one spanned tree, an object at a time, the way kubectl reads it.
 
+mod apostrophes;
 mod builder;
+#[cfg(any(test, fuzzing))]
+pub mod differential;
 mod fault;
 mod json;
 mod libyaml;
 mod parser;
 mod scalar;
+mod scanner;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod words;
+mod wrapped;
 mod yaml;
 
 pub use fault::{Cause, Fault, ParseError};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::builder::{Arena, Builder};
-use super::{Fault, Kind, MAX_OBJECT_BYTES, ParseError, Tree, Value, json, yaml};
+use super::{Cause, Fault, Kind, MAX_OBJECT_BYTES, ParseError, Tree, Value, json, scanner, yaml};
 use crate::source::{FileId, Span};
 
 /// One YAML document, JSON value or List item, and where it lies in its source.
@@ -17,10 +17,12 @@ pub struct Piece<'a> {
 impl<'a> Piece<'a> {
     pub fn from_bytes(file: FileId, offset: u64, bytes: &'a [u8]) -> Result<Piece<'a>, ParseError> {
         str::from_utf8(bytes).map(|text| Piece { file, offset, text }).map_err(|error| {
-            let (text, at) = (&*String::from_utf8_lossy(&bytes[..error.valid_up_to()]), error.valid_up_to());
-            let mut error = Piece { file, offset, text }.malformed(at..at, "the text is not valid UTF-8");
-            error.fault.quotable = false;
-            error.with_help("save the file as UTF-8")
+            let (cause, message, help) = match error.error_len() {
+                Some(_) => (Cause::Malformed, "the text is not valid UTF-8", Some("save the file as UTF-8".to_owned())),
+                None => (Cause::CutOff, "the text is cut off in the middle of a character", None),
+            };
+            let span = Span { file, start: offset + error.valid_up_to() as u64, len: 0 };
+            ParseError { fault: Box::new(Fault { span, message: message.to_owned(), help, quotable: false }), cause }
         })
     }
 
@@ -48,6 +50,7 @@ impl Parser {
         }
         match dialect {
             Dialect::Json => json::read(Builder::new(&mut self.arena, piece))?,
+            Dialect::Yaml if scanner::read(Builder::new(&mut self.arena, piece)).is_some() => {}
             Dialect::Yaml => yaml::read(Builder::new(&mut self.arena, piece))?,
         }
         Ok(self.arena.tree(piece))

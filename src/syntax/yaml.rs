@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::builder::{Builder, Open};
 use super::libyaml::{Event, Events, Problem};
 use super::tree::Node;
-use super::{Cause, Kind, MAX_DEPTH, MAX_VALUES, ParseError, Piece, Style};
+use super::{Cause, Kind, MAX_DEPTH, MAX_VALUES, ParseError, Piece, Style, apostrophes};
 
 const STANDARD_TAG: &str = "tag:yaml.org,2002:";
 /// Aliases may add this many values per byte of text, so that many small documents cannot add up to a bomb.
@@ -45,7 +45,8 @@ pub(super) fn read(builder: Builder<'_>) -> Result<(), ParseError> {
     let piece = builder.piece;
     let mut reader =
         Reader { builder, open: Vec::new(), anchors: FxHashMap::default(), aliased_values: 0, last_end: 0 };
-    let mut events = Events::new(piece.text);
+    let readable = apostrophes::disguise(piece.text);
+    let mut events = Events::new(&readable);
     loop {
         let (event, at) = events.next().map_err(|problem| explain(piece, problem))?;
         match event {
@@ -81,7 +82,8 @@ impl Reader<'_> {
             Some(Some("int")) => &[Kind::Int],
             Some(Some("float")) => &[Kind::Int, Kind::Float],
             _ => {
-                self.builder.decoded(Kind::String, style, at, text);
+                let text = apostrophes::restore(text, &source[at.clone()]);
+                self.builder.decoded(Kind::String, style, at, &text);
                 return Ok(());
             }
         };
