@@ -11,3 +11,7 @@ mod model;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
+
+mod edit;
+
+mod validation;

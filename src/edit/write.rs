@@ -1,0 +1,76 @@
+//! Replaces a file's content so that a crash or a full disk leaves either the old file or the new one.
+
+use std::fs::{self, File, Metadata};
+use std::io::{Error, ErrorKind, Result, Write};
+use std::path::Path;
+
+/// Writes `new` to the file that `path` leads to, provided that it still holds `expected`.
+pub fn write_atomically(path: &Path, expected: &[u8], new: &[u8]) -> Result<()> {
+    let target = fs::canonicalize(path)?;
+    let metadata = fs::metadata(&target)?;
+    let folder = target.parent().filter(|_| metadata.is_file());
+    let folder = folder.ok_or_else(|| Error::new(ErrorKind::InvalidInput, "it is not a regular file"))?;
+    if metadata.permissions().readonly() {
+        return Err(Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    // A rename needs only the folder's permission, so ask for the file's as well.
+    File::options().write(true).open(&target)?;
+
+    let mut replacement = tempfile::Builder::new().prefix(".schedlint-").tempfile_in(folder)?;
+    replacement.write_all(new)?;
+    copy_owner(&metadata, replacement.as_file());
+    replacement.as_file().set_permissions(metadata.permissions())?;
+    replacement.as_file().sync_all()?;
+    if fs::read(&target)? != expected {
+        return Err(Error::other("the file changed after it was read"));
+    }
+    replacement.persist(&target).map(drop).map_err(|failure| failure.error)
+}
+
+/// Only root may give a file away, but its owner may still set the group.
+#[cfg(unix)]
+fn copy_owner(original: &Metadata, file: &File) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ =
+        fchown(file, Some(original.uid()), Some(original.gid())).or_else(|_| fchown(file, None, Some(original.gid())));
+}
+
+#[cfg(not(unix))]
+fn copy_owner(_original: &Metadata, _file: &File) {}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    fn folder_with_file(mode: u32) -> (tempfile::TempDir, std::path::PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("web.yaml");
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(mode)).unwrap();
+        (folder, file)
+    }
+
+    #[test]
+    fn writes_through_a_symlink_and_keeps_the_mode() {
+        let (folder, file) = folder_with_file(0o750);
+        let link = folder.path().join("link.yaml");
+        symlink("web.yaml", &link).unwrap();
+        write_atomically(&link, b"old", b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&file).unwrap(), "new");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o750);
+    }
+
+    #[test]
+    fn a_refused_write_leaves_the_folder_as_it_was() {
+        for (mode, expected, cause) in [(0o644, "other", "changed"), (0o444, "old", "read-only")] {
+            let (folder, file) = folder_with_file(mode);
+            let error = write_atomically(&file, expected.as_bytes(), b"new").unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+            assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+            assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Finds scheduling rules written as annotations, which Kubernetes stopped reading long ago.
+
+use serde_json::{Value as Json, json};
+
+use super::checker::{Checker, below};
+use super::defect::{Defect, DefectKind, code, with_yaml};
+use crate::edit::{self, Change};
+use crate::syntax::{Entry, Value};
+
+const PREFIX: &str = "scheduler.alpha.kubernetes.io/";
+
+/// Checks an object with `metadata` and `spec`, where the spec has taken over these `fields`.
+pub fn check<'a>(checker: &mut Checker<'a>, object: Value<'a>, fields: &[&str], spec: Value<'a>) {
+    for entry in object.get("metadata").get("annotations").entries() {
+        if let Some(field) = entry.name().strip_prefix(PREFIX).filter(|field| fields.contains(field)) {
+            let defect = ignored(checker, entry, field, spec);
+            checker.report(defect);
+        }
+    }
+}
+
+fn ignored<'a>(checker: &Checker<'a>, entry: Entry<'a>, field: &str, spec: Value<'a>) -> Defect {
+    let message = format!("the annotation {} has no effect: only the field `{field}` is read", code(entry.name()));
+    let defect = Defect::new(DefectKind::AffinityAnnotation, entry.key.span(), "ignored", message);
+    let owner = if field == "taints" { "the node's" } else { "the pod's" };
+    if let Some(real) = spec.entry(field).filter(|real| real.value.is_set()) {
+        let help = format!("remove it, after making sure that `{field}` in {owner} spec says all that it does");
+        return defect.help(help).related(real.key.span(), "only this counts");
+    }
+    let sentence = format!("write it as `{field}` in {owner} spec");
+    let rule = entry.value.as_str().and_then(|text| serde_json::from_str::<Json>(text).ok());
+    let Some(rule) = rule.filter(|rule| if field == "affinity" { rule.is_object() } else { rule.is_array() }) else {
+        return defect.help(sentence);
+    };
+    let repair = || {
+        let mut spec = edit::path_to(checker.root, spec.entries().next()?.key.span())?;
+        spec.pop();
+        let remove = Change::Remove { path: edit::path_to(checker.root, entry.key.span())? };
+        let set = Change::Set { path: below(&spec, field), value: rule.clone() };
+        checker.repair(format!("turn the annotation into `{field}`"), false, &[remove, set])
+    };
+    defect.help(with_yaml(&sentence, &json!({ field: rule }))).repair(repair())
+}

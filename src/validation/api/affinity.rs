@@ -1,0 +1,69 @@
+//! Node affinity, pod affinity and pod anti-affinity.
+
+use super::selectors::{LABEL_SELECTOR, NODE_SELECTOR, PREFERENCE, check_label_keys};
+use crate::syntax::Value;
+use crate::validation::checker::Checker;
+use crate::validation::defect::{Defect, code};
+use crate::validation::names::Format;
+use crate::validation::schema::Type::{Integer, List, Object, Text};
+use crate::validation::schema::{Field, Schema};
+
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+const WEIGHT: Field = ("weight", Integer { min: 1, max: 100 });
+
+pub static AFFINITY: Schema = Schema::closed(
+    "`affinity`",
+    &[
+        ("nodeAffinity", Object(&NODE_AFFINITY)),
+        ("podAffinity", Object(&POD_AFFINITY)),
+        ("podAntiAffinity", Object(&POD_ANTI_AFFINITY)),
+    ],
+);
+
+pub static NODE_AFFINITY: Schema = Schema::closed(
+    "`nodeAffinity`",
+    &[(REQUIRED, Object(&NODE_SELECTOR)), (PREFERRED, List(&Object(&WEIGHTED_PREFERENCE)))],
+);
+
+static WEIGHTED_PREFERENCE: Schema =
+    Schema::closed("a preferred node rule", &[WEIGHT, ("preference", Object(&PREFERENCE))])
+        .requiring(&[("weight", "100")]);
+
+static POD_RULES: [Field; 2] = [(REQUIRED, List(&Object(&POD_TERM))), (PREFERRED, List(&Object(&WEIGHTED_POD_TERM)))];
+static POD_AFFINITY: Schema = Schema::closed("`podAffinity`", &POD_RULES);
+static POD_ANTI_AFFINITY: Schema = Schema::closed("`podAntiAffinity`", &POD_RULES);
+
+static WEIGHTED_POD_TERM: Schema =
+    Schema::closed("a preferred pod rule", &[WEIGHT, ("podAffinityTerm", Object(&POD_TERM))])
+        .requiring(&[("weight", "100"), ("podAffinityTerm", "{labelSelector: ..., topologyKey: ...}")]);
+
+static POD_TERM: Schema = Schema::closed(
+    "a pod affinity term",
+    &[
+        ("labelSelector", Object(&LABEL_SELECTOR)),
+        ("topologyKey", Text(Format::LabelKey)),
+        ("namespaces", List(&Text(Format::DnsLabel))),
+        ("namespaceSelector", Object(&LABEL_SELECTOR)),
+        ("matchLabelKeys", List(&Text(Format::LabelKey))),
+        ("mismatchLabelKeys", List(&Text(Format::LabelKey))),
+    ],
+)
+.requiring(&[("topologyKey", "kubernetes.io/hostname")])
+.checked(label_keys_agree);
+
+fn label_keys_agree<'a>(checker: &mut Checker<'a>, term: Value<'a>) {
+    for key in term.get("mismatchLabelKeys").items() {
+        if let Some(other) = term.get("matchLabelKeys").items().find(|other| other.as_str() == key.as_str()) {
+            let name = code(key.as_str().unwrap_or_default());
+            let message = format!("{name} is in both `matchLabelKeys` and `mismatchLabelKeys`");
+            let defect = Defect::invalid(key.span(), "must differ", message).related(other.span(), "must match");
+            return checker.report(defect.help("remove it from one of them"));
+        }
+    }
+    check_label_keys(checker, term, "matchLabelKeys");
+    if checker.is_sound(term) {
+        check_label_keys(checker, term, "mismatchLabelKeys");
+    }
+}

@@ -1,0 +1,118 @@
+//! Nodes, storage, and the objects that admission reads.
+
+use super::pod::PREEMPTION_POLICY;
+use super::selectors::{LABEL_SELECTOR, NODE_SELECTOR};
+use super::{METADATA, resources, taints};
+use crate::syntax::Value;
+use crate::validation::annotations;
+use crate::validation::checker::Checker;
+use crate::validation::defect::Defect;
+use crate::validation::names::Format;
+use crate::validation::scalars::integer;
+use crate::validation::schema::Type::{Bool, Choice, Labels, List, Object, Quantities, Text};
+use crate::validation::schema::{Field, INT32, Schema, TEXT, text};
+
+const HIGHEST_USER_PRIORITY: i64 = 1_000_000_000;
+
+const META: Field = ("metadata", Object(&METADATA));
+
+pub static NODE: Schema =
+    Schema::open("a Node", &[META, ("spec", Object(&NODE_SPEC)), ("status", Object(&NODE_STATUS))]).checked(check_node);
+
+static NODE_SPEC: Schema =
+    Schema::open("a Node's spec", &[("taints", List(&Object(&taints::TAINT))), ("unschedulable", Bool)])
+        .checked(taints::check_unique);
+
+static NODE_STATUS: Schema = Schema::open("a Node's status", &[("capacity", Quantities), ("allocatable", Quantities)]);
+
+pub static VOLUME: Schema = Schema::open("a PersistentVolume", &[META, ("spec", Object(&VOLUME_SPEC))]);
+
+static VOLUME_SPEC: Schema =
+    Schema::open("a PersistentVolume's spec", &[("capacity", Quantities), ("nodeAffinity", Object(&VOLUME_AFFINITY))]);
+
+static VOLUME_AFFINITY: Schema = Schema::closed("a volume's `nodeAffinity`", &[("required", Object(&NODE_SELECTOR))])
+    .requiring(&[("required", "{nodeSelectorTerms: [...]}")]);
+
+pub static CLAIM: Schema = Schema::open("a PersistentVolumeClaim", &[META, ("spec", Object(&CLAIM_SPEC))]);
+
+pub static CLAIM_TEMPLATE: Schema = Schema::open("a claim template", CLAIM.fields).only_decoded_if(|_| true);
+
+static CLAIM_SPEC: Schema =
+    Schema::open("a claim's spec", &[("resources", Object(&CLAIM_RESOURCES)), ("selector", Object(&LABEL_SELECTOR))]);
+
+static CLAIM_RESOURCES: Schema =
+    Schema::closed("a claim's `resources`", &[("requests", Quantities), ("limits", Quantities)]);
+
+pub static STORAGE_CLASS: Schema = Schema::open(
+    "a StorageClass",
+    &[
+        META,
+        ("volumeBindingMode", Choice(&["Immediate", "WaitForFirstConsumer"])),
+        ("allowedTopologies", List(&Object(&TOPOLOGY_TERM))),
+    ],
+);
+
+static TOPOLOGY_TERM: Schema =
+    Schema::closed("an allowed topology", &[("matchLabelExpressions", List(&Object(&TOPOLOGY_EXPRESSION)))]);
+
+static TOPOLOGY_EXPRESSION: Schema =
+    Schema::closed("a topology expression", &[("key", Text(Format::LabelKey)), ("values", List(&TEXT))])
+        .requiring(&[("key", "topology.kubernetes.io/zone"), ("values", "[ZONE]")]);
+
+pub static LIMIT_RANGE: Schema = Schema::open("a LimitRange", &[META, ("spec", Object(&LIMIT_RANGE_SPEC))]);
+
+static LIMIT_RANGE_SPEC: Schema = Schema::open("a LimitRange's spec", &[("limits", List(&Object(&LIMIT)))]);
+
+static LIMIT: Schema = Schema::closed(
+    "an item of a LimitRange",
+    &[
+        ("type", TEXT),
+        ("min", Quantities),
+        ("max", Quantities),
+        ("default", Quantities),
+        ("defaultRequest", Quantities),
+        ("maxLimitRequestRatio", Quantities),
+    ],
+)
+.only_decoded_if(|_| true);
+
+pub static QUOTA: Schema = Schema::open("a ResourceQuota", &[META, ("spec", Object(&QUOTA_SPEC))]);
+
+static QUOTA_SPEC: Schema = Schema::open("a ResourceQuota's spec", &[("hard", Quantities)]);
+
+pub static PRIORITY_CLASS: Schema =
+    Schema::open("a PriorityClass", &[META, ("value", INT32), ("globalDefault", Bool), PREEMPTION_POLICY])
+        .checked(check_priority);
+
+pub static RUNTIME_CLASS: Schema =
+    Schema::open("a RuntimeClass", &[META, ("scheduling", Object(&SCHEDULING)), ("overhead", Object(&OVERHEAD))]);
+
+static SCHEDULING: Schema = Schema::closed(
+    "a RuntimeClass's `scheduling`",
+    &[("nodeSelector", Labels), ("tolerations", List(&Object(&taints::TOLERATION)))],
+);
+
+static OVERHEAD: Schema = Schema::closed("a RuntimeClass's `overhead`", &[("podFixed", Quantities)]);
+
+pub static SERVICE: Schema = Schema::open("a Service", &[META, ("spec", Object(&SERVICE_SPEC))]);
+
+static SERVICE_SPEC: Schema = Schema::open("a Service's spec", &[("selector", Labels)]);
+
+fn check_node<'a>(checker: &mut Checker<'a>, node: Value<'a>) {
+    annotations::check(checker, node, &["taints"], node.get("spec"));
+    let amounts = ["capacity", "allocatable"].into_iter().flat_map(|field| node.get("status").get(field).entries());
+    let mut counted = amounts.filter(|amount| amount.name() == "pods" || resources::is_extended(amount.name()));
+    if let Some(defect) = counted.find_map(resources::indivisible) {
+        checker.report(defect);
+    }
+}
+
+fn check_priority<'a>(checker: &mut Checker<'a>, class: Value<'a>) {
+    let (value, is_built_in) = (class.get("value"), text(class.get("metadata"), "name").starts_with("system-"));
+    if !is_built_in && integer(value).is_some_and(|value| value > HIGHEST_USER_PRIORITY) {
+        let message = format!("priorities above {HIGHEST_USER_PRIORITY} are reserved for the built-in classes");
+        checker.report(
+            Defect::invalid(value.span(), "too high", message).help(format!("write {HIGHEST_USER_PRIORITY} or less")),
+        );
+    }
+}

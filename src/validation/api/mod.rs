@@ -1,0 +1,54 @@
+//! The parts of the Kubernetes 1.34 API that bear on scheduling: their fields, and the rules between them.
+
+mod affinity;
+mod cluster;
+mod pod;
+mod resources;
+mod rollout;
+mod selectors;
+mod spread;
+mod taints;
+mod workloads;
+
+pub use affinity::{NODE_AFFINITY, PREFERRED, REQUIRED};
+pub use resources::POD_RESOURCES;
+pub use selectors::NODE_OPERATORS;
+
+use super::Target;
+use super::schema::{Schema, Type};
+use crate::syntax::Value;
+
+pub static METADATA: Schema = Schema::open("`metadata`", &[("labels", Type::Labels)]);
+
+pub fn schema_of(target: Target<'_>) -> Option<&'static Schema> {
+    let kind = match target {
+        Target::Pod => return Some(&pod::POD),
+        Target::Node => return Some(&cluster::NODE),
+        Target::Custom { .. } => return None,
+        Target::Workload { kind, .. } | Target::Other { kind } => kind,
+    };
+    Some(match kind {
+        "CronJob" => &workloads::CRON_JOB,
+        "DaemonSet" => &workloads::DAEMON_SET,
+        "Deployment" => &workloads::DEPLOYMENT,
+        "Job" => &workloads::JOB,
+        "LimitRange" => &cluster::LIMIT_RANGE,
+        "PersistentVolume" => &cluster::VOLUME,
+        "PersistentVolumeClaim" => &cluster::CLAIM,
+        "PodDisruptionBudget" => &rollout::DISRUPTION_BUDGET,
+        "PriorityClass" => &cluster::PRIORITY_CLASS,
+        "ReplicaSet" => &workloads::REPLICA_SET,
+        "ReplicationController" => &workloads::REPLICATION_CONTROLLER,
+        "ResourceQuota" => &cluster::QUOTA,
+        "RuntimeClass" => &cluster::RUNTIME_CLASS,
+        "Service" => &cluster::SERVICE,
+        "StatefulSet" => &workloads::STATEFUL_SET,
+        "StorageClass" => &cluster::STORAGE_CLASS,
+        _ => return None,
+    })
+}
+
+/// Some custom resources embed a bare pod spec rather than a template.
+pub fn schema_of_embedded(embedded: Value<'_>) -> &'static Schema {
+    if embedded.get("containers").is_set() { &pod::POD_SPEC } else { &pod::TEMPLATE }
+}

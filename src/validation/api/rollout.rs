@@ -1,0 +1,117 @@
+//! Rollout strategies and disruption budgets.
+
+use super::METADATA;
+use super::selectors::LABEL_SELECTOR;
+use crate::syntax::Value;
+use crate::validation::checker::Checker;
+use crate::validation::defect::{Defect, code};
+use crate::validation::scalars::{integer, percent, written};
+use crate::validation::schema::Type::{Any, Choice, CountOrPercent, Object};
+use crate::validation::schema::{COUNT, Field, Schema, text};
+
+const SURGE_AND_UNAVAILABLE: &[Field] = &[("maxSurge", CountOrPercent), ("maxUnavailable", CountOrPercent)];
+const ROLLING_OR_ON_DELETE: Field = ("type", Choice(&["RollingUpdate", "OnDelete"]));
+
+pub static DEPLOYMENT_STRATEGY: Schema = Schema::closed(
+    "a Deployment's `strategy`",
+    &[("type", Choice(&["RollingUpdate", "Recreate"])), ("rollingUpdate", Object(&ROLLING_UPDATE))],
+)
+.checked(check_deployment);
+
+static ROLLING_UPDATE: Schema = Schema::closed("`rollingUpdate`", SURGE_AND_UNAVAILABLE);
+
+pub static DAEMON_SET_STRATEGY: Schema = Schema::closed(
+    "a DaemonSet's `updateStrategy`",
+    &[ROLLING_OR_ON_DELETE, ("rollingUpdate", Object(&ROLLING_UPDATE))],
+)
+.checked(check_daemon_set)
+.only_decoded_if(|strategy| text(strategy, "type") == "OnDelete");
+
+pub static STATEFUL_SET_STRATEGY: Schema = Schema::closed(
+    "a StatefulSet's `updateStrategy`",
+    &[ROLLING_OR_ON_DELETE, ("rollingUpdate", Object(&PARTITIONED))],
+)
+.checked(is_rolling_if_tuned);
+
+/// Where its feature gate is off, `maxUnavailable` is dropped unread.
+static PARTITIONED: Schema =
+    Schema::closed("a StatefulSet's `rollingUpdate`", &[("partition", COUNT), ("maxUnavailable", Any)]);
+
+pub static DISRUPTION_BUDGET: Schema =
+    Schema::open("a PodDisruptionBudget", &[("metadata", Object(&METADATA)), ("spec", Object(&BUDGET_SPEC))]);
+
+static BUDGET_SPEC: Schema = Schema::open(
+    "a PodDisruptionBudget's spec",
+    &[("selector", Object(&LABEL_SELECTOR)), ("minAvailable", CountOrPercent), ("maxUnavailable", CountOrPercent)],
+)
+.checked(check_budget);
+
+fn is_zero(value: Value<'_>) -> bool {
+    integer(value) == Some(0) || percent(value) == Some(0)
+}
+
+fn at_most_all<'a>(checker: &mut Checker<'a>, object: Value<'a>, field: &str) {
+    let value = object.get(field);
+    if percent(value).is_some_and(|percent| percent > 100) {
+        let message = format!("`{field}` cannot be more than 100%, but is {}", code(written(value)));
+        checker.report(Defect::invalid(value.span(), "over 100%", message).help("write `100%` or less"));
+    }
+}
+
+fn is_rolling_if_tuned<'a>(checker: &mut Checker<'a>, strategy: Value<'a>) {
+    let kind = text(strategy, "type");
+    let tuning = strategy.entry("rollingUpdate").filter(|tuning| tuning.value.is_set());
+    if let Some(tuning) = tuning.filter(|_| !matches!(kind, "" | "RollingUpdate")) {
+        let message = format!("`rollingUpdate` is not allowed with `type: {kind}`");
+        let defect = Defect::invalid(tuning.key.span(), "not allowed", message)
+            .related(strategy.get("type").span(), "not a rolling update")
+            .help("remove `rollingUpdate`, or write `type: RollingUpdate`");
+        checker.report(defect.repair(checker.remove(tuning)));
+    }
+}
+
+fn both_zero(surge: Value<'_>, unavailable: Value<'_>) -> Defect {
+    let message = "`maxUnavailable` and `maxSurge` cannot both be 0: no pod could ever be replaced";
+    let help = "write `maxSurge: 1` to start a new pod first, or `maxUnavailable: 1` to stop an old one first";
+    let defect = Defect::invalid(unavailable.span(), "no pod may stop", message).help(help);
+    if surge.is_set() { defect.related(surge.span(), "no pod may be added") } else { defect }
+}
+
+fn check_deployment<'a>(checker: &mut Checker<'a>, strategy: Value<'a>) {
+    let tuning = strategy.get("rollingUpdate");
+    let (surge, unavailable) = (tuning.get("maxSurge"), tuning.get("maxUnavailable"));
+    if text(strategy, "type") == "Recreate" {
+        is_rolling_if_tuned(checker, strategy);
+    } else if is_zero(surge) && is_zero(unavailable) {
+        checker.report(both_zero(surge, unavailable));
+    } else {
+        at_most_all(checker, tuning, "maxUnavailable");
+    }
+}
+
+fn check_daemon_set<'a>(checker: &mut Checker<'a>, strategy: Value<'a>) {
+    let tuning = strategy.get("rollingUpdate");
+    let (surge, unavailable) = (tuning.get("maxSurge"), tuning.get("maxUnavailable"));
+    at_most_all(checker, tuning, "maxSurge");
+    at_most_all(checker, tuning, "maxUnavailable");
+    match (surge.is_set() && !is_zero(surge), is_zero(unavailable)) {
+        (false, true) => checker.report(both_zero(surge, unavailable)),
+        (true, false) => {
+            let message = "a DaemonSet with `maxSurge` needs `maxUnavailable: 0`";
+            let help = "set `maxUnavailable: 0`, which is 1 when left out, or remove `maxSurge`";
+            checker.report(Defect::invalid(surge.span(), "pods may also stop", message).help(help));
+        }
+        _ => {}
+    }
+}
+
+fn check_budget<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
+    at_most_all(checker, spec, "minAvailable");
+    at_most_all(checker, spec, "maxUnavailable");
+    let (least, most) = (spec.get("minAvailable"), spec.get("maxUnavailable"));
+    if [least, most].into_iter().all(|value| value.is_set() && checker.is_sound(value)) {
+        let message = "a PodDisruptionBudget takes `minAvailable` or `maxUnavailable`, not both";
+        let defect = Defect::invalid(most.span(), "set as well", message).related(least.span(), "set here");
+        checker.report(defect.help("remove one of them"));
+    }
+}

@@ -1,0 +1,60 @@
+//! Topology spread constraints.
+
+use itertools::Itertools;
+
+use super::selectors::{LABEL_SELECTOR, check_label_keys};
+use crate::syntax::Value;
+use crate::validation::checker::Checker;
+use crate::validation::defect::{Defect, code};
+use crate::validation::names::Format;
+use crate::validation::schema::Type::{Choice, List, Object, Text};
+use crate::validation::schema::{POSITIVE, Schema, TEXT, text};
+
+const POLICIES: &[&str] = &["Honor", "Ignore"];
+
+pub static CONSTRAINT: Schema = Schema::closed(
+    "a spread constraint",
+    &[
+        ("maxSkew", POSITIVE),
+        // The API server does not check its syntax.
+        ("topologyKey", TEXT),
+        ("whenUnsatisfiable", Choice(&["DoNotSchedule", "ScheduleAnyway"])),
+        ("labelSelector", Object(&LABEL_SELECTOR)),
+        ("matchLabelKeys", List(&Text(Format::LabelKey))),
+        ("minDomains", POSITIVE),
+        ("nodeAffinityPolicy", Choice(POLICIES)),
+        ("nodeTaintsPolicy", Choice(POLICIES)),
+    ],
+)
+.requiring(&[("maxSkew", "1"), ("topologyKey", "topology.kubernetes.io/zone"), ("whenUnsatisfiable", "DoNotSchedule")])
+.checked(check_constraint);
+
+fn check_constraint<'a>(checker: &mut Checker<'a>, constraint: Value<'a>) {
+    let is_soft = text(constraint, "whenUnsatisfiable") == "ScheduleAnyway";
+    if let Some(domains) = constraint.entry("minDomains").filter(|domains| is_soft && domains.value.is_set()) {
+        let message = "`minDomains` works only with `whenUnsatisfiable: DoNotSchedule`";
+        let defect = Defect::invalid(domains.span(), "needs DoNotSchedule", message)
+            .related(constraint.get("whenUnsatisfiable").span(), "the constraint is soft")
+            .help("remove `minDomains`, or make the constraint hard with `DoNotSchedule`");
+        checker.report(defect.repair(checker.remove(domains)));
+    }
+    for policy in ["nodeAffinityPolicy", "nodeTaintsPolicy"] {
+        super::pod::refuse_empty(checker, constraint, policy);
+    }
+    check_label_keys(checker, constraint, "matchLabelKeys");
+}
+
+pub fn check_unique<'a>(checker: &mut Checker<'a>, constraints: Value<'a>) {
+    let identity = |constraint: &Value<'a>| (text(*constraint, "topologyKey"), text(*constraint, "whenUnsatisfiable"));
+    let complete = constraints.items().filter(|constraint| {
+        let (key, action) = identity(constraint);
+        !key.is_empty() && !action.is_empty() && checker.is_sound(*constraint)
+    });
+    for (first, second) in super::pod::repeats(complete.collect_vec(), identity) {
+        let (key, action) = identity(&second);
+        let message = format!("two spread constraints have the topologyKey {} and `{action}`", code(key));
+        let defect = Defect::invalid(second.get("topologyKey").span(), "used again", message)
+            .related(first.get("topologyKey").span(), "first used here");
+        checker.report(defect.help("keep one of them, or give one a different `topologyKey` or `whenUnsatisfiable`"));
+    }
+}

@@ -1,0 +1,66 @@
+//! Taints and tolerations.
+
+use itertools::Itertools;
+
+use crate::syntax::Value;
+use crate::validation::checker::Checker;
+use crate::validation::defect::{Defect, code};
+use crate::validation::names::Format;
+use crate::validation::schema::Type::{Any, Choice, Text};
+use crate::validation::schema::{Field, INT64, Schema, text};
+
+const KEY: Field = ("key", Text(Format::LabelKey));
+const VALUE: Field = ("value", Text(Format::LabelValue));
+const EFFECT: Field = ("effect", Choice(&["NoSchedule", "PreferNoSchedule", "NoExecute"]));
+
+pub static TAINT: Schema = Schema::closed("a taint", &[KEY, VALUE, EFFECT, ("timeAdded", Any)])
+    .requiring(&[("key", "dedicated"), ("effect", "NoSchedule")]);
+
+pub static TOLERATION: Schema = Schema::closed(
+    "a toleration",
+    &[KEY, ("operator", Choice(&["Equal", "Exists"])), VALUE, EFFECT, ("tolerationSeconds", INT64)],
+)
+.checked(check_toleration);
+
+fn check_toleration<'a>(checker: &mut Checker<'a>, toleration: Value<'a>) {
+    let is_exists = text(toleration, "operator") == "Exists";
+    if text(toleration, "key").is_empty() && !is_exists {
+        let help = "add the taint's `key`. With `operator: Exists` and no key, it would tolerate every taint";
+        let message = "a toleration needs a `key`, unless its operator is `Exists`";
+        return checker.report(Defect::invalid(toleration.span(), "no `key`", message).help(help));
+    }
+    if let Some(value) = toleration.entry("value").filter(|_| is_exists && !text(toleration, "value").is_empty()) {
+        let operator = toleration.get("operator");
+        let defect =
+            Defect::invalid(value.span(), "not allowed", "a toleration with `operator: Exists` takes no `value`")
+                .related(operator.span(), "matches any value")
+                .help("write `operator: Equal` to tolerate only this value, or remove `value` to tolerate any");
+        let has_key = !text(toleration, "key").is_empty();
+        checker.report(defect.repair(has_key.then(|| checker.replace(operator, "Equal", false)).flatten()));
+    }
+    let seconds = toleration.entry("tolerationSeconds").filter(|seconds| seconds.value.is_set());
+    if let Some(seconds) = seconds.filter(|_| text(toleration, "effect") != "NoExecute") {
+        let defect = Defect::invalid(
+            seconds.span(),
+            "needs NoExecute",
+            "`tolerationSeconds` works only with `effect: NoExecute`",
+        )
+        .help("remove `tolerationSeconds`, or write `effect: NoExecute`: only that effect evicts a running pod");
+        checker.report(defect.repair(checker.remove(seconds)));
+    }
+}
+
+pub fn check_unique<'a>(checker: &mut Checker<'a>, node_spec: Value<'a>) {
+    let identity = |taint: &Value<'a>| (text(*taint, "key"), text(*taint, "effect"));
+    let complete = node_spec.get("taints").items().filter(|taint| {
+        let (key, effect) = identity(taint);
+        !key.is_empty() && !effect.is_empty() && checker.is_sound(*taint)
+    });
+    for (first, second) in super::pod::repeats(complete.collect_vec(), identity) {
+        let (key, effect) = identity(&second);
+        let message = format!("two taints have the key {} and the effect `{effect}`", code(key));
+        let defect = Defect::invalid(second.get("key").span(), "used again", message);
+        let help = "keep one of them: a node has one value for each key and effect";
+        checker.report(defect.related(first.get("key").span(), "first used here").help(help));
+    }
+}

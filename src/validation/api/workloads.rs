@@ -1,0 +1,179 @@
+//! The built-in controllers, and how their selectors must match their templates.
+
+use serde_json::json;
+
+use super::METADATA;
+use super::cluster::CLAIM_TEMPLATE;
+use super::pod::{ANNOTATED_FIELDS, TEMPLATE};
+use super::rollout::{DAEMON_SET_STRATEGY, DEPLOYMENT_STRATEGY, STATEFUL_SET_STRATEGY};
+use super::selectors::{LABEL_SELECTOR, first_mismatch, first_missing};
+use crate::edit::{Change, Step};
+use crate::syntax::{Kind, Value};
+use crate::validation::annotations;
+use crate::validation::checker::Checker;
+use crate::validation::defect::{Defect, code, with_yaml};
+use crate::validation::schema::Type::{Bool, Choice, Labels, List, Object};
+use crate::validation::schema::{COUNT, Field, Schema, text};
+
+/// The labels that the API server gives a Job's pods, which are all that an automatic selector may use.
+const JOB_LABELS: [&str; 4] =
+    ["job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"];
+
+const META: Field = ("metadata", Object(&METADATA));
+const POD_TEMPLATE: Field = ("template", Object(&TEMPLATE));
+const SELECTOR: Field = ("selector", Object(&LABEL_SELECTOR));
+const REPLICAS: Field = ("replicas", COUNT);
+
+pub static DEPLOYMENT: Schema =
+    Schema::open("a Deployment", &[META, ("spec", Object(&DEPLOYMENT_SPEC))]).checked(check_replicated);
+
+static DEPLOYMENT_SPEC: Schema = Schema::open(
+    "a Deployment's spec",
+    &[REPLICAS, SELECTOR, POD_TEMPLATE, ("strategy", Object(&DEPLOYMENT_STRATEGY))],
+);
+
+pub static REPLICA_SET: Schema =
+    Schema::open("a ReplicaSet", &[META, ("spec", Object(&REPLICA_SET_SPEC))]).checked(check_replicated);
+
+static REPLICA_SET_SPEC: Schema = Schema::open("a ReplicaSet's spec", &[REPLICAS, SELECTOR, POD_TEMPLATE]);
+
+pub static STATEFUL_SET: Schema =
+    Schema::open("a StatefulSet", &[META, ("spec", Object(&STATEFUL_SET_SPEC))]).checked(check_replicated);
+
+static STATEFUL_SET_SPEC: Schema = Schema::open(
+    "a StatefulSet's spec",
+    &[
+        REPLICAS,
+        SELECTOR,
+        POD_TEMPLATE,
+        ("updateStrategy", Object(&STATEFUL_SET_STRATEGY)),
+        ("podManagementPolicy", Choice(&["OrderedReady", "Parallel"])),
+        ("volumeClaimTemplates", List(&Object(&CLAIM_TEMPLATE))),
+    ],
+);
+
+pub static DAEMON_SET: Schema =
+    Schema::open("a DaemonSet", &[META, ("spec", Object(&DAEMON_SET_SPEC))]).checked(check_replicated);
+
+static DAEMON_SET_SPEC: Schema =
+    Schema::open("a DaemonSet's spec", &[SELECTOR, POD_TEMPLATE, ("updateStrategy", Object(&DAEMON_SET_STRATEGY))]);
+
+pub static REPLICATION_CONTROLLER: Schema =
+    Schema::open("a ReplicationController", &[META, ("spec", Object(&CONTROLLER_SPEC))]);
+
+static CONTROLLER_SPEC: Schema =
+    Schema::open("a ReplicationController's spec", &[REPLICAS, ("selector", Labels), POD_TEMPLATE])
+        .checked(check_controller);
+
+pub static JOB: Schema = Schema::open("a Job", &[META, ("spec", Object(&JOB_SPEC))]).checked(check_job);
+
+static JOB_SPEC: Schema = Schema::open(
+    "a Job's spec",
+    &[("parallelism", COUNT), ("completions", COUNT), SELECTOR, ("manualSelector", Bool), POD_TEMPLATE],
+);
+
+pub static CRON_JOB: Schema = Schema::open("a CronJob", &[META, ("spec", Object(&CRON_JOB_SPEC))]);
+
+static CRON_JOB_SPEC: Schema = Schema::open("a CronJob's spec", &[("jobTemplate", Object(&JOB_TEMPLATE))]);
+
+static JOB_TEMPLATE: Schema =
+    Schema::open("a Job template", &[META, ("spec", Object(&JOB_SPEC))]).checked(check_job_template);
+
+/// The template's labels, unless they are in doubt or there is no template to speak of.
+fn template_labels<'a>(checker: &Checker<'a>, spec: Value<'a>) -> Option<Value<'a>> {
+    let (template, metadata) = (spec.get("template"), spec.get("template").get("metadata"));
+    let is_known = template.kind() == Kind::Map
+        && checker.is_sound(metadata)
+        && !["labels", "metadata", "selector", "matchLabels"]
+            .into_iter()
+            .any(|field| checker.awaits(field) && is_astray(spec, field));
+    is_known.then(|| metadata.get("labels")).filter(|_| checker.is_sound(spec.get("selector")))
+}
+
+/// Whether a selector or label field that a stray key may stand for is in fact missing.
+fn is_astray(spec: Value<'_>, field: &str) -> bool {
+    let value = match field {
+        "selector" | "matchLabels" => spec.get("selector"),
+        _ => spec.get("template").get("metadata").get("labels"),
+    };
+    value.entries().next().is_none()
+}
+
+fn check_replicated<'a>(checker: &mut Checker<'a>, workload: Value<'a>) {
+    let spec = workload.get("spec");
+    annotations::check(checker, workload, ANNOTATED_FIELDS, spec.get("template").get("spec"));
+    // The removed API versions took a missing selector from the template.
+    let is_defaulted = matches!(text(workload, "apiVersion"), "extensions/v1beta1" | "apps/v1beta1");
+    if spec.get("selector").is_set() || !is_defaulted {
+        check_selector(checker, workload);
+    }
+}
+
+fn check_selector<'a>(checker: &mut Checker<'a>, workload: Value<'a>) {
+    let (spec, kind) = (workload.get("spec"), text(workload, "kind"));
+    let (Some(labels), Some(heading)) = (template_labels(checker, spec), workload.entry("spec")) else { return };
+    let selector = spec.get("selector");
+    let is_empty = selector.get("matchLabels").entries().next().is_none()
+        && selector.get("matchExpressions").items().next().is_none();
+    if !is_empty || (kind == "Job" && selector.is_set()) {
+        return report_mismatch(checker, spec, first_mismatch(selector, labels));
+    }
+    let span = spec.entry("selector").unwrap_or(heading).key.span();
+    let defect = Defect::invalid(span, "selects no labels", "`spec.selector` must name the labels of the pod template");
+    if labels.entries().next().is_none() {
+        let help = "give the template a label such as `app: web`, and repeat it under `spec.selector.matchLabels`";
+        return checker.report(defect.help(help));
+    }
+    let path = ["spec", "selector", "matchLabels"].map(|key| Step::Key(key.to_owned())).to_vec();
+    let repair =
+        checker.repair("select the template's labels", false, &[Change::Set { path, value: labels.to_json() }]);
+    let help = with_yaml("under `spec`, write", &json!({"selector": {"matchLabels": labels.to_json()}}));
+    checker.report(defect.help(help).repair(repair));
+}
+
+fn report_mismatch<'a>(checker: &mut Checker<'a>, spec: Value<'a>, mismatch: Option<(Value<'a>, &str)>) {
+    let Some((wanted, key)) = mismatch else { return };
+    let message = format!("`selector` does not match the labels of the pod template: they differ in {}", code(key));
+    let help = "make `selector` and `template.metadata.labels` agree. On a live object only the labels can change";
+    let defect = Defect::invalid(wanted.span(), "not true of the template", message).help(help);
+    let labels = spec.get("template").get("metadata").entry("labels");
+    checker.report(match (labels, labels.and_then(|labels| labels.value.entry(key))) {
+        (_, Some(label)) => defect.related(label.span(), "the template has this"),
+        (Some(labels), None) => defect.related(labels.key.span(), format!("no {} here", code(key))),
+        (None, None) => defect,
+    });
+}
+
+fn check_controller<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
+    let (Some(labels), Some(template)) = (template_labels(checker, spec), spec.entry("template")) else { return };
+    report_mismatch(checker, spec, first_missing(spec.get("selector"), labels));
+    if spec.get("selector").entries().chain(labels.entries()).next().is_none() {
+        let defect =
+            Defect::invalid(template.key.span(), "no labels", "a ReplicationController finds its pods by their labels");
+        checker.report(defect.help("add a label such as `app: web` under `template.metadata.labels`"));
+    }
+}
+
+fn check_job<'a>(checker: &mut Checker<'a>, job: Value<'a>) {
+    let spec = job.get("spec");
+    let manual = spec.get("manualSelector");
+    if manual.as_bool() == Some(true) {
+        return check_selector(checker, job);
+    }
+    let is_own = spec.get("selector").get("matchLabels").entries().any(|label| !JOB_LABELS.contains(&label.name()));
+    if let Some(selector) =
+        spec.entry("selector").filter(|selector| is_own && checker.is_sound(selector.value) && checker.is_sound(manual))
+    {
+        let defect = Defect::invalid(selector.key.span(), "not allowed", "a Job's `selector` is generated for it");
+        checker
+            .report(defect.help("remove `selector`, or add `manualSelector: true`").repair(checker.remove(selector)));
+    }
+}
+
+fn check_job_template<'a>(checker: &mut Checker<'a>, template: Value<'a>) {
+    if let Some(selector) = template.get("spec").entry("selector").filter(|selector| selector.value.kind() == Kind::Map)
+    {
+        let defect = Defect::invalid(selector.key.span(), "not allowed", "a CronJob's Jobs get a generated `selector`");
+        checker.report(defect.help("remove `selector`").repair(checker.remove(selector)));
+    }
+}

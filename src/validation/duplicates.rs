@@ -1,0 +1,99 @@
+//! Explains a key that is written twice: kubectl keeps the last one and says nothing.
+
+use serde_json::json;
+
+use super::checker::{MOST_DEFECTS, below};
+use super::defect::{Defect, DefectKind, Repair, code, listed, with_yaml};
+use super::hints;
+use super::scalars::written;
+use super::schema::Type;
+use crate::edit::{self, Change, Step};
+use crate::source::{Span, TextEdit};
+use crate::syntax::{Duplicate, Kind, Value};
+
+pub fn defects(root: Value<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
+    let own = duplicates.iter().filter(|duplicate| root.span().contains(duplicate.discarded));
+    // A forgotten dash repeats every key of a list item, and is still one mistake.
+    let mut items = Vec::new();
+    let is_new = |duplicate: &&Duplicate| {
+        let mut parent = edit::path_to(root, duplicate.kept).unwrap_or_default();
+        parent.pop();
+        let is_known = is_list_item(&parent) && items.contains(&parent);
+        items.push(parent);
+        !is_known
+    };
+    own.take(MOST_DEFECTS).filter(is_new).map(|duplicate| explain(root, duplicate)).collect()
+}
+
+fn is_list_item(path: &[Step]) -> bool {
+    matches!(path.last(), Some(Step::Index(_)))
+}
+
+fn explain(root: Value<'_>, duplicate: &Duplicate) -> Defect {
+    let message = format!("{} appears twice, and the first is silently discarded", code(&duplicate.key));
+    let plain = Defect::new(DefectKind::DuplicateKey, duplicate.discarded, "discarded", message)
+        .related(duplicate.kept, "only this one counts")
+        .help("keep one of them. If the second starts a new list item, it needs a dash");
+    // The tree no longer holds the discarded value, so read it again under another key of the same length.
+    let stand_in = TextEdit { span: duplicate.discarded, replacement: "_".repeat(duplicate.discarded.len as usize) };
+    let detailed = edit::read_edited(root, &[stand_in], |both| {
+        let shift = root.span().start - both.span().start;
+        let path = edit::path_to(both, Span { start: duplicate.discarded.start - shift, ..duplicate.discarded })?;
+        let mut defect = with_details(plain.clone(), both, &path, &duplicate.key)?;
+        defect.repair.iter_mut().flat_map(|repair| &mut repair.edits).for_each(|edit| edit.span.start += shift);
+        Some(defect)
+    });
+    detailed.flatten().unwrap_or(plain)
+}
+
+/// Says what is lost and how to keep it. `path` leads to the discarded value in `root`.
+fn with_details(mut defect: Defect, root: Value<'_>, path: &[Step], key: &str) -> Option<Defect> {
+    let parent = path.split_last()?.1;
+    let kept_path = below(parent, key);
+    let (discarded, kept) = (follow(root, path)?, follow(root, &kept_path)?);
+    let remove = Change::Remove { path: path.to_vec() };
+    let repair = |title: &str, is_safe, changes: &[Change]| {
+        Some(Repair { title: title.to_owned(), edits: edit::plan(root, changes)?, is_safe })
+    };
+    if discarded.to_json() == kept.to_json() && !is_list_item(parent) {
+        return Some(defect.help("remove one: they are the same").repair(repair("remove the first", true, &[remove])));
+    }
+    // Other fields are never quoted or merged: they may hold secrets, and their order may matter.
+    let is_about_scheduling = hints::is_scheduling_field(key) && root.get("kind").text() != "Secret";
+    if !is_about_scheduling || discarded.kind() != kept.kind() || !matches!(kept.kind(), Kind::Map | Kind::List) {
+        return None;
+    }
+
+    let lost = || discarded.entries().filter(|entry| kept.get(entry.name()).to_json() != entry.value.to_json());
+    let is_pairs = Type::Labels.suits(discarded) && Type::Labels.suits(kept);
+    if is_pairs && lost().next().is_some() {
+        let pairs = listed(lost().map(|entry| format!("{}={}", entry.name(), written(entry.value))), "and");
+        defect.message = format!("{} appears twice, and the first, with {pairs}, is silently discarded", code(key));
+        if key == "nodeSelector" {
+            defect.message += ", so nodes without that are eligible too";
+        }
+    }
+    if let Some(clash) = lost().find(|entry| kept.entry(entry.name()).is_some()) {
+        return Some(defect.help(format!("merge them into one map, deciding which {} you mean", code(clash.name()))));
+    }
+
+    let mut changes: Vec<Change> = lost()
+        .map(|entry| Change::Move { from: below(path, entry.name()), to: below(&kept_path, entry.name()) })
+        .collect();
+    let item = |list: &[Step], index| [list, &[Step::Index(index)]].concat();
+    let to_end = |index| Change::Move { from: item(path, index), to: item(&kept_path, kept.items().count() + index) };
+    changes.extend((0..discarded.items().count()).map(to_end));
+    changes.push(remove);
+    let title = if kept.kind() == Kind::Map { "merge them into one map" } else { "merge them into one list" };
+    let merged: serde_json::Value =
+        lost().chain(kept.entries()).map(|entry| (entry.name(), entry.value.to_json())).collect();
+    let help = if is_pairs { with_yaml(title, &json!({ key: merged })) } else { title.to_owned() };
+    Some(defect.help(help).repair(repair(title, false, &changes)))
+}
+
+fn follow<'a>(root: Value<'a>, path: &[Step]) -> Option<Value<'a>> {
+    path.iter().try_fold(root, |value, step| match step {
+        Step::Key(key) => value.entry(key).map(|entry| entry.value),
+        Step::Index(index) => value.items().nth(*index),
+    })
+}

@@ -1,0 +1,135 @@
+//! Rewrites `nodeAntiAffinity`, which does not exist, as the node affinity that means the same.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::api::{PREFERRED, REQUIRED};
+use super::checker::{Checker, below};
+use super::defect::{Defect, DefectKind, with_yaml};
+use super::negation::{self, Requirement, Term};
+use super::scalars::integer;
+use crate::edit::Change;
+use crate::syntax::{Entry, Kind, Value};
+
+const KEEPING_APART: &str = "To keep replicas apart from each other, use `podAntiAffinity` instead.";
+
+/// What a `nodeAntiAffinity` asks to stay away from.
+#[derive(Default)]
+struct Avoided {
+    required: Vec<Term>,
+    preferred: Vec<(i64, Term)>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn node_anti_affinity(&mut self, entry: Entry<'a>) {
+        let message = "`nodeAntiAffinity` does not exist: kubectl refuses it, and lax clients drop it silently";
+        let mut defect = Defect::new(DefectKind::NodeAntiAffinity, entry.key.span(), "no such field", message);
+        let homes = self.homes("affinity", entry.value);
+        let existing = homes.first().and_then(|home| home.siblings.get("affinity").entry("nodeAffinity"));
+        let avoided = Avoided::read(entry.value);
+        let Some(rewritten) = avoided.as_ref().and_then(|avoided| avoided.merged_with(existing)) else {
+            return self.report(defect.help(explanation(entry.value, avoided.is_some())));
+        };
+
+        let mut sentence = "say it with `nodeAffinity` and the opposite operators".to_owned();
+        if let Some(existing) = existing {
+            sentence += ", merged with the one you have";
+            defect = defect.related(existing.key.span(), "the exclusion belongs in here");
+        }
+        defect.help = format!("{}\n", with_yaml(&sentence, &json!({ "nodeAffinity": rewritten })));
+        if avoided.is_some_and(|avoided| avoided.has_double_negative()) {
+            defect.help += "If your `NotIn` or `DoesNotExist` already says what to avoid, only rename the field.\n";
+        }
+        defect.help += KEEPING_APART;
+
+        if let Some(affinity) = homes.first().map(|home| home.path()) {
+            let here = below(&self.path(), entry.name());
+            let changes = if existing.is_none() && self.path() == affinity {
+                let rename = Change::Rename { path: here.clone(), key: "nodeAffinity".to_owned() };
+                [rename, Change::Set { path: here, value: rewritten }]
+            } else {
+                [
+                    Change::Set { path: below(&affinity, "nodeAffinity"), value: rewritten },
+                    Change::Remove { path: here },
+                ]
+            };
+            defect.repair = self.repair("rewrite it as the opposite `nodeAffinity`", true, &changes);
+        }
+        self.report(defect);
+    }
+}
+
+fn explanation(rule: Value<'_>, is_well_formed: bool) -> String {
+    let is_about_pods = |term: Value<'_>| term.get("labelSelector").is_set() || term.get("podAffinityTerm").is_set();
+    if rule.entries().any(|entry| entry.value.items().any(is_about_pods)) {
+        return "these terms select pods, so the field meant is `podAntiAffinity`, which keeps replicas apart. \
+                To stay off nodes, use `nodeAffinity` with `NotIn` or `DoesNotExist`"
+            .to_owned();
+    }
+    let reason = match is_well_formed {
+        true => format!("This rule has no exact opposite in {} terms or fewer. ", negation::MOST_TERMS),
+        false => String::new(),
+    };
+    let term = json!({"matchExpressions": [{"key": "KEY", "operator": "NotIn", "values": ["VALUE"]}]});
+    let example = json!({"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}});
+    let advice = with_yaml("to stay off nodes, use `nodeAffinity` with `NotIn` or `DoesNotExist`", &example);
+    format!("{advice}\n{reason}{KEEPING_APART}")
+}
+
+/// The terms of a required rule, also when the `nodeSelectorTerms` level is left out.
+fn required_terms(rule: Value<'_>) -> Option<Vec<Term>> {
+    let is_wrapped = rule.entries().count() == 1;
+    let terms = if is_wrapped { rule.get("nodeSelectorTerms") } else { rule };
+    (terms.kind() == Kind::List).then(|| terms.items().map(negation::read_term).collect())?
+}
+
+impl Avoided {
+    fn read(rule: Value<'_>) -> Option<Avoided> {
+        let preference = |item: Value<'_>| {
+            let weight = integer(item.get("weight")).filter(|_| item.entries().count() == 2)?;
+            Some((weight, negation::read_term(item.get("preference"))?))
+        };
+        let mut avoided = Avoided::default();
+        for entry in rule.entries().filter(|entry| entry.value.is_set()) {
+            match (entry.name(), entry.value.kind()) {
+                (REQUIRED, _) => avoided.required = required_terms(entry.value)?,
+                (PREFERRED, Kind::List) => {
+                    avoided.preferred = entry.value.items().map(preference).collect::<Option<_>>()?
+                }
+                _ => return None,
+            }
+        }
+        avoided.required.retain(|term| !term.is_empty());
+        avoided.preferred.retain(|(_, term)| !term.is_empty());
+        (!avoided.required.is_empty() || !avoided.preferred.is_empty()).then_some(avoided)
+    }
+
+    fn has_double_negative(&self) -> bool {
+        let terms = self.required.iter().chain(self.preferred.iter().map(|(_, term)| term));
+        terms.flatten().any(Requirement::is_negative)
+    }
+
+    /// The whole `nodeAffinity` that keeps the rules of `existing` and avoids these nodes too.
+    fn merged_with(&self, existing: Option<Entry<'_>>) -> Option<Json> {
+        let existing = existing.map(|entry| entry.value).filter(|value| value.is_set());
+        let mut merged = existing.map_or(Some(Map::new()), |value| value.to_json().as_object().cloned())?;
+        let rule = |name| existing.map(|value| value.get(name)).filter(|value| value.is_set());
+        if !self.required.is_empty() {
+            let wanted = match rule(REQUIRED) {
+                Some(rule) => Some(required_terms(rule)?),
+                None => None,
+            };
+            let terms = negation::subtract(wanted, &self.required)?;
+            let terms: Json = terms.iter().map(|term| negation::term_to_json(term)).collect();
+            merged.insert(REQUIRED.to_owned(), json!({ "nodeSelectorTerms": terms }));
+        }
+        if !self.preferred.is_empty() {
+            let mut items = rule(PREFERRED).map_or(Some(Vec::new()), |rule| rule.to_json().as_array().cloned())?;
+            for (weight, term) in &self.preferred {
+                let weighted = |term: &Term| json!({"weight": weight, "preference": negation::term_to_json(term)});
+                items.extend(negation::disjoint_complement(term)?.iter().map(weighted));
+            }
+            merged.insert(PREFERRED.to_owned(), items.into());
+        }
+        Some(Json::Object(merged))
+    }
+}

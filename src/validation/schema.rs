@@ -1,0 +1,117 @@
+//! The vocabulary in which `api` describes Kubernetes objects.
+
+use super::checker::Checker;
+use super::names::Format;
+use crate::syntax::{Kind, Value};
+
+pub enum Type {
+    /// A real field that is not checked.
+    Any,
+    Text(Format),
+    /// One of these words, or empty for the default.
+    Choice(&'static [&'static str]),
+    Integer {
+        min: i64,
+        max: i64,
+    },
+    Bool,
+    /// A count such as `2`, or a share such as `25%`.
+    CountOrPercent,
+    Labels,
+    /// Resource names and their quantities.
+    Quantities,
+    List(&'static Type),
+    Object(&'static Schema),
+}
+
+pub const TEXT: Type = Type::Text(Format::Free);
+pub const INT32: Type = Type::Integer { min: i32::MIN as i64, max: i32::MAX as i64 };
+pub const INT64: Type = Type::Integer { min: i64::MIN, max: i64::MAX };
+pub const COUNT: Type = Type::Integer { min: 0, max: i32::MAX as i64 };
+pub const POSITIVE: Type = Type::Integer { min: 1, max: i32::MAX as i64 };
+
+pub type Field = (&'static str, Type);
+
+/// Compares the fields of one object with each other.
+pub type Check = for<'a> fn(&mut Checker<'a>, Value<'a>);
+
+pub struct Schema {
+    /// As a message calls it: "a toleration".
+    pub name: &'static str,
+    pub fields: &'static [Field],
+    /// Whether `fields` is all there is. In an open schema, only keys that look like scheduling fields are questioned.
+    pub is_closed: bool,
+    /// Fields that must be set, each with an example value.
+    pub required: &'static [(&'static str, &'static str)],
+    /// A closed schema's check runs only on an object without other defects or placeholders.
+    pub check: Option<Check>,
+    /// When the API server decodes such an object but does not look at its values.
+    pub is_only_decoded: fn(Value<'_>) -> bool,
+}
+
+impl Schema {
+    pub const fn open(name: &'static str, fields: &'static [Field]) -> Schema {
+        Schema { name, fields, is_closed: false, required: &[], check: None, is_only_decoded: |_| false }
+    }
+
+    pub const fn closed(name: &'static str, fields: &'static [Field]) -> Schema {
+        Schema { is_closed: true, ..Schema::open(name, fields) }
+    }
+
+    pub const fn requiring(self, required: &'static [(&'static str, &'static str)]) -> Schema {
+        Schema { required, ..self }
+    }
+
+    pub const fn checked(self, check: Check) -> Schema {
+        Schema { check: Some(check), ..self }
+    }
+
+    pub const fn only_decoded_if(self, is_only_decoded: fn(Value<'_>) -> bool) -> Schema {
+        Schema { is_only_decoded, ..self }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&'static Field> {
+        self.fields.iter().find(|(known, _)| *known == name)
+    }
+
+    pub fn field_names(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        self.fields.iter().map(|(name, _)| *name)
+    }
+
+    pub fn is(&self, other: &Schema) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Type {
+    /// Whether `value` looks meant for this type, judging by its outer shape alone.
+    pub fn suits(&self, value: Value<'_>) -> bool {
+        let is_map = value.kind() == Kind::Map;
+        match self {
+            _ if !value.is_set() => true,
+            Type::Any => true,
+            Type::Labels | Type::Quantities => is_map && value.entries().all(|entry| is_scalar(entry.value)),
+            Type::List(item) => value.kind() == Kind::List && value.items().all(|value| item.suits(value)),
+            Type::Object(schema) if schema.is_closed => {
+                is_map && value.entries().all(|entry| schema.field(entry.name()).is_some())
+            }
+            Type::Object(_) => is_map,
+            _ => is_scalar(value),
+        }
+    }
+}
+
+pub fn is_scalar(value: Value<'_>) -> bool {
+    !matches!(value.kind(), Kind::Map | Kind::List)
+}
+
+/// A string field as the API server sees it: empty when it is not set.
+pub fn text<'a>(object: Value<'a>, field: &str) -> &'a str {
+    object.get(field).as_str().unwrap_or_default()
+}
+
+/// Whether some tool is going to substitute this text: `${VAR}`, `$(VAR)`, `$VAR` or `{{ var }}`.
+pub fn is_placeholder(text: &str) -> bool {
+    let opens_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '{' | '(' | '_'));
+    text.split('$').skip(1).any(opens_name) || text.contains("{{")
+}

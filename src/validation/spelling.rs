@@ -1,0 +1,41 @@
+//! Guesses which known word a user meant.
+
+/// Names from this length up may have two wrong letters rather than one.
+const LONG_NAME: usize = 8;
+
+/// The candidate that differs from `word` only in case, `-`, `_` and spaces.
+pub fn same_letters<'c>(word: &str, mut candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().filter(|byte| !matches!(byte, b'-' | b'_' | b' ')).map(|byte| byte.to_ascii_lowercase())
+    }
+    candidates.find(|candidate| letters(candidate).eq(letters(word)))
+}
+
+/// The candidate that is a typing slip away from `word`.
+pub fn near<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
+    let distance = |candidate: &'c str| {
+        let allowed = if candidate.len() < LONG_NAME { 1 } else { 2 };
+        // Clean objects come through here for every field that is not checked, so the cheap tests go first.
+        let may_be_near = candidate.len().abs_diff(word.len()) <= allowed
+            && word.bytes().filter(|byte| !candidate.as_bytes().contains(byte)).count() <= 2 * allowed;
+        let distance = may_be_near.then(|| strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase()))?;
+        (distance <= allowed).then_some((distance, candidate))
+    };
+    candidates.filter_map(distance).min().map(|(_, candidate)| candidate)
+}
+
+/// The candidate that `word` resembles most, for when it is certain to be wrong.
+pub fn resembling<'c>(word: &str, candidates: impl Iterator<Item = &'c str> + Clone) -> Option<&'c str> {
+    const LEAST_SIMILARITY: f64 = 0.7;
+    const SHORTEST_STEM: usize = 4;
+    let lower = word.to_lowercase();
+    let scored = |candidate: &'c str| {
+        let known = candidate.to_lowercase();
+        let shares_stem =
+            lower.len().min(known.len()) >= SHORTEST_STEM && (known.starts_with(&lower) || lower.starts_with(&known));
+        let similarity = strsim::normalized_damerau_levenshtein(&lower, &known);
+        (shares_stem || similarity >= LEAST_SIMILARITY).then_some((similarity, candidate))
+    };
+    let most_similar = || candidates.clone().filter_map(scored).max_by(|a, b| a.0.total_cmp(&b.0));
+    near(word, candidates.clone()).or_else(|| most_similar().map(|(_, candidate)| candidate))
+}

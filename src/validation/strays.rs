@@ -1,0 +1,186 @@
+//! Explains keys that do not exist where they are written: misspelt, misplaced or made up.
+
+use itertools::Itertools;
+
+use super::checker::{Checker, MOST_DEFECTS};
+use super::defect::{Defect, DefectKind, code, listed};
+use super::homes::Home;
+use super::schema::Schema;
+use super::{hints, spelling};
+use crate::edit::{Change, Step};
+use crate::syntax::Entry;
+
+const REFUSAL: &str = "As written, kubectl's strict validation refuses it, and other clients drop it silently";
+
+/// A key, and the equally likely places where it belongs.
+type Misplaced<'a> = (Entry<'a>, Vec<Home<'a>>);
+
+impl<'a> Checker<'a> {
+    /// Reports the unexpected keys of the map being checked. Those that belong in one place make one defect.
+    pub fn strays(&mut self, strays: &[Entry<'a>]) {
+        let Some(schema) = self.frames.last().map(|frame| frame.schema) else { return };
+        let mut groups: Vec<Vec<Misplaced<'a>>> = Vec::new();
+        // One misunderstanding often brings several keys, such as `weight` with `podAffinityTerm`.
+        let advice = |entry: &&Entry<'a>| hints::for_myth(entry.name(), schema).map_or(entry.name(), |(_, help)| help);
+        for &entry in strays.iter().unique_by(advice).take(MOST_DEFECTS) {
+            let homes = self.diagnose(entry, schema);
+            let Some(home) = homes.first() else { continue };
+            match groups.iter_mut().find(|group| group[0].1[0].parent == home.parent) {
+                Some(group) => group.push((entry, homes)),
+                None => groups.push(vec![(entry, homes)]),
+            }
+        }
+        for group in groups {
+            self.misplaced(&group);
+        }
+    }
+
+    /// Reports `entry`, unless it is a real field in the wrong place. Then returns its homes.
+    fn diagnose(&mut self, entry: Entry<'a>, schema: &'static Schema) -> Vec<Home<'a>> {
+        let name = entry.name();
+        let is_in_pairs = self.frames.last().is_some_and(|frame| frame.depth < self.path().len());
+        if spelling::near(name, ["nodeAntiAffinity"].into_iter()).is_some() && !name.starts_with('p') {
+            self.node_anti_affinity(entry);
+            return Vec::new();
+        }
+        if name.ends_with("RequiredDuringExecution") {
+            self.required_during_execution(entry, schema);
+            return Vec::new();
+        }
+        let homes = self.homes(name, entry.value);
+        if is_in_pairs || homes.iter().any(Home::is_ready) {
+            return homes;
+        }
+        if let Some(field) = spelling::same_letters(name, schema.field_names()) {
+            self.misspelt(entry, schema, field, true);
+        } else if let Some((kind, help)) = hints::for_myth(name, schema) {
+            self.report(no_such_field(kind, entry, schema).help(help));
+        } else if let Some(field) = hints::synonym(name, schema) {
+            self.misspelt(entry, schema, field, false);
+        } else if !homes.is_empty() {
+            return homes;
+        } else {
+            return self.guess(entry, schema);
+        }
+        Vec::new()
+    }
+
+    /// Like `diagnose`, for a name that is not a field anywhere near.
+    fn guess(&mut self, entry: Entry<'a>, schema: &'static Schema) -> Vec<Home<'a>> {
+        let name = entry.name();
+        let suited = schema.fields.iter().filter(|(_, kind)| kind.suits(entry.value)).map(|(field, _)| *field);
+        let pair = self.home_of_pair(entry);
+        let field = match schema.is_closed && pair.is_none() {
+            true => spelling::near(name, schema.field_names())
+                .or_else(|| spelling::resembling(name, suited))
+                .or_else(|| spelling::resembling(name, schema.field_names())),
+            false => spelling::near(name, schema.field_names()),
+        };
+        if let Some(field) = field {
+            self.misspelt(entry, schema, field, false);
+            return Vec::new();
+        }
+        let mut homes = Vec::from_iter(pair);
+        if let Some(meant) = hints::scheduling_field_like(name).filter(|_| homes.is_empty()) {
+            homes = self.homes(meant, entry.value);
+            homes.iter_mut().for_each(|home| home.is_certain = false);
+        }
+        if homes.is_empty() && schema.is_closed {
+            let help = format!("its fields are {}", listed(schema.field_names(), "and"));
+            self.report(no_such_field(DefectKind::UnknownField, entry, schema).help(help));
+        } else if homes.is_empty() && hints::is_scheduling_field(name) && !self.is_custom {
+            self.report(no_such_field(DefectKind::MisplacedField, entry, schema).help(format!("remove it. {REFUSAL}")));
+        }
+        homes
+    }
+
+    fn misspelt(&mut self, entry: Entry<'a>, schema: &Schema, field: &str, is_certain: bool) {
+        let mut defect = no_such_field(DefectKind::UnknownField, entry, schema);
+        defect.help = match is_certain {
+            true => format!("write it exactly as {}", code(field)),
+            false => format!("did you mean {}?", code(field)),
+        };
+        defect.repair = self.rename(entry, field, is_certain);
+        self.expect(field);
+        self.report(defect);
+    }
+
+    fn required_during_execution(&mut self, entry: Entry<'a>, schema: &Schema) {
+        let real = entry.name().replace("RequiredDuringExecution", "IgnoredDuringExecution");
+        let message = format!("{} does not exist: affinity is checked only when a pod is placed", code(entry.name()));
+        let help = format!(
+            "write {}. A running pod then stays where it is when labels change; \
+             to move it, use a NoExecute taint or the descheduler",
+            code(&real)
+        );
+        let repair = schema.field(&real).and_then(|_| self.rename(entry, &real, false));
+        let defect = Defect::new(DefectKind::RequiredDuringExecution, entry.key.span(), "no such field", message);
+        self.report(defect.help(help).repair(repair));
+    }
+
+    fn misplaced(&mut self, group: &[Misplaced<'a>]) {
+        let (first, homes) = &group[0];
+        let (here, home) = (self.path(), &homes[0]);
+        let names = listed(group.iter().map(|(entry, _)| entry.name()), "and");
+        let (belongs, them) = if group.len() == 1 { ("belongs", "it") } else { ("belong", "them") };
+        // Paths inside affinity are long, and there the nearest keys say enough.
+        let is_local = home.parent.starts_with(&here) && here.contains(&Step::Key("affinity".to_owned()));
+        let from = if is_local { here.len() - 1 } else { 0 };
+        let place = homes.iter().map(|home| describe(&home.parent, from)).join(" or ");
+        let message = format!("{names} {belongs} {place}, not {}", describe(&here, from));
+        let lacks_wrapper = !home.siblings.is_set()
+            && matches!(home.parent.get(here.len()), Some(Step::Key(key)) if key == "podAffinityTerm" || key == "preference");
+        let kind = if lacks_wrapper { DefectKind::WrongType } else { DefectKind::MisplacedField };
+        let mut defect = Defect::new(kind, first.key.span(), "not a field here", message);
+        defect.related.extend(group[1..].iter().map(|(entry, _)| (entry.key.span(), "nor is this".to_owned())));
+
+        let occupant = group.iter().find_map(|(_, homes)| homes[0].occupant()).filter(|_| !home.is_one_of_many);
+        defect.help = match occupant {
+            Some(occupant) => format!("merge {them} with the {} that is already {place}", code(occupant.name())),
+            None if home.is_one_of_many => format!("move {them} into the item meant, such as the one {place}"),
+            None if home.field != first.name() => format!("write {} {place}", code(home.field)),
+            None => format!("move {them} {}", place.replace("at the top", "to the top")),
+        };
+        defect.help += &format!(". {REFUSAL}");
+        defect.related.extend(occupant.map(|occupant| (occupant.key.span(), "already set here".to_owned())));
+
+        if group.iter().all(|(_, homes)| homes.len() == 1 && homes[0].occupant().is_none() && !homes[0].is_one_of_many)
+        {
+            let to_home = |(entry, homes): &Misplaced<'a>| Change::Move {
+                from: super::checker::below(&here, entry.name()),
+                to: homes[0].path(),
+            };
+            let is_safe = group.iter().all(|(_, homes)| homes[0].is_certain);
+            defect.repair =
+                self.repair(format!("move {names} {place}"), is_safe, &group.iter().map(to_home).collect_vec());
+        }
+        for step in group.iter().flat_map(|(_, homes)| homes).flat_map(Home::path) {
+            if let Step::Key(key) = step {
+                self.expect(&key);
+            }
+        }
+        self.report(defect);
+    }
+}
+
+fn no_such_field(kind: DefectKind, entry: Entry<'_>, schema: &Schema) -> Defect {
+    Defect::new(kind, entry.key.span(), "no such field", format!("{} has no field {}", schema.name, code(entry.name())))
+}
+
+/// "under `spec.containers[0]`", leaving out the steps before `from`, and all but the end of a long path.
+fn describe(path: &[Step], from: usize) -> String {
+    const LONGEST: usize = 60;
+    let spell = |steps: &[Step]| {
+        let step = |step: &Step| match step {
+            Step::Key(key) => format!(".{key}"),
+            Step::Index(index) => format!("[{index}]"),
+        };
+        steps.iter().map(step).join("").trim_start_matches('.').to_owned()
+    };
+    let is_key = |&start: &usize| matches!(path[start], Step::Key(_));
+    let Some(first) = (0..path.len()).filter(is_key).take_while(|&start| start <= from).last() else {
+        return "at the top level".to_owned();
+    };
+    let tails = (first..path.len()).filter(is_key).map(|start| spell(&path[start..]));
+    format!("under `{}`", tails.find_or_last(|tail| tail.len() <= LONGEST).unwrap_or_default())
+}

@@ -1,0 +1,142 @@
+//! Holds validation to the API server's recorded answers, and its repairs to their promises.
+
+mod negation;
+
+use std::path::Path;
+
+use super::*;
+use crate::edit;
+use crate::source::FileId;
+use crate::syntax::{Dialect, Parser, Piece};
+
+/// The defects of a text with one object, or `None` if it is anything else.
+fn try_defects(text: &str) -> Option<Vec<Defect>> {
+    let mut parser = Parser::default();
+    let tree = parser.parse(Piece { file: FileId(0), offset: 0, text }, Dialect::Yaml).ok()?;
+    let template = ["spec".to_owned(), "template".to_owned()];
+    let target = match tree.root().get("kind").as_str()? {
+        "Pod" => Target::Pod,
+        "Node" => Target::Node,
+        "Rollout" => Target::Custom { template: &template },
+        kind => Target::Other { kind },
+    };
+    Some(validate(tree.root(), target, tree.duplicates()))
+}
+
+fn defects(text: &str) -> Vec<Defect> {
+    try_defects(text).unwrap_or_else(|| panic!("not one object:\n{text}"))
+}
+
+/// A Pod whose spec holds these lines.
+fn pod(spec: &str) -> String {
+    spec.lines().fold("kind: Pod\nspec:\n".to_owned(), |text, line| format!("{text}  {line}\n"))
+}
+
+/// The recorded single-object cases: their names, texts and whether the API server accepted them.
+fn recorded() -> Vec<(String, String, bool)> {
+    let pattern = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/validate/*.yaml");
+    let case = |path: std::path::PathBuf| {
+        let answer: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();
+        let text = std::fs::read_to_string(&path).ok().filter(|text| !text.contains("---"))?;
+        try_defects(&text)?;
+        Some((path.display().to_string(), text, answer["accepted"] == true))
+    };
+    let cases: Vec<_> = glob::glob(pattern.to_str().unwrap()).unwrap().map(Result::unwrap).filter_map(case).collect();
+    assert!(!cases.is_empty());
+    cases
+}
+
+#[test]
+fn each_recorded_mistake_gives_exactly_one_defect() {
+    for (name, text, is_accepted) in recorded() {
+        let refusals: Vec<Defect> = defects(&text).into_iter().filter(|defect| defect.kind.is_refused()).collect();
+        assert_eq!(refusals.len(), usize::from(!is_accepted), "{name}: {refusals:#?}");
+        assert!(refusals.iter().all(|defect| !defect.help.is_empty() && !defect.message.contains('\n')), "{name}");
+    }
+}
+
+#[test]
+fn a_safe_repair_leaves_a_recorded_mistake_clean() {
+    let mut repaired = 0;
+    for (name, text, _) in recorded() {
+        for repair in defects(&text).into_iter().filter_map(|defect| defect.repair).filter(|repair| repair.is_safe) {
+            let after = edit::apply(&text, &repair.edits);
+            assert!(defects(&after).is_empty(), "{name}:\n{after}");
+            repaired += 1;
+        }
+    }
+    assert!(repaired > 0);
+}
+
+#[test]
+fn guesses_are_not_safe() {
+    let rows = [
+        ("toleration: [{key: a}]", "tolerations: [{key: a}]"),
+        ("containers: [{resources: {limits: {memory: 1GB}}}]", "containers: [{resources: {limits: {memory: 1G}}}]"),
+        ("nodeSelector: {a: b}\nnodeSelector: {c: d}", "nodeSelector: {c: d, a: b}"),
+        ("tolerations:\n- key: a # why\ntolerations:\n- key: b", "tolerations:\n- key: b\n- key: a # why"),
+        (
+            "affinity: {podAffinity: {requiredDuringSchedulingRequiredDuringExecution: []}}",
+            "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: []}}",
+        ),
+    ];
+    for (before, after) in rows {
+        let repair = defects(&pod(before)).remove(0).repair.unwrap_or_else(|| panic!("no repair for {before}"));
+        assert_eq!((edit::apply(&pod(before), &repair.edits), repair.is_safe), (pod(after), false));
+    }
+}
+
+#[test]
+fn placeholders_are_unknown() {
+    let specs = [
+        "nodeSelector: {pool: '${POOL}', $KEY: a, zone: eu-$(ZONE)}",
+        "tolerations: ${TOLERATIONS}",
+        "tolerations: [{key: a, effect: $EFFECT, tolerationSeconds: 5}]",
+        "topologySpreadConstraints: [{maxSkew: '${SKEW}', topologyKey: a, whenUnsatisfiable: $WHEN}]",
+        "containers: [{resources: {requests: {cpu: 2}, limits: {cpu: '${CPU}'}}}]",
+    ];
+    for spec in specs {
+        assert!(defects(&pod(spec)).is_empty(), "{spec}");
+    }
+}
+
+#[test]
+fn fields_outside_scheduling_and_from_newer_releases_are_left_alone() {
+    assert!(defects(&pod("workloadRef: {name: a}\nschedulingGroup: {podGroupName: a}\nimagePullSecret: a")).is_empty());
+}
+
+#[test]
+fn a_custom_resource_is_checked_only_inside_its_template() {
+    let rollout = "kind: Rollout\nspec:\n  strategy: {canary: {}}\n  template:\n    spec: {nodeSelector: {gpu: yes}}\n";
+    let kinds: Vec<DefectKind> = defects(rollout).iter().map(|defect| defect.kind).collect();
+    assert_eq!(kinds, [DefectKind::WrongType]);
+}
+
+#[test]
+fn a_mistake_in_an_anchor_is_reported_once_and_not_repaired() {
+    let found = defects(&pod("containers:\n- resources: &shared {limits: {memory: 1GB}}\n- resources: *shared"));
+    assert!(matches!(&found[..], [Defect { repair: None, .. }]), "{found:?}");
+}
+
+#[test]
+fn secrets_and_environment_values_are_never_quoted() {
+    let texts = [
+        "kind: Secret\nstringData:\n  labels: {a: hunter2}\n  labels: {b: hunter2}\n".to_owned(),
+        pod("containers:\n- env:\n  - {name: A, value: hunter2, value: other}"),
+        pod("containers:\n  env: [{name: A, value: hunter2}]"),
+        pod("containers:\n- resources:\n  - env: [{name: A, value: hunter2}]"),
+        pod("containers:\n- resources:\n    limits:\n      env: [{name: A, value: hunter2}]"),
+        pod("nodeSelector:\n- env: [{name: A, value: hunter2}]"),
+    ];
+    for text in texts {
+        let found = defects(&text);
+        assert!(!found.is_empty(), "{text}");
+        assert!(
+            found
+                .iter()
+                .all(|defect| !format!("{} {} {}", defect.message, defect.label, defect.help).contains("hunter2")),
+            "{found:?}"
+        );
+    }
+}
