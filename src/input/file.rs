@@ -38,7 +38,7 @@ pub(super) fn read<T: Send>(
 ) -> Result<(Source, Contents<T>), InputError> {
     let intake = match &input.path {
         Some(path) => Intake::open(&input.name, path),
-        None => Intake::from_reader(&input.name, Box::new(io::stdin())),
+        None => Intake::stdin(&input.name),
     };
     match intake {
         Ok(intake) => read_intake(intake, input, file, convert, progress),

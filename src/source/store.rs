@@ -11,7 +11,7 @@ pub(super) const MEMORY_LIMIT: usize = 4 << 20;
 
 pub(super) enum Store {
     Memory(Vec<u8>),
-    /// The user's own file, whose text starts after a byte order mark of `skip` bytes.
+    /// The user's own file, whose text starts after `skip` bytes, such as a byte order mark.
     Original {
         file: Mutex<File>,
         skip: u64,

@@ -65,7 +65,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A string whose text stands in the source at `content`.
-    #[inline]
+    #[inline(always)]
     pub fn verbatim(&mut self, style: Style, at: Range<usize>, content: Range<usize>) {
         self.arena.pending.push(node(Kind::String, style, at, content));
     }
@@ -78,7 +78,7 @@ impl<'a> Builder<'a> {
     }
 
     /// An unquoted scalar on one line.
-    #[inline]
+    #[inline(always)]
     pub fn plain(&mut self, at: Range<usize>) -> Result<(), ParseError> {
         if scalar::may_be_typed(&self.piece.text.as_bytes()[at.clone()]) {
             return self.resolved(Style::Plain, at.clone(), &self.piece.text[at]);
@@ -122,10 +122,10 @@ impl<'a> Builder<'a> {
         Ok(Open(self.arena.pending.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check_size(&self, at: usize) -> Result<(), ParseError> {
         if self.arena.nodes.len() + self.arena.pending.len() > MAX_VALUES {
-            return Err(self.piece.past_limit(at, format!("an object holds more than {MAX_VALUES} values")));
+            return Err(self.piece.too_many_values(at));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{MAX_DEPTH, MAX_OBJECT_BYTES, Piece};
+use super::{MAX_DEPTH, MAX_OBJECT_BYTES, MAX_VALUES, Piece};
 use crate::source::Span;
 
 /// Keys under which Secrets and containers keep values that must not be shown.
@@ -61,6 +61,11 @@ impl Piece<'_> {
     #[cold]
     pub(super) fn too_deep(&self, at: usize) -> ParseError {
         self.past_limit(at, format!("maps and lists nest more than {MAX_DEPTH} levels deep"))
+    }
+
+    #[cold]
+    pub(super) fn too_many_values(&self, at: usize) -> ParseError {
+        self.past_limit(at, format!("an object holds more than {MAX_VALUES} values"))
     }
 
     /// The character to point at for a fault at `at`: the last visible one when the text has ended.

@@ -27,7 +27,7 @@ impl Reader<'_> {
         self.bytes.get(at).copied().unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_space(&self, mut at: usize) -> usize {
         while matches!(self.byte(at), b' ' | b'\n' | b'\r' | b'\t') {
             at = words::skip_spaces(self.bytes, at + 1);
@@ -35,7 +35,7 @@ impl Reader<'_> {
         at
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, at: usize) -> Step {
         match self.byte(at) {
             b'"' => self.string(at),
@@ -78,18 +78,18 @@ impl Reader<'_> {
     }
 
     /// Moves to the next member and says true, or to the closing bracket and says false.
-    #[inline]
+    #[inline(always)]
     fn after_member(&self, at: usize, closing: u8) -> Result<(usize, bool), ParseError> {
         self.builder.check_size(at)?;
         let at = self.skip_space(at);
         match self.byte(at) {
             b',' => Ok((self.skip_space(at + 1), true)),
             byte if byte == closing => Ok((at, false)),
-            _ => Err(self.expected(at, &format!("`,` or `{}`", char::from(closing)))),
+            _ => Err(self.expected(at, if closing == b'}' { "`,` or `}`" } else { "`,` or `]`" })),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self, start: usize) -> Step {
         let end = self.string_stop(start + 1);
         if self.byte(end) != b'"' {

@@ -74,7 +74,7 @@ impl Scanner<'_> {
     }
 
     /// Moves to the first line from `start` on that is neither empty nor a comment.
-    #[inline]
+    #[inline(always)]
     fn seek_line(&mut self, mut start: usize) -> Option<()> {
         loop {
             self.at = words::skip_spaces(self.bytes, start);
@@ -96,7 +96,7 @@ impl Scanner<'_> {
     }
 
     /// Moves on from a value that ends at `end`, and must be the last thing on its line.
-    #[inline]
+    #[inline(always)]
     fn finish_line(&mut self, end: usize) -> Option<()> {
         self.last_end = end;
         let rest = if self.byte(end) == b' ' { words::skip_spaces(self.bytes, end) } else { end };
@@ -139,7 +139,7 @@ impl Scanner<'_> {
     }
 
     /// Reads a key, and returns the offset after its colon.
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> Option<usize> {
         let colon = self.colon_after_key(self.at)?;
         match self.byte(self.at) {
@@ -149,7 +149,7 @@ impl Scanner<'_> {
         Some(colon + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn colon_after_key(&self, start: usize) -> Option<usize> {
         let end = match self.byte(start) {
             b'"' | b'\'' => {
@@ -163,7 +163,7 @@ impl Scanner<'_> {
     }
 
     /// Reads what follows the colon or dash of a collection in `column`.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, after_mark: usize, column: usize, is_in_map: bool) -> Option<()> {
         self.builder.check_size(after_mark).ok()?;
         let start = words::skip_spaces(self.bytes, after_mark);
@@ -219,7 +219,7 @@ impl Scanner<'_> {
     }
 
     /// Where unquoted text stops: at the end of the line, at `: ` or at a comment.
-    #[inline]
+    #[inline(always)]
     fn plain_stop(&self, mut at: usize) -> usize {
         loop {
             at = words::find(self.bytes, at, |word| equal(word, b':') | equal(word, b'#') | below(word, b' '));
@@ -232,14 +232,14 @@ impl Scanner<'_> {
     }
 
     /// Reads one line of an unquoted scalar, and returns where its text ends.
-    #[inline]
+    #[inline(always)]
     fn plain_line(&mut self, start: usize) -> Option<usize> {
         let end = self.bytes[..self.plain_stop(start)].trim_ascii_end().len();
         self.finish_line(end)?;
         Some(end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain(&mut self, start: usize, column: usize) -> Option<()> {
         if !self.starts_plain(start) {
             return None;
