@@ -2,7 +2,7 @@
 
 use super::draft::{Draft, Removal};
 use super::fragment::Fragment;
-use super::lines::Member;
+use super::lines::{Member, is_block_collection};
 use super::render::FlowLayout;
 use super::splice::{Splicer, requoted};
 use crate::syntax::{Kind, Style, Value};
@@ -75,9 +75,11 @@ impl<'a> Splicer<'a> {
             self.replace(first_line_end..last_line_end, other_lines);
             return Some(());
         }
+        // A comment after a collection that starts beside a dash belongs to its last member.
+        let old_end = if is_block_collection(old) { last_line_end } else { member.end };
         match first_line.strip_prefix(' ').filter(|_| old_start > member.body) {
-            Some(value) => self.replace(old_start..member.end, value),
-            None => self.replace(member.body..member.end, first_line),
+            Some(value) => self.replace(old_start..old_end, value),
+            None => self.replace(member.body..old_end, first_line),
         }
         self.insert(last_line_end, other_lines);
         Some(())

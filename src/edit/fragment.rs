@@ -49,6 +49,8 @@ impl<'a> Excerpt<'a> {
             value
         } else if member.end > first_line_end && value.start > first_line_end {
             first_line_end..lines.line_end(member.end)
+        } else if is_block_collection(member.value) {
+            member.body..lines.line_end(member.end)
         } else {
             member.body..member.end
         };

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::checker::{Checker, below};
 use super::defect::{Defect, DefectKind, code, with_yaml};
-use crate::edit::{self, Change};
+use crate::edit::Change;
 use crate::syntax::{Entry, Value};
 
 const PREFIX: &str = "scheduler.alpha.kubernetes.io/";
@@ -33,9 +33,9 @@ fn ignored<'a>(checker: &Checker<'a>, entry: Entry<'a>, field: &str, spec: Value
         return defect.help(sentence);
     };
     let repair = || {
-        let mut spec = edit::path_to(checker.root, spec.entries().next()?.key.span())?;
+        let mut spec = checker.locate(spec.entries().next()?.key.span())?;
         spec.pop();
-        let remove = Change::Remove { path: edit::path_to(checker.root, entry.key.span())? };
+        let remove = Change::Remove { path: checker.locate(entry.key.span())? };
         let set = Change::Set { path: below(&spec, field), value: rule.clone() };
         checker.repair(format!("turn the annotation into `{field}`"), false, &[remove, set])
     };

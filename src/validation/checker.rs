@@ -1,16 +1,24 @@
 //! Walks an object along its schema, and keeps one mistake from being reported twice.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value as Json;
 
 use super::Target;
-use super::defect::{Defect, Repair, code};
+use super::defect::{Defect, Repair, code, listed};
 use super::schema::{Schema, Type, is_placeholder};
 use crate::edit::{self, Change, Path, Step};
 use crate::source::Span;
 use crate::syntax::{Entry, Kind, Value};
 
-/// Each repair reads the object again, so a hostile one must not be able to ask for thousands.
 pub const MOST_DEFECTS: usize = 100;
+/// Each repair reads the object again, so a huge object gets only a few.
+const BYTES_READ_FOR_REPAIRS: usize = 16 << 20;
+
+/// Whether to work out a repair for an object that has this many defects already.
+pub fn is_repair_affordable(root: Value<'_>, defects: usize) -> bool {
+    defects < MOST_DEFECTS && defects * (root.span().len as usize) < BYTES_READ_FOR_REPAIRS
+}
 
 /// A step from the root that borrows its key.
 #[derive(Clone, Copy)]
@@ -46,9 +54,9 @@ pub struct Checker<'a> {
     visited: Vec<Visited<'a>>,
     defects: Vec<Defect>,
     /// Refused values and placeholders: nothing is concluded from them.
-    doubts: Vec<Span>,
+    doubts: BTreeSet<Span>,
     /// Fields that a misspelt or misplaced key was meant to be: they are not reported as missing.
-    awaited: Vec<String>,
+    awaited: BTreeSet<String>,
 }
 
 impl<'a> Checker<'a> {
@@ -61,8 +69,8 @@ impl<'a> Checker<'a> {
             hops: Vec::new(),
             visited: Vec::new(),
             defects: Vec::new(),
-            doubts: Vec::new(),
-            awaited: Vec::new(),
+            doubts: BTreeSet::new(),
+            awaited: BTreeSet::new(),
         }
     }
 
@@ -94,14 +102,14 @@ impl<'a> Checker<'a> {
 
     /// Reports the required fields that are missing, and says whether there were none.
     fn require(&mut self, object: Value<'a>, schema: &Schema, heading: Span) -> bool {
-        let is_missing = |value: Value<'_>| !value.is_set() || value.as_str() == Some("");
+        let is_missing = |value: Value<'_>| !value.is_set() || (value.as_str() == Some("") && self.is_sound(value));
         let missing = schema.required.iter().filter(|(field, _)| is_missing(object.get(field)) && !self.awaits(field));
         let (fields, lines): (Vec<&str>, Vec<String>) =
             missing.map(|(field, example)| (*field, format!("{field}: {example}"))).unzip();
         let Some(first) = fields.first() else { return true };
         let span = object.entry(first).map_or(heading, |entry| entry.span());
-        let message = format!("{} needs {}", schema.name, super::defect::listed(&fields, "and"));
-        let help = format!("for example, set {}", super::defect::listed(lines, "and"));
+        let message = format!("{} needs {}", schema.name, listed(&fields, "and"));
+        let help = format!("for example, set {}", listed(lines, "and"));
         self.report(Defect::invalid(span, format!("no {}", code(first)), message).help(help));
         false
     }
@@ -185,7 +193,7 @@ impl<'a> Checker<'a> {
 
     pub fn report(&mut self, defect: Defect) {
         if defect.kind.is_refused() {
-            self.doubts.push(defect.span);
+            self.doubts.insert(defect.span);
         }
         // An anchored value is walked once for each alias of it.
         if self.defects.len() < MOST_DEFECTS && self.defects.iter().all(|known| known.span != defect.span) {
@@ -208,50 +216,57 @@ impl<'a> Checker<'a> {
     pub fn is_unknown(&mut self, value: Value<'a>) -> bool {
         let is_unknown = value.as_str().is_some_and(is_placeholder);
         if is_unknown {
-            self.doubts.push(value.span());
+            self.doubts.insert(value.span());
         }
         is_unknown
     }
 
     /// Whether `value` holds no refused value and no placeholder.
     pub fn is_sound(&self, value: Value<'_>) -> bool {
+        let span = value.span();
+        let mut inside = self.doubts.range(Span { len: 0, ..span }..).take_while(|doubt| doubt.start <= span.end());
         // Aliases lead outside a value's own span, so its members are asked too.
         self.doubts.is_empty()
             || value.kind() == Kind::Absent
-            || (!self.doubts.iter().any(|&doubt| value.span().contains(doubt))
+            || (!inside.any(|&doubt| span.contains(doubt))
                 && value.entries().all(|entry| self.is_sound(entry.key) && self.is_sound(entry.value))
                 && value.items().all(|item| self.is_sound(item)))
     }
 
     pub fn expect(&mut self, field: &str) {
-        self.awaited.push(field.to_owned());
+        self.awaited.insert(field.to_owned());
     }
 
     pub fn awaits(&self, field: &str) -> bool {
-        self.awaited.iter().any(|awaited| awaited == field)
+        self.awaited.contains(field)
     }
 
     pub fn repair(&self, title: impl Into<String>, is_safe: bool, changes: &[Change]) -> Option<Repair> {
-        if self.defects.len() >= MOST_DEFECTS {
+        if !is_repair_affordable(self.root, self.defects.len()) {
             return None;
         }
         Some(Repair { title: title.into(), edits: edit::plan(self.root, changes)?, is_safe })
     }
 
+    /// The path of a key or scalar that is to be repaired.
+    pub fn locate(&self, span: Span) -> Option<Path> {
+        is_repair_affordable(self.root, self.defects.len()).then(|| edit::path_to(self.root, span))?
+    }
+
     /// A repair that gives the scalar `old` a new value.
     pub fn replace(&self, old: Value<'a>, new: impl Into<Json>, is_safe: bool) -> Option<Repair> {
-        let (path, value) = (edit::path_to(self.root, old.span())?, new.into());
+        let (path, value) = (self.locate(old.span())?, new.into());
         self.repair(format!("write {}", code(&edit::to_yaml(&value))), is_safe, &[Change::Set { path, value }])
     }
 
     /// A guess that the entry is not wanted.
     pub fn remove(&self, entry: Entry<'a>) -> Option<Repair> {
-        let path = edit::path_to(self.root, entry.key.span())?;
+        let path = self.locate(entry.key.span())?;
         self.repair(format!("remove {}", code(entry.name())), false, &[Change::Remove { path }])
     }
 
     pub fn rename(&self, entry: Entry<'a>, key: &str, is_safe: bool) -> Option<Repair> {
-        let path = edit::path_to(self.root, entry.key.span())?;
+        let path = self.locate(entry.key.span())?;
         self.repair(format!("rename it to {}", code(key)), is_safe, &[Change::Rename { path, key: key.to_owned() }])
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::checker::{MOST_DEFECTS, below};
+use super::checker::{MOST_DEFECTS, below, is_repair_affordable};
 use super::defect::{Defect, DefectKind, Repair, code, listed, with_yaml};
 use super::hints;
 use super::scalars::written;
@@ -22,18 +22,22 @@ pub fn defects(root: Value<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
         items.push(parent);
         !is_known
     };
-    own.take(MOST_DEFECTS).filter(is_new).map(|duplicate| explain(root, duplicate)).collect()
+    let own = own.take(MOST_DEFECTS).filter(is_new).enumerate();
+    own.map(|(count, duplicate)| explain(root, duplicate, is_repair_affordable(root, count))).collect()
 }
 
 fn is_list_item(path: &[Step]) -> bool {
     matches!(path.last(), Some(Step::Index(_)))
 }
 
-fn explain(root: Value<'_>, duplicate: &Duplicate) -> Defect {
+fn explain(root: Value<'_>, duplicate: &Duplicate, in_detail: bool) -> Defect {
     let message = format!("{} appears twice, and the first is silently discarded", code(&duplicate.key));
     let plain = Defect::new(DefectKind::DuplicateKey, duplicate.discarded, "discarded", message)
         .related(duplicate.kept, "only this one counts")
         .help("keep one of them. If the second starts a new list item, it needs a dash");
+    if !in_detail {
+        return plain;
+    }
     // The tree no longer holds the discarded value, so read it again under another key of the same length.
     let stand_in = TextEdit { span: duplicate.discarded, replacement: "_".repeat(duplicate.discarded.len as usize) };
     let detailed = edit::read_edited(root, &[stand_in], |both| {

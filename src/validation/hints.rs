@@ -1,12 +1,14 @@
 //! What people write when they mean something else, and what to tell them.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value as Json, json};
 
 use super::api::{self, REQUIRED};
 use super::defect::{DefectKind, code, with_yaml};
 use super::names::Format;
 use super::schema::Schema;
-use super::spelling;
+use super::spelling::{self, Letters};
 use crate::model::Quantity;
 use crate::syntax::Entry;
 
@@ -75,7 +77,11 @@ pub fn is_scheduling_field(name: &str) -> bool {
 }
 
 pub fn scheduling_field_like(name: &str) -> Option<&'static str> {
-    let fields = SCHEDULING_FIELDS.into_iter();
+    // Every unchecked field of a clean object comes through here.
+    static LETTERS: LazyLock<[(&str, Letters); SCHEDULING_FIELDS.len()]> =
+        LazyLock::new(|| SCHEDULING_FIELDS.map(|field| (field, Letters::of(field))));
+    let letters = Letters::of(name);
+    let fields = LETTERS.iter().filter(|(_, known)| known.may_resemble(letters)).map(|(field, _)| *field);
     spelling::same_letters(name, fields.clone()).or_else(|| spelling::near(name, fields))
 }
 

@@ -193,7 +193,7 @@ impl<'a> Checker<'a> {
         let found = super::shapes::describe(value);
         let message = format!("{} holds plain `key: value` pairs, but {} is {found}", code(field), code(name));
         let defect = Defect::new(DefectKind::WrongType, entry.span(), format!("{found}, not a string"), message);
-        let words: Vec<&str> = value.items().filter(|item| is_scalar(*item)).map(written).collect();
+        let words: Vec<&str> = value.items().filter(|item| item.is_set() && is_scalar(*item)).map(written).collect();
         let defect =
             if value.kind() == Kind::Map && Type::Labels.suits(value) && (name == "matchLabels" || name == field) {
                 let is_alone = labels.entries().count() == 1;
@@ -201,11 +201,11 @@ impl<'a> Checker<'a> {
                 let repair = is_alone.then(|| self.repair(format!("remove the {} level", code(name)), true, &unwrap));
                 let help = with_yaml(&format!("leave out {}", code(name)), &json!({ field: value.to_json() }));
                 defect.help(help).repair(repair.flatten())
-            } else if let [word] = words[..] {
+            } else if let ([word], 1) = (&words[..], value.items().count()) {
                 let repair = self.repair(
                     "take the value out of the list",
                     true,
-                    &[Change::Set { path: self.path(), value: word.into() }],
+                    &[Change::Set { path: self.path(), value: json!(word) }],
                 );
                 defect.help(with_yaml("write the one value without a list", &json!({ name: word }))).repair(repair)
             } else {

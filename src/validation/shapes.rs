@@ -83,9 +83,10 @@ impl<'a> Checker<'a> {
         let only_item = value.items().next().filter(|_| value.items().count() == 1);
         match expected {
             Type::List(_) if is_empty => set("write an empty list", json!([]), true),
+            Type::Object(schema) if is_empty && !schema.required.is_empty() => None,
             // An empty selector matches everything, which an empty list or string need not have meant.
             Type::Object(_) if is_empty => {
-                set("write an empty map", json!({}), self.field() == "affinity" || self.field() == "resources")
+                set("write an empty map", json!({}), !self.is_list_item() && !self.field().ends_with("elector"))
             }
             Type::Labels | Type::Quantities if is_empty => set("write an empty map", json!({}), true),
             Type::List(Type::Text(_)) if is_scalar(value) => {
@@ -109,7 +110,8 @@ impl<'a> Checker<'a> {
                 _ => None,
             },
             Type::Object(schema) if schema.is_closed && value.kind() == Kind::List => {
-                let holds_it = |(_, field): &&(&str, Type)| matches!(field, Type::List(_)) && field.suits(value);
+                let holds_it =
+                    |(_, field): &&(&str, Type)| matches!(field, Type::List(Type::Object(_))) && field.suits(value);
                 match schema.fields.iter().find(holds_it) {
                     Some((field, _)) => {
                         let title = format!("put the list under {}", code(field));

@@ -2,6 +2,28 @@
 
 /// Names from this length up may have two wrong letters rather than one.
 const LONG_NAME: usize = 8;
+const MOST_SLIPS: usize = 2;
+
+/// Which letters a word has and how many, for ruling out a resemblance in a few instructions.
+#[derive(Clone, Copy)]
+pub struct Letters {
+    set: u32,
+    count: usize,
+}
+
+impl Letters {
+    pub fn of(word: &str) -> Letters {
+        let letters = || word.bytes().filter(u8::is_ascii_alphabetic);
+        let set = letters().fold(0, |set, letter| set | 1 << (letter.to_ascii_lowercase() - b'a'));
+        Letters { set, count: letters().count() }
+    }
+
+    /// False only if neither `same_letters` nor `near` could pair the two words.
+    pub fn may_resemble(self, other: Letters) -> bool {
+        let missing = (self.set & !other.set).count_ones().max((other.set & !self.set).count_ones());
+        self.count.abs_diff(other.count) <= MOST_SLIPS && missing as usize <= MOST_SLIPS
+    }
+}
 
 /// The candidate that differs from `word` only in case, `-`, `_` and spaces.
 pub fn same_letters<'c>(word: &str, mut candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
@@ -14,10 +36,8 @@ pub fn same_letters<'c>(word: &str, mut candidates: impl Iterator<Item = &'c str
 /// The candidate that is a typing slip away from `word`.
 pub fn near<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
     let distance = |candidate: &'c str| {
-        let allowed = if candidate.len() < LONG_NAME { 1 } else { 2 };
-        // Clean objects come through here for every field that is not checked, so the cheap tests go first.
-        let may_be_near = candidate.len().abs_diff(word.len()) <= allowed
-            && word.bytes().filter(|byte| !candidate.as_bytes().contains(byte)).count() <= 2 * allowed;
+        let allowed = if candidate.len() < LONG_NAME { 1 } else { MOST_SLIPS };
+        let may_be_near = candidate.len().abs_diff(word.len()) <= allowed;
         let distance = may_be_near.then(|| strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase()))?;
         (distance <= allowed).then_some((distance, candidate))
     };

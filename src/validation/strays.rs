@@ -1,14 +1,15 @@
 //! Explains keys that do not exist where they are written: misspelt, misplaced or made up.
 
 use itertools::Itertools;
+use serde_json::{Value as Json, json};
 
-use super::checker::{Checker, MOST_DEFECTS};
+use super::checker::{Checker, MOST_DEFECTS, below};
 use super::defect::{Defect, DefectKind, code, listed};
 use super::homes::Home;
-use super::schema::Schema;
+use super::schema::{Schema, Type};
 use super::{hints, spelling};
 use crate::edit::{Change, Step};
-use crate::syntax::Entry;
+use crate::syntax::{Entry, Value};
 
 const REFUSAL: &str = "As written, kubectl's strict validation refuses it, and other clients drop it silently";
 
@@ -100,7 +101,15 @@ impl<'a> Checker<'a> {
             true => format!("write it exactly as {}", code(field)),
             false => format!("did you mean {}?", code(field)),
         };
-        defect.repair = self.rename(entry, field, is_certain);
+        let path = below(&self.path(), entry.name());
+        let mut changes = vec![Change::Rename { path: path.clone(), key: field.to_owned() }];
+        if let Some(value) =
+            schema.field(field).and_then(|(_, kind)| in_number_of(kind, entry.value)).filter(|_| !is_certain)
+        {
+            defect.help += &format!(" Then write {}", code(&format!("{field}: {value}")));
+            changes.push(Change::Set { path, value });
+        }
+        defect.repair = self.repair(format!("rename it to {}", code(field)), is_certain, &changes);
         self.expect(field);
         self.report(defect);
     }
@@ -146,10 +155,8 @@ impl<'a> Checker<'a> {
 
         if group.iter().all(|(_, homes)| homes.len() == 1 && homes[0].occupant().is_none() && !homes[0].is_one_of_many)
         {
-            let to_home = |(entry, homes): &Misplaced<'a>| Change::Move {
-                from: super::checker::below(&here, entry.name()),
-                to: homes[0].path(),
-            };
+            let to_home =
+                |(entry, homes): &Misplaced<'a>| Change::Move { from: below(&here, entry.name()), to: homes[0].path() };
             let is_safe = group.iter().all(|(_, homes)| homes[0].is_certain);
             defect.repair =
                 self.repair(format!("move {names} {place}"), is_safe, &group.iter().map(to_home).collect_vec());
@@ -160,6 +167,15 @@ impl<'a> Checker<'a> {
             }
         }
         self.report(defect);
+    }
+}
+
+/// A name that is wrongly singular or plural comes with a value that is, too: `value: a` for `values: [a]`.
+fn in_number_of(expected: &Type, value: Value<'_>) -> Option<Json> {
+    match expected {
+        Type::List(Type::Text(_)) => value.as_str().map(|word| json!([word])),
+        Type::Text(_) => value.items().exactly_one().ok()?.as_str().map(Json::from),
+        _ => None,
     }
 }
 

@@ -4,6 +4,10 @@ mod negation;
 
 use std::path::Path;
 
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
+
 use super::*;
 use crate::edit;
 use crate::source::FileId;
@@ -139,4 +143,32 @@ fn secrets_and_environment_values_are_never_quoted() {
             "{found:?}"
         );
     }
+}
+
+#[test]
+fn every_repair_of_a_damaged_manifest_gives_one_that_still_parses() {
+    let cases = recorded();
+    let config = Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    proptest!(config, |(case: Index, slips in prop::collection::vec((any::<Index>(), 0..6), 1..3))| {
+        let mut lines: Vec<String> = case.get(&cases).1.lines().map(str::to_owned).collect();
+        for (line, slip) in slips {
+            let at = line.index(lines.len());
+            let line = &lines[at];
+            lines[at] = match slip {
+                0 => format!("  {line}"),
+                1 => line.replacen("  ", "", 1),
+                2 => line.replacen("- ", "  ", 1),
+                3 => format!("{line}\n{line} # é"),
+                4 => line.replacen(':', ": &anchor", 1),
+                _ => String::new(),
+            };
+        }
+        let text = lines.join("\n");
+        for defect in try_defects(&text).unwrap_or_default() {
+            prop_assert!(text.get(defect.span.start as usize..defect.span.end() as usize).is_some());
+            let Some(repair) = defect.repair else { continue };
+            let after = edit::apply(&text, &repair.edits);
+            prop_assert!(after != text && try_defects(&after).is_some(), "{}\nbecame\n{}", text, after);
+        }
+    });
 }

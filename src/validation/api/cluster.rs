@@ -3,13 +3,14 @@
 use super::pod::PREEMPTION_POLICY;
 use super::selectors::{LABEL_SELECTOR, NODE_SELECTOR};
 use super::{METADATA, resources, taints};
+use crate::model::Quantity;
 use crate::syntax::Value;
 use crate::validation::annotations;
 use crate::validation::checker::Checker;
 use crate::validation::defect::Defect;
 use crate::validation::names::Format;
-use crate::validation::scalars::integer;
-use crate::validation::schema::Type::{Bool, Choice, Labels, List, Object, Quantities, Text};
+use crate::validation::scalars::{integer, quantity};
+use crate::validation::schema::Type::{Any, Bool, Choice, Labels, List, Object, Quantities, Text};
 use crate::validation::schema::{Field, INT32, Schema, TEXT, text};
 
 const HIGHEST_USER_PRIORITY: i64 = 1_000_000_000;
@@ -41,7 +42,7 @@ static CLAIM_SPEC: Schema =
     Schema::open("a claim's spec", &[("resources", Object(&CLAIM_RESOURCES)), ("selector", Object(&LABEL_SELECTOR))]);
 
 static CLAIM_RESOURCES: Schema =
-    Schema::closed("a claim's `resources`", &[("requests", Quantities), ("limits", Quantities)]);
+    Schema::closed("a claim's `resources`", &[("requests", Quantities), ("limits", Any)]).checked(asks_for_storage);
 
 pub static STORAGE_CLASS: Schema = Schema::open(
     "a StorageClass",
@@ -104,6 +105,14 @@ fn check_node<'a>(checker: &mut Checker<'a>, node: Value<'a>) {
     let mut counted = amounts.filter(|amount| amount.name() == "pods" || resources::is_extended(amount.name()));
     if let Some(defect) = counted.find_map(resources::indivisible) {
         checker.report(defect);
+    }
+}
+
+fn asks_for_storage<'a>(checker: &mut Checker<'a>, resources: Value<'a>) {
+    let storage = resources.get("requests").get("storage");
+    if quantity(storage).is_none_or(|amount| amount == Quantity::ZERO) {
+        let defect = Defect::invalid(storage.span(), "no storage", "a claim must request more than zero `storage`");
+        checker.report(defect.help("for example, write `requests: {storage: 1Gi}`"));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Requests and limits, of containers and of whole pods.
 
-use crate::edit::{self, Change};
+use crate::edit::{Change, Step};
 use crate::model::Quantity;
 use crate::syntax::{Entry, Value};
 use crate::validation::checker::Checker;
@@ -126,9 +126,9 @@ fn compare<'a>(checker: &mut Checker<'a>, request: Entry<'a>, limit: Entry<'a>, 
 
 fn missing_limit<'a>(checker: &mut Checker<'a>, request: Entry<'a>) {
     let name = request.name();
-    let repair = edit::path_to(checker.root, request.key.span()).and_then(|mut path| {
+    let repair = checker.locate(request.key.span()).and_then(|mut path| {
         let requests = path.len() - 2;
-        path[requests] = edit::Step::Key("limits".to_owned());
+        path[requests] = Step::Key("limits".to_owned());
         checker.repair(
             "add a limit equal to the request",
             false,

@@ -77,26 +77,22 @@ pub static CRON_JOB: Schema = Schema::open("a CronJob", &[META, ("spec", Object(
 static CRON_JOB_SPEC: Schema = Schema::open("a CronJob's spec", &[("jobTemplate", Object(&JOB_TEMPLATE))]);
 
 static JOB_TEMPLATE: Schema =
-    Schema::open("a Job template", &[META, ("spec", Object(&JOB_SPEC))]).checked(check_job_template);
+    Schema::open("a Job template", &[("metadata", Object(&JOB_METADATA)), ("spec", Object(&JOB_SPEC))])
+        .checked(check_job_template);
 
-/// The template's labels, unless they are in doubt or there is no template to speak of.
+static JOB_METADATA: Schema = Schema::open(METADATA.name, METADATA.fields).only_decoded_if(|_| true);
+
+/// The template's labels, unless they or the selector are in doubt, or there is no template to speak of.
 fn template_labels<'a>(checker: &Checker<'a>, spec: Value<'a>) -> Option<Value<'a>> {
-    let (template, metadata) = (spec.get("template"), spec.get("template").get("metadata"));
+    let (selector, template) = (spec.get("selector"), spec.get("template"));
+    let labels = template.get("metadata").get("labels");
+    let is_astray = |value: Value<'_>, field| value.entries().next().is_none() && checker.awaits(field);
     let is_known = template.kind() == Kind::Map
-        && checker.is_sound(metadata)
-        && !["labels", "metadata", "selector", "matchLabels"]
-            .into_iter()
-            .any(|field| checker.awaits(field) && is_astray(spec, field));
-    is_known.then(|| metadata.get("labels")).filter(|_| checker.is_sound(spec.get("selector")))
-}
-
-/// Whether a selector or label field that a stray key may stand for is in fact missing.
-fn is_astray(spec: Value<'_>, field: &str) -> bool {
-    let value = match field {
-        "selector" | "matchLabels" => spec.get("selector"),
-        _ => spec.get("template").get("metadata").get("labels"),
-    };
-    value.entries().next().is_none()
+        && checker.is_sound(selector)
+        && checker.is_sound(template.get("metadata"))
+        && !is_astray(selector, "selector")
+        && !is_astray(labels, "labels");
+    is_known.then_some(labels)
 }
 
 fn check_replicated<'a>(checker: &mut Checker<'a>, workload: Value<'a>) {
