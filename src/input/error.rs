@@ -25,7 +25,7 @@ pub enum InputError {
     Table { name: String },
     #[error("{name} is the output of `kubectl describe`, which leaves out fields. Use `{DUMP_COMMAND}` instead")]
     Description { name: String },
-    #[error("{name}:{line}:{column}: {what}, which is past schedlint's limit. Split it up, or leave the file out")]
+    #[error("{name}:{line}:{column}: past schedlint's limit: {what}. Split it up, or leave the file out")]
     PastLimit { name: String, line: u64, column: u64, what: String },
 }
 

@@ -5,6 +5,13 @@ use std::ops::Range;
 
 use crate::syntax::{Fault, MAX_OBJECT_BYTES};
 
+/// How many documents and List items one source may hold. The largest clusters have 150,000 pods.
+pub(super) const MAX_PIECES: usize = 2_000_000;
+/// How many faults one source may have before it is given up on.
+pub(super) const MAX_FAULTS: usize = 20_000;
+
+/// Takes a batch away to be parsed.
+type Sink<'a> = &'a mut dyn FnMut(Batch) -> Result<(), Stop>;
 /// Appends more text, and says whether there was any.
 pub(super) type Supply<'a> = &'a mut (dyn FnMut(&mut Vec<u8>) -> io::Result<bool> + Send);
 
@@ -43,11 +50,13 @@ pub(super) enum Stop {
     Io(io::Error),
     /// The piece that starts at this offset is past the limit.
     TooLong(u64),
+    TooManyPieces,
+    TooManyFaults,
 }
 
 pub(super) struct Feed<'a> {
     supply: Supply<'a>,
-    sink: &'a mut dyn FnMut(Batch),
+    sink: Sink<'a>,
     batch: Batch,
     /// Text before this offset is no longer needed.
     released: u64,
@@ -55,7 +64,7 @@ pub(super) struct Feed<'a> {
 
 impl<'a> Feed<'a> {
     /// `start` is the text that has been taken from `supply` already.
-    pub fn new(start: Vec<u8>, supply: Supply<'a>, sink: &'a mut dyn FnMut(Batch)) -> Feed<'a> {
+    pub fn new(start: Vec<u8>, supply: Supply<'a>, sink: Sink<'a>) -> Feed<'a> {
         Feed { supply, sink, batch: Batch { offset: 0, bytes: start, pieces: Vec::new() }, released: 0 }
     }
 
@@ -110,14 +119,13 @@ impl<'a> Feed<'a> {
         if self.end() - self.released > MAX_OBJECT_BYTES as u64 {
             return Err(Stop::TooLong(self.released));
         }
-        let mut next = Batch { offset: self.released, bytes: Vec::new(), pieces: Vec::new() };
         if self.released == self.batch.offset {
             return (self.supply)(&mut self.batch.bytes).map_err(Stop::Io);
         }
-        next.bytes = self.at_hand(self.released).to_vec();
+        let mut next = Batch { offset: self.released, bytes: self.at_hand(self.released).to_vec(), pieces: Vec::new() };
         let has_more = (self.supply)(&mut next.bytes).map_err(Stop::Io)?;
         if has_more {
-            (self.sink)(std::mem::replace(&mut self.batch, next));
+            (self.sink)(std::mem::replace(&mut self.batch, next))?;
         }
         Ok(has_more)
     }

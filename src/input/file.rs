@@ -72,17 +72,19 @@ pub(super) fn read_intake<T: Send>(
     };
     let first = pass(dialect, true);
     let harvest = first.run(head, &mut supply).map_err(unreadable)?;
-    let is_whole = dialect == Dialect::Json && read_rest(&mut supply).map_err(unreadable)?;
+    let may_retry =
+        dialect == Dialect::Json && harvest.past_limit().is_none() && read_rest(&mut supply).map_err(unreadable)?;
     let mut source = intake.finish();
     let mut harvest = first.settle(harvest, &source);
-    if is_whole && !harvest.is_sound() && source.len() > INDENTS_TRUSTED_AFTER {
+    if may_retry && !harvest.is_sound() && source.len() > INDENTS_TRUSTED_AFTER {
         drop(harvest);
         harvest = read_again(&pass(Dialect::Json, false), &source).map_err(unreadable)?;
     }
     // Like kubectl, try YAML on what only began like JSON.
-    if is_whole && !harvest.is_sound() && source.len() <= MAX_OBJECT_BYTES as u64 {
+    if may_retry && !harvest.is_sound() && source.len() <= MAX_OBJECT_BYTES as u64 {
         let as_yaml = read_again(&pass(Dialect::Yaml, false), &source).map_err(unreadable)?;
-        if as_yaml.is_sound() || as_yaml.kubernetes_objects() > harvest.kubernetes_objects() {
+        let (in_yaml, in_json) = (as_yaml.kubernetes_objects(), harvest.kubernetes_objects());
+        if in_yaml > in_json || (in_yaml > 0 && as_yaml.is_sound()) {
             harvest = as_yaml;
         }
     }
@@ -148,7 +150,7 @@ fn reason_to_skip<T>(input: &Input, source: &Source, harvest: &Harvest<T>) -> Re
         input.path.as_deref().is_some_and(|path| discover::has_manifest_extension(path) || path.extension().is_none());
     let is_kubernetes =
         is_meant || harvest.kubernetes_objects() > 0 || (could_be_manifest && sniff::resembles_manifest(&sample));
-    if let Some(error) = harvest.errors().find(|error| error.cause == Cause::PastLimit) {
+    if let Some(error) = harvest.past_limit() {
         if !is_kubernetes && !input.is_named {
             return Ok(Some(SkipReason::TooLarge));
         }

@@ -49,6 +49,7 @@ pub(super) fn api_version_of(kind: &str) -> Option<&'static str> {
     SHAPES.iter().find(|shape| shape.kind == kind).map(|shape| shape.api_version)
 }
 
-pub(super) fn is_built_in_version(api_version: &str) -> bool {
-    SHAPES.iter().any(|shape| shape.api_version == api_version)
+/// The built-in kinds of an API version that scheduling reads.
+pub(super) fn of_version(api_version: &str) -> impl Iterator<Item = &'static str> {
+    SHAPES.iter().filter(move |shape| shape.api_version == api_version).map(|shape| shape.kind)
 }

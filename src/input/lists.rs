@@ -43,7 +43,7 @@ impl<T: Send> List<'_, T> {
             fault = Some(objects::cut_off(Span::new(self.file, end, end)));
         }
         items = self.read_untyped(items, &envelope);
-        let is_broken = |finding: &Finding<T>| matches!(finding.what, What::Broken(_));
+        let is_broken = |finding: &Finding<T>| finding.error().is_some();
         let may_be_miscut = self.examiner.dialect == Dialect::Yaml && u64::from(span.len) <= HAND_WRITTEN_BYTES;
         if may_be_miscut && !self.is_cut_off(&envelope) && (fault.is_some() || items.iter().any(is_broken)) {
             let whole = self.read_whole(span);
@@ -85,7 +85,9 @@ impl<T: Send> List<'_, T> {
         let ListLayout { range, runs } = self.layout;
         let ends_in_items = runs.last().is_some_and(|run| run.end == range.end);
         // Of two dumps that were joined, the first has a kind even when the second is cut off.
-        let is_second_cut = runs.len() > 1 && ends_in_items;
+        let starts_with_kind =
+            || memchr::memmem::find(&self.source.bytes(range.start..runs[0].start), b"kind:").is_some();
+        let is_second_cut = runs.len() > 1 && ends_in_items && !starts_with_kind();
         self.examiner.dialect == Dialect::Yaml
             && (is_second_cut || objects::lacks_its_end(&envelope.api_version, &envelope.kind))
     }

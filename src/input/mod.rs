@@ -8,6 +8,7 @@ mod feed;
 mod file;
 mod kinds;
 mod lists;
+mod mistakes;
 mod objects;
 mod patch;
 mod progress;

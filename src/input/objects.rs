@@ -1,14 +1,20 @@
 //! Parses one piece of text and finds the Kubernetes objects in it.
 
 use super::feed::Role;
-use super::{Convert, Object, SkipReason, kinds, patch, template};
+use super::{Convert, Object, SkipReason, kinds, mistakes, patch, template};
 use crate::source::Span;
-use crate::syntax::{Cause, Dialect, Duplicate, Fault, Kind, ParseError, Parser, Piece, Style, Value};
+use crate::syntax::{Cause, Dialect, Duplicate, Fault, Kind, ParseError, Parser, Piece, Value};
 
 pub(super) struct Finding<T> {
     /// The piece that was parsed.
     pub piece: Span,
     pub what: What<T>,
+}
+
+impl<T> Finding<T> {
+    pub fn error(&self) -> Option<&ParseError> {
+        if let What::Broken(error) = &self.what { Some(error) } else { None }
+    }
 }
 
 pub(super) enum What<T> {
@@ -72,10 +78,12 @@ impl<T> Examiner<'_, T> {
         } else if self.dialect == Dialect::Yaml && is_document && lacks_its_end(api_version, kind) {
             found.push(What::Broken(cut_off(items.span())));
         } else {
+            let mut duplicates = duplicates.to_vec();
+            duplicates.sort_by_key(|duplicate| duplicate.kept);
+            let before = |offset: u64| duplicates.partition_point(|duplicate| duplicate.kept.start < offset);
             for item in items.items() {
-                let is_inside = |duplicate: &&Duplicate| item.span().contains(duplicate.kept);
-                let duplicates: Vec<_> = duplicates.iter().filter(is_inside).cloned().collect();
-                self.visit(item, &duplicates, Setting::Listed { api_version, kind }, found);
+                let inside = &duplicates[before(item.span().start)..before(item.span().end())];
+                self.visit(item, inside, Setting::Listed { api_version, kind }, found);
             }
         }
     }
@@ -92,6 +100,9 @@ impl<T> Examiner<'_, T> {
         if is_manifest && template::has_placeholders(root) {
             return What::Ignored(SkipReason::OtherTemplate);
         }
+        if is_manifest && let Some(error) = mistakes::false_indent(root) {
+            return What::Broken(error);
+        }
         if is_manifest && patch::is_patch(root, api_version, kind) {
             return What::Ignored(SkipReason::KustomizePatch);
         }
@@ -99,7 +110,7 @@ impl<T> Examiner<'_, T> {
         match (self.convert)(&object) {
             Some(converted) => What::Object(converted),
             None if kind == "CustomResourceDefinition" => What::Declined(SkipReason::Crd),
-            None => What::Declined(SkipReason::OtherKinds),
+            None => mistakes::misspelt_kind(root).map_or(What::Declined(SkipReason::OtherKinds), What::Broken),
         }
     }
 }
@@ -124,23 +135,7 @@ fn type_of<'a, T>(root: Value<'a>, setting: Setting<'a>) -> Result<(&'a str, &'a
         _ if kind.is_empty() => kinds::infer(root),
         _ => kinds::api_version_of(kind).map(|api_version| (api_version, kind)),
     };
-    guess.ok_or_else(|| half_typed(root).map_or(What::Ignored(SkipReason::NotKubernetes), What::Broken))
-}
-
-/// The fault in a manifest that has only one of `apiVersion` and `kind`.
-fn half_typed(root: Value<'_>) -> Option<ParseError> {
-    let (api_version, kind) = (root.get("apiVersion"), root.get("kind"));
-    let (present, missing, example) = match kinds::api_version_of(kind.text()) {
-        Some(api_version) => (kind, "apiVersion", api_version),
-        None if kinds::is_built_in_version(api_version.text()) && root.get("spec").is_set() => {
-            (api_version, "kind", kinds::infer(root).map_or("...", |(_, kind)| kind))
-        }
-        None => return None,
-    };
-    let message = format!("this object has no `{missing}`, so kubectl refuses it");
-    let quotable = root.style() == Style::Block;
-    let fault = Fault { span: present.span(), message, help: Some(format!("add `{missing}: {example}`")), quotable };
-    Some(ParseError { fault: Box::new(fault), cause: Cause::Malformed })
+    guess.ok_or_else(|| mistakes::half_typed(root).map_or(What::Ignored(SkipReason::NotKubernetes), What::Broken))
 }
 
 /// Whether an object of this kind that has `items` is a list. The kind may be absent, or cut short.

@@ -64,9 +64,9 @@ pub(super) fn look(head: &[u8]) -> Look {
         Look::Encrypted
     } else {
         match (head[0], head[1..].trim_ascii_start().first()) {
-            (b'{', Some(b'"' | b'}') | None) | (b'[', Some(b'{' | b']' | b'[' | b'"' | b'0'..=b'9')) => {
-                Look::Text(Dialect::Json)
-            }
+            (b'{', Some(b'"' | b'}') | None)
+            | (b'/', Some(b'/' | b'*'))
+            | (b'[', Some(b'{' | b']' | b'[' | b'"' | b'0'..=b'9')) => Look::Text(Dialect::Json),
             _ => Look::Text(Dialect::Yaml),
         }
     }

@@ -45,7 +45,10 @@ pub(super) fn split(
             Some(b'[') => splitter.items(start)?,
             Some(b'{') => splitter.object(start)?,
             Some(_) => {
-                let (span, message) = (Span::new(file, start, start), "invalid JSON: expected another object".into());
+                let (span, message) = (
+                    Span::new(file, start, start),
+                    "invalid JSON: expected an object, with no comment or other text around it".into(),
+                );
                 layout.faults.push(Fault { span, message, help: None, quotable: false });
                 return Ok(());
             }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::feed::{Feed, Layout, ListLayout, Role, Stop};
+use super::feed::{Feed, Layout, ListLayout, MAX_FAULTS, Role, Stop};
 use crate::source::{FileId, Span};
 use crate::syntax::{Separator, separator};
 
@@ -59,6 +59,9 @@ pub(super) fn split(feed: &mut Feed<'_>, file: FileId, mut at: u64, layout: &mut
         if let Some(separator) = separator(line) {
             if separator == Separator::Invalid {
                 layout.faults.push(Separator::fault(Span::new(file, at, end)));
+            }
+            if layout.faults.len() > MAX_FAULTS {
+                return Err(Stop::TooManyFaults);
             }
             std::mem::replace(&mut document, Document { start: end, ..Document::default() }).finish(feed, at, layout);
             feed.release(end);

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::feed::{Batch, Feed, Layout, Role, Stop, Supply};
+use super::feed::{Batch, Feed, Layout, MAX_FAULTS, MAX_PIECES, Role, Stop, Supply};
 use super::lists::List;
 use super::objects::{Examiner, Finding, What};
 use super::{split_json, split_yaml};
@@ -30,20 +30,29 @@ pub(super) struct Harvest<T> {
 impl<T: Send> Pass<'_, T> {
     /// `head` is the text that has been taken from `supply` already.
     pub fn run(&self, head: Vec<u8>, supply: Supply<'_>) -> std::io::Result<Harvest<T>> {
-        let (parsed, waiting) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
+        let (parsed, waiting, faults) = (Mutex::new(Vec::new()), AtomicUsize::new(0), AtomicUsize::new(0));
         let backlog = BACKLOG_PER_THREAD * (rayon::current_num_threads() - 1);
         let parse = |batch: Batch| {
-            let findings = self.parse(&batch);
+            let findings = self.parse(&batch, &faults);
             parsed.lock().unwrap_or_else(PoisonError::into_inner).push((batch.offset, findings));
             waiting.fetch_sub(1, Ordering::Relaxed);
         };
         let mut layout = Layout::default();
         let outcome = rayon::scope(|scope| {
-            let mut sink = |batch| {
+            let mut pieces = 0;
+            let mut sink = |batch: Batch| {
+                pieces += batch.pieces.len();
                 if waiting.fetch_add(1, Ordering::Relaxed) < backlog {
                     scope.spawn(|_| parse(batch));
                 } else {
                     parse(batch);
+                }
+                if pieces > MAX_PIECES {
+                    Err(Stop::TooManyPieces)
+                } else if faults.load(Ordering::Relaxed) > MAX_FAULTS {
+                    Err(Stop::TooManyFaults)
+                } else {
+                    Ok(())
                 }
             };
             let mut feed = Feed::new(head, supply, &mut sink);
@@ -58,18 +67,26 @@ impl<T: Send> Pass<'_, T> {
         let mut parsed = parsed.into_inner().unwrap_or_else(PoisonError::into_inner);
         parsed.sort_by_key(|(offset, _)| *offset);
         let mut findings: Vec<_> = parsed.into_iter().flat_map(|(_, findings)| findings).collect();
-        match outcome {
-            Ok(()) => {}
+        let place = |offset| Span::new(self.file, offset, offset);
+        let too_many_faults =
+            || ParseError::past_limit(place(self.start), format!("more than {MAX_FAULTS} syntax errors"));
+        let refusal = match outcome {
             Err(Stop::Io(error)) => return Err(error),
-            Err(Stop::TooLong(start)) => {
-                let piece = Span::new(self.file, start, start);
-                findings.push(Finding { piece, what: What::Broken(ParseError::too_long(piece)) });
+            // Other threads may have found the last faults after the splitter was done.
+            _ if faults.into_inner() > MAX_FAULTS => too_many_faults(),
+            Err(Stop::TooManyFaults) => too_many_faults(),
+            Err(Stop::TooManyPieces) => {
+                ParseError::past_limit(place(self.start), format!("more than {MAX_PIECES} documents and list items"))
             }
-        }
-        Ok(Harvest { findings, layout })
+            Err(Stop::TooLong(start)) => ParseError::too_long(place(start)),
+            Ok(()) => return Ok(Harvest { findings, layout }),
+        };
+        findings.retain(|finding| finding.error().is_none());
+        findings.push(Finding { piece: refusal.fault.span, what: What::Broken(refusal) });
+        Ok(Harvest { findings, layout: Layout::default() })
     }
 
-    fn parse(&self, batch: &Batch) -> Vec<Finding<T>> {
+    fn parse(&self, batch: &Batch, faults: &AtomicUsize) -> Vec<Finding<T>> {
         let (mut parser, mut findings) = (Parser::default(), Vec::<Finding<T>>::with_capacity(batch.pieces.len()));
         for (range, role) in &batch.pieces {
             let piece = Span::new(self.file, range.start, range.end);
@@ -84,6 +101,7 @@ impl<T: Send> Pass<'_, T> {
         // A data file of a million entries needs no million notes that it is not Kubernetes.
         findings.dedup_by(|a, b| matches!((&a.what, &b.what), (What::Ignored(a), What::Ignored(b)) if a == b));
         findings.shrink_to_fit();
+        faults.fetch_add(findings.iter().filter(|finding| finding.error().is_some()).count(), Ordering::Relaxed);
         findings
     }
 
@@ -118,14 +136,15 @@ impl<T: Send> Pass<'_, T> {
 
 impl<T> Harvest<T> {
     pub fn errors(&self) -> impl Iterator<Item = &ParseError> {
-        self.findings.iter().filter_map(|finding| match &finding.what {
-            What::Broken(error) => Some(error),
-            _ => None,
-        })
+        self.findings.iter().filter_map(Finding::error)
     }
 
     pub fn is_sound(&self) -> bool {
         self.errors().next().is_none()
+    }
+
+    pub fn past_limit(&self) -> Option<&ParseError> {
+        self.errors().find(|error| error.cause == Cause::PastLimit)
     }
 
     pub fn kubernetes_objects(&self) -> usize {

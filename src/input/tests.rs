@@ -168,7 +168,19 @@ fn a_fault_costs_only_its_own_document_or_item() {
         (vec!["v1 Pod p0", "v1 Pod p2"], vec![16], true)
     );
     assert_eq!(fault_lines(&load_bytes([POD.as_bytes(), b"# caf\xe9\n"].concat())), [5]);
-    assert_eq!(fault_lines(&load_bytes(POD.replace("apiVersion: v1\n", ""))), [1]);
+}
+
+#[test]
+fn a_slip_does_not_turn_a_manifest_into_some_other_file() {
+    let slips = [
+        (POD.replace("apiVersion: v1\n", ""), 1),
+        (POD.replace("Pod", "pods"), 2),
+        (POD.replace("  name", "\u{a0}\u{a0}name"), 4),
+        (format!("// a note\n{}", json_list(1)), 1),
+    ];
+    for (text, line) in slips {
+        assert_eq!(fault_lines(&load_bytes(&text)), [line], "{text}");
+    }
 }
 
 #[test]

@@ -35,7 +35,10 @@ pub struct ParseError {
 
 impl ParseError {
     pub fn too_long(span: Span) -> ParseError {
-        let message = format!("an object is larger than {} MiB", MAX_OBJECT_BYTES >> 20);
+        ParseError::past_limit(span, format!("an object is larger than {} MiB", MAX_OBJECT_BYTES >> 20))
+    }
+
+    pub fn past_limit(span: Span, message: String) -> ParseError {
         ParseError { fault: Box::new(Fault { span, message, help: None, quotable: false }), cause: Cause::PastLimit }
     }
 
@@ -55,7 +58,7 @@ impl Piece<'_> {
 
     #[cold]
     pub(super) fn past_limit(&self, at: usize, message: String) -> ParseError {
-        ParseError { cause: Cause::PastLimit, ..self.malformed(self.character_at(at), message) }
+        ParseError::past_limit(self.span(self.character_at(at)), message)
     }
 
     #[cold]

@@ -13,6 +13,7 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod wording;
 mod words;
 mod wrapped;
 mod yaml;
@@ -27,3 +28,5 @@ pub const MAX_DEPTH: usize = 256;
 pub const MAX_VALUES: usize = 1_000_000;
 /// How long the text of one object may be. The API server refuses a request of more than 3 MiB.
 pub const MAX_OBJECT_BYTES: usize = 16 << 20;
+/// What text copied from a web page is often indented with. YAML takes it for a letter.
+pub const NON_BREAKING_SPACE: char = '\u{a0}';

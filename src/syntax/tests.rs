@@ -78,6 +78,8 @@ fn faults_point_at_what_needs_the_edit() {
         ("a: 1\nb:2\nc: 3", "b:2", "no `: `"),
         ("a: [1, 2\nb: 3", "[1", "`]`"),
         ("a: 'open\nb: 3", "'open", "never closed"),
+        ("a:\u{a0}1\nb: 2", "\u{a0}", "non-breaking"),
+        ("```yaml\na: 1", "```", "Markdown"),
         ("a: *nothing", "*nothing", "no anchor"),
         ("a: &x [*x]", "*x", "no anchor"),
         ("a: .inf", ".inf", "infinite"),

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, Open};
-use super::libyaml::{Event, Events, Problem};
+use super::libyaml::{Event, Events};
 use super::tree::Node;
-use super::{Cause, Kind, MAX_DEPTH, MAX_VALUES, ParseError, Piece, Style, apostrophes};
+use super::{Kind, MAX_DEPTH, MAX_VALUES, ParseError, Style, apostrophes, wording};
 
 const STANDARD_TAG: &str = "tag:yaml.org,2002:";
 /// Aliases may add this many values per byte of text, so that many small documents cannot add up to a bomb.
@@ -48,7 +48,7 @@ pub(super) fn read(builder: Builder<'_>) -> Result<(), ParseError> {
     let readable = apostrophes::disguise(piece.text);
     let mut events = Events::new(&readable);
     loop {
-        let (event, at) = events.next().map_err(|problem| explain(piece, problem))?;
+        let (event, at) = events.next().map_err(|problem| wording::explain(piece, problem))?;
         match event {
             Event::StreamStart | Event::DocumentStart | Event::DocumentEnd { is_explicit: false } => {}
             // kubectl ignores what follows `...`.
@@ -153,41 +153,4 @@ impl Reader<'_> {
             self.anchors.insert(anchor, (*node, extent));
         }
     }
-}
-
-/// Rewords libyaml's commonest complaints, and points at the place that needs the edit.
-fn explain(piece: Piece<'_>, problem: Problem) -> ParseError {
-    const ALIGN: &str = "keys of one map, and dashes of one list, must start in the same column";
-    let has_ended = problem.at >= piece.text.trim_end().len();
-    let is_tab = piece.text.as_bytes().get(problem.at) == Some(&b'\t') || problem.what.contains("tab character");
-    let (at, message, help) = match problem.what.as_str() {
-        _ if is_tab => (problem.at, "a tab is used for indentation", Some("indent with spaces")),
-        "could not find expected ':'" => {
-            (problem.context_at, "this line has no `: ` after its key", Some("write `key: value`, with the space"))
-        }
-        "mapping values are not allowed in this context" => (
-            problem.at,
-            "a key is not allowed here",
-            Some("check the indentation and the line above, or put a value that holds `: ` in quotes"),
-        ),
-        "block sequence entries are not allowed in this context" => {
-            (problem.at, "a list item is not allowed here", Some("start the list on a line of its own"))
-        }
-        "did not find expected key" => (problem.at, "expected another key of the map above", Some(ALIGN)),
-        "did not find expected '-' indicator" => (problem.at, "expected another item of the list above", Some(ALIGN)),
-        "did not find expected <document start>" => (problem.at, "this lies outside the document above", Some(ALIGN)),
-        "did not find expected ',' or ']'" => (problem.context_at, "this `[` lacks a comma or its `]`", None),
-        "did not find expected ',' or '}'" => (problem.context_at, "this `{` lacks a comma or its `}`", None),
-        "found unexpected end of stream" => (problem.context_at, "this quote is never closed", None),
-        "found character that cannot start any token" => {
-            (problem.at, "an unquoted value cannot start with this character", Some("put the value in quotes"))
-        }
-        "found unknown escape character" => {
-            (problem.at, "unknown escape in a double-quoted string", Some("double the backslash, or use single quotes"))
-        }
-        what => (problem.at, &*format!("{what} {}", problem.context), None),
-    };
-    let mut error = piece.malformed(piece.character_at(at), message.trim_end());
-    error.fault.help = help.map(str::to_owned);
-    ParseError { cause: if has_ended { Cause::CutOff } else { Cause::Malformed }, ..error }
 }
