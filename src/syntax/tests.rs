@@ -54,6 +54,7 @@ fn the_last_duplicate_wins_without_deep_merging() {
 
 #[test]
 fn spans_are_tight() {
+    assert_eq!(with_root("[? \n a]", |root| root.items().map(Value::raw).collect::<String>()), "? \n a");
     let text = "é: 'q' # note\nlist: &l\n- 1\n- {a: }\n\n# note\nblock: |\n  text\n\nempty:\nlast: *l\n";
     with_root(text, |root| {
         assert_eq!(["é", "list", "block"].map(|key| root.get(key).raw()), ["'q'", "- 1\n- {a: }", "|\n  text"]);

@@ -120,7 +120,9 @@ impl Reader<'_> {
         let (before, after) = self.builder.piece.text.split_at(at.end);
         let is_bracketed = style == Style::Flow && !at.is_empty() && before.ends_with(['{', '[']);
         let covers_dash = !is_map && style == Style::Block && !after.starts_with('-');
-        let start = at.end.saturating_sub(usize::from(is_bracketed || covers_dash));
+        // A pair in a flow list, as in `[? a]`, is a map without brackets.
+        let is_pair = style == Style::Flow && !is_bracketed;
+        let start = if is_pair { at.start } else { at.end.saturating_sub(usize::from(is_bracketed || covers_dash)) };
         let (open, anchor) = (self.builder.open(start)?, anchor.map(str::to_owned));
         let extent = Extent { values: 1, levels: 1 };
         self.open.push(Collection { open, is_map, style, start, is_bracketed, anchor, extent });
