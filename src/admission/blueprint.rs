@@ -1,0 +1,131 @@
+//! Stamps pods out of a workload's template, as its controller does.
+
+use std::sync::Arc;
+
+use super::doubt::Doubt;
+use super::pod::Pod;
+use super::{Admission, Denial};
+use crate::model::well_known::{
+    CONTROLLER_REVISION_HASH, NOT_READY_TAINT, POD_TEMPLATE_HASH, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT,
+};
+use crate::model::{
+    Controller, Effect, LabelSelector, Labels, Name, NodeTerm, PodSpec, PodVolume, Requirement, Spanned, Toleration, Workload,
+};
+
+/// One revision of a workload.
+#[derive(Clone, Debug)]
+pub struct Blueprint {
+    pub workload: Arc<Workload>,
+    admission: Admission,
+    revision: Name,
+    /// The first pod, which stands for all of them wherever their differences do not matter.
+    pub sample: Arc<Pod>,
+    /// Set when the API server would refuse every pod.
+    pub denial: Option<Denial>,
+}
+
+impl Blueprint {
+    /// `revision` stands in for the template's hash, which is opaque.
+    pub fn new(workload: &Arc<Workload>, revision: Name, admission: &Admission) -> Blueprint {
+        let (sample, denial) = stamp(workload, revision, 0, admission);
+        Blueprint { workload: workload.clone(), admission: admission.clone(), revision, sample: Arc::new(sample), denial }
+    }
+
+    /// The same template under a new hash, as after `kubectl rollout restart`.
+    pub fn next_revision(&self) -> Blueprint {
+        Blueprint::new(&self.workload, format!("{}-next", self.revision).as_str().into(), &self.admission)
+    }
+
+    /// Whether every replica is the same to the scheduler, so that one preparation serves all.
+    pub fn is_uniform(&self) -> bool {
+        let has_own_claims = self.sample.spec.volumes.iter().any(|volume| matches!(volume, PodVolume::Ephemeral { .. }));
+        let is_numbered = matches!(self.workload.controller, Controller::StatefulSet { .. } | Controller::Job { is_indexed: true, .. });
+        !has_own_claims && !is_numbered
+    }
+
+    /// Replica number `index`, counting from 0.
+    pub fn pod(&self, index: usize) -> Arc<Pod> {
+        if index == 0 || self.is_uniform() {
+            return self.sample.clone();
+        }
+        Arc::new(stamp(&self.workload, self.revision, index, &self.admission).0)
+    }
+
+    /// The index of the replica that a StatefulSet gives this name.
+    pub fn index_of(&self, pod_name: &str) -> Option<usize> {
+        let Controller::StatefulSet { first_ordinal, .. } = self.workload.controller else { return None };
+        let ordinal: i64 = pod_name.strip_prefix(self.workload.meta.id.name.as_str())?.strip_prefix('-')?.parse().ok()?;
+        usize::try_from(ordinal - first_ordinal).ok()
+    }
+
+    /// A DaemonSet's pod for one node: its required node affinity is replaced by that node's name.
+    pub fn pod_for_node(&self, index: usize, node: Name) -> Arc<Pod> {
+        let mut pod = Pod::clone(&self.pod(index));
+        let mut pin = Requirement::equals("metadata.name".into(), node);
+        pin.is_field = true;
+        let spec = Arc::make_mut(&mut pod.spec);
+        spec.node_affinity.required = Some(Spanned::unwritten(vec![Spanned::unwritten(NodeTerm { requirements: vec![pin] })]));
+        Arc::new(pod)
+    }
+}
+
+fn stamp(workload: &Workload, revision: Name, index: usize, admission: &Admission) -> (Pod, Option<Denial>) {
+    let owner = workload.meta.id.name;
+    let (mut labels, mut spec) = (workload.template.labels.clone(), PodSpec::clone(&workload.template.spec));
+    let mut name = if index == 0 { format!("{owner}-{revision}") } else { format!("{owner}-{revision}-{index}") };
+    let mut siblings = workload.selector.as_ref().map_or_else(|| LabelSelector::of_labels(&labels), |own| own.item.clone());
+    let mut claims = [].as_slice();
+    match &workload.controller {
+        Controller::Deployment => {
+            labels.set(POD_TEMPLATE_HASH, revision);
+            siblings.requirements.push(Requirement::equals(POD_TEMPLATE_HASH.into(), revision));
+        }
+        Controller::StatefulSet { first_ordinal, claims: templates, .. } => {
+            let ordinal = (first_ordinal + index as i64).to_string();
+            name = format!("{owner}-{ordinal}");
+            labels.set(CONTROLLER_REVISION_HASH, revision);
+            labels.set("statefulset.kubernetes.io/pod-name", name.as_str());
+            labels.set("apps.kubernetes.io/pod-index", ordinal.as_str());
+            claims = templates;
+        }
+        Controller::DaemonSet => {
+            labels.set(CONTROLLER_REVISION_HASH, revision);
+            labels.set("pod-template-generation", "1");
+            add_daemon_tolerations(&mut spec);
+        }
+        Controller::Job { is_indexed, .. } => add_job_labels(&mut labels, owner, is_indexed.then_some(index)),
+        Controller::ReplicaSet | Controller::Custom => {}
+    }
+    let (mut pod, denial) = admission.admit(&workload.meta, labels, spec);
+    pod.name = name.as_str().into();
+    pod.siblings = (!matches!(workload.controller, Controller::DaemonSet | Controller::Job { .. })).then_some(siblings);
+    pod.doubts.extend(workload.unknown_replicas.map(Doubt::Variable));
+    pod.find_claims(&admission.inventory, claims);
+    (pod, denial)
+}
+
+fn add_job_labels(labels: &mut Labels, job: Name, index: Option<usize>) {
+    for key in ["job-name", "batch.kubernetes.io/job-name", "controller-uid", "batch.kubernetes.io/controller-uid"] {
+        labels.set_if_absent(key, job);
+    }
+    if let Some(index) = index {
+        labels.set("batch.kubernetes.io/job-completion-index", index.to_string().as_str());
+    }
+}
+
+fn add_daemon_tolerations(spec: &mut PodSpec) {
+    let evicting = [NOT_READY_TAINT, UNREACHABLE_TAINT].map(|key| (key, Effect::NoExecute));
+    let blocking = [
+        "node.kubernetes.io/disk-pressure",
+        "node.kubernetes.io/memory-pressure",
+        "node.kubernetes.io/pid-pressure",
+        UNSCHEDULABLE_TAINT,
+    ];
+    let blocking = blocking.into_iter().chain(spec.host_network.then_some("node.kubernetes.io/network-unavailable"));
+    for (key, effect) in evicting.into_iter().chain(blocking.map(|key| (key, Effect::NoSchedule))) {
+        let toleration = Toleration::exists(key, effect, None);
+        if !spec.tolerations.contains(&toleration) {
+            spec.tolerations.push(toleration);
+        }
+    }
+}

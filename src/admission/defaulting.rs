@@ -1,0 +1,57 @@
+//! What the API server adds to every pod, needing no other object.
+
+use super::requests::aggregate;
+use crate::model::well_known::{CPU, MEMORY, NOT_READY_TAINT, UNREACHABLE_TAINT, is_extended_resource};
+use crate::model::{Amount, AmountSource, Effect, Labels, Operator, PodSpec, Taint, Toleration};
+
+const DEFAULT_TOLERATION_SECONDS: i64 = 300;
+
+pub fn default_requests(spec: &mut PodSpec) {
+    for container in &mut spec.containers {
+        container.resources.requests.fill_from(&container.resources.limits, AmountSource::Limit);
+    }
+    if spec.resources.limits.is_empty() {
+        return;
+    }
+    for resource in [*CPU, *MEMORY] {
+        if let Some(total) = aggregate(spec, |container| container.resources.requests.get(resource)) {
+            spec.resources.requests.set_if_absent(Amount::unwritten(resource, total));
+        }
+    }
+    spec.resources.requests.fill_from(&spec.resources.limits, AmountSource::Limit);
+}
+
+pub fn add_default_tolerations(spec: &mut PodSpec) {
+    for key in [NOT_READY_TAINT, UNREACHABLE_TAINT] {
+        let taint = Taint::new(key, "", Effect::NoExecute);
+        if !spec.tolerations.iter().any(|own| own.matches_key(&taint) && own.matches_effect(&taint)) {
+            spec.tolerations.push(Toleration::exists(key, Effect::NoExecute, Some(DEFAULT_TOLERATION_SECONDS)));
+        }
+    }
+}
+
+pub fn tolerate_extended_resources(spec: &mut PodSpec) {
+    let requests = spec.containers.iter().flat_map(|container| container.resources.requests.iter());
+    for amount in requests.filter(|amount| is_extended_resource(&amount.resource)) {
+        let toleration = Toleration::exists(&amount.resource, Effect::NoSchedule, None);
+        if !spec.tolerations.contains(&toleration) {
+            spec.tolerations.push(toleration);
+        }
+    }
+}
+
+pub fn expand_label_keys(spec: &mut PodSpec, labels: &Labels) {
+    for term in &mut spec.pod_terms {
+        let term = &mut term.item;
+        if let Some(selector) = &mut term.selector {
+            selector.add_own_values(&term.match_label_keys, Operator::In, labels);
+            selector.add_own_values(&term.mismatch_label_keys, Operator::NotIn, labels);
+        }
+    }
+    for spread in &mut spec.spread {
+        let spread = &mut spread.item;
+        if let Some(selector) = &mut spread.selector {
+            selector.add_own_values(&spread.match_label_keys, Operator::In, labels);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! What the input leaves open.
+
+use crate::model::Name;
+use crate::source::Span;
+
+/// A reason to say "unknown" rather than guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    NoNodes,
+    CutOffDump,
+    /// A node's allocatable resources are not shown.
+    NodeSize,
+    /// A hand-written node does not say which OS or architecture it has.
+    NodePlatform,
+    /// The value at the span refers to an object of a kind that was not dumped.
+    Undumped(&'static str, Span),
+    OtherScheduler(Name, Span),
+    ResourceClaims(Span),
+    Variable(Span),
+    /// The cluster's own status contradicts what the input predicts.
+    StatusDisagrees,
+}
+
+impl Doubt {
+    pub fn is_about(&self, kind: &str) -> bool {
+        matches!(self, Doubt::Undumped(own, _) if *own == kind)
+    }
+}

@@ -1,0 +1,131 @@
+//! A pod as the scheduler receives it.
+
+use std::sync::Arc;
+
+use super::doubt::Doubt;
+use super::requests::Requests;
+use crate::model::{
+    Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Word,
+};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Pod {
+    pub namespace: Name,
+    pub name: Name,
+    /// The name of the pod, or of the workload that makes it.
+    pub name_span: Span,
+    pub labels: Labels,
+    /// After defaulting and admission.
+    pub spec: Arc<PodSpec>,
+    pub requests: Requests,
+    /// What it holds on its node, when a resize makes that differ from `requests`.
+    pub resized: Option<Requests>,
+    pub priority: i64,
+    pub claims: Vec<ClaimUse>,
+    /// The selector of the controller that makes it, by which the scheduler spreads pods by default.
+    pub siblings: Option<LabelSelector>,
+    /// Set for a pod that the input holds as a Pod, rather than as a template.
+    pub object: Option<Arc<PodObject>>,
+    pub doubts: Vec<Doubt>,
+}
+
+/// A claim that a pod mounts.
+#[derive(Clone, Debug)]
+pub struct ClaimUse {
+    /// The claim's name, placed where the pod asks for it.
+    pub name: Word,
+    /// `None` when the input has no such claim.
+    pub claim: Option<Arc<Claim>>,
+    pub is_ephemeral: bool,
+    /// Made from a template, along with the pod.
+    pub is_new: bool,
+}
+
+impl Pod {
+    pub(super) fn new(meta: &Meta, labels: Labels, spec: Arc<PodSpec>) -> Pod {
+        let scheduler = spec.other_scheduler.map(|name| Doubt::OtherScheduler(name.item, name.span));
+        let doubts = [scheduler, spec.resource_claims.map(Doubt::ResourceClaims), spec.placeholder.map(Doubt::Variable)];
+        Pod {
+            namespace: meta.id.namespace,
+            name: meta.id.name,
+            name_span: meta.name_span,
+            labels,
+            requests: Requests::of(&spec),
+            resized: None,
+            priority: spec.priority.map_or(0, |priority| priority.item),
+            claims: Vec::new(),
+            siblings: None,
+            object: None,
+            doubts: doubts.into_iter().flatten().collect(),
+            spec,
+        }
+    }
+
+    /// Looks up the claims of its volumes. A StatefulSet's `templates` replace volumes of the same name.
+    pub(super) fn find_claims(&mut self, inventory: &Inventory, templates: &[Arc<Claim>]) {
+        let is_live = self.object.as_ref().is_some_and(|object| object.meta.is_dumped);
+        let find = |name: Word, template: Option<&Arc<Claim>>, is_ephemeral| {
+            let existing = inventory.claims.get(&(self.namespace, name.item)).cloned();
+            // A live pod's claim has been made already, and only a dump of it could tell how it was bound.
+            let template = template.filter(|_| existing.is_none() && (!is_live || inventory.shows_all("PersistentVolumeClaim")));
+            let made = template.map(|template| Arc::new(template.instance(self.namespace, name.item)));
+            ClaimUse { name, is_new: made.is_some(), claim: existing.or(made), is_ephemeral }
+        };
+        let joined = |first: Name, second: Name, span| Word::new(format!("{first}-{second}").as_str().into(), span);
+        let is_replaced = |volume: Name| templates.iter().any(|template| template.meta.id.name == volume);
+        let from_templates = templates.iter().map(|template| {
+            find(joined(template.meta.id.name, self.name, template.meta.name_span), Some(template), false)
+        });
+        let from_volumes = self.spec.volumes.iter().filter_map(|volume| match volume {
+            PodVolume::Claim { volume, claim } if !is_replaced(*volume) => Some(find(*claim, None, false)),
+            PodVolume::Ephemeral { volume, template } if !is_replaced(volume.item) => {
+                Some(find(joined(self.name, volume.item, volume.span), Some(template), true))
+            }
+            _ => None,
+        });
+        self.claims = from_templates.chain(from_volumes).collect();
+    }
+
+    pub fn id(&self) -> ObjectId {
+        ObjectId { kind: "Pod".into(), namespace: self.namespace, name: self.name }
+    }
+
+    pub fn qualified_name(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
+    }
+
+    pub fn status(&self) -> Option<&PodStatus> {
+        self.object.as_ref().map(|object| &object.status)
+    }
+
+    pub fn held(&self) -> &Requests {
+        self.resized.as_ref().unwrap_or(&self.requests)
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.object.as_ref().is_some_and(|object| object.meta.is_terminating)
+    }
+
+    pub fn may_preempt(&self) -> bool {
+        self.spec.preemption_policy.is_none_or(|policy| policy.item != "Never")
+    }
+
+    /// Whether the scheduler could tell the two apart, labels aside.
+    pub fn is_scheduled_like(&self, other: &Pod) -> bool {
+        let (ours, theirs) = (&self.spec, &other.spec);
+        self.requests == other.requests
+            && ours.node_selector.len() == theirs.node_selector.len()
+            && ours.node_selector.iter().all(|entry| theirs.node_selector.contains(entry))
+            && ours.node_affinity == theirs.node_affinity
+            && ours.pod_terms == theirs.pod_terms
+            && ours.spread == theirs.spread
+            && ours.tolerations == theirs.tolerations
+            && ours.host_ports().eq(theirs.host_ports())
+            && ours.gates == theirs.gates
+            && ours.other_scheduler == theirs.other_scheduler
+            && ours.runtime_class == theirs.runtime_class
+            && ours.priority_class == theirs.priority_class
+            && self.claims.iter().map(|used| used.name).eq(other.claims.iter().map(|used| used.name))
+    }
+}

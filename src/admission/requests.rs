@@ -1,0 +1,138 @@
+//! Adds a pod's requests up as the scheduler does.
+
+use itertools::Itertools;
+
+use crate::model::well_known::{CPU, MEMORY};
+use crate::model::{Container, ContainerRole, Name, PodSpec, PodStatus, Quantity, ResourceList, Resources};
+
+/// Far above any real node, and low enough that scoring's multiplications cannot overflow.
+const LARGEST_AMOUNT: i64 = 1 << 55;
+/// What scoring assumes of a container that requests no cpu, and no memory.
+const ASSUMED_MILLICORES: i64 = 100;
+const ASSUMED_BYTES: i64 = 200 << 20;
+
+/// Millicores for cpu; whole units for everything else.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Requests {
+    pub cpu: i64,
+    pub memory: i64,
+    pub other: Vec<(Name, i64)>,
+    /// Cpu and memory with stand-ins for absent requests, which only scoring reads.
+    pub padded: [i64; 2],
+}
+
+/// A quantity in the scheduler's units.
+pub fn amount_of(resource: Name, quantity: Quantity) -> i64 {
+    if resource == *CPU { quantity.millis() } else { quantity.units() }.clamp(0, LARGEST_AMOUNT)
+}
+
+pub fn quantity_of(resource: Name, amount: i64) -> Quantity {
+    if resource == *CPU { Quantity::from_millis(amount) } else { Quantity::from_units(amount) }
+}
+
+/// The most that the containers need at once: each init container runs beside only the sidecars before it.
+pub(super) fn aggregate(spec: &PodSpec, amount: impl Fn(&Container) -> Option<Quantity>) -> Option<Quantity> {
+    let (mut running, mut init_peak) = (None, None);
+    for container in &spec.containers {
+        let Some(own) = amount(container) else { continue };
+        let with_running = Some(own + running.unwrap_or_default());
+        match container.role {
+            ContainerRole::Init => init_peak = init_peak.max(with_running),
+            ContainerRole::Sidecar | ContainerRole::App => running = with_running,
+        }
+    }
+    running.max(init_peak)
+}
+
+/// The pod's total of requests or of limits: a pod-level figure replaces the containers', and overhead is added.
+pub(super) fn total(spec: &PodSpec, resource: Name, side: impl Fn(&Resources) -> &ResourceList) -> Option<Quantity> {
+    let own = side(&spec.resources).get(resource);
+    let own = own.or_else(|| aggregate(spec, |container| side(&container.resources).get(resource)))?;
+    Some(own + spec.overhead.get(resource).unwrap_or_default())
+}
+
+impl Requests {
+    pub fn of(spec: &PodSpec) -> Requests {
+        Requests::sum(spec, |container, resource| container.resources.requests.get(resource))
+    }
+
+    pub fn of_list(list: &ResourceList) -> Requests {
+        let mut requests = Requests::default();
+        list.iter().for_each(|amount| *requests.slot(amount.resource) = amount_of(amount.resource, amount.quantity.item));
+        requests
+    }
+
+    /// During a resize a container holds the largest of what it asks for, has and was allocated.
+    pub(super) fn while_resizing(spec: &PodSpec, status: &PodStatus) -> Option<Requests> {
+        let held = |container: &Container, resource| {
+            let asked = container.resources.requests.get(resource);
+            let lists = status.allocated.iter().filter(|(name, _)| *name == container.name.item);
+            match lists.map(|(_, list)| list.get(resource)).max() {
+                Some(allocated) if container.role != ContainerRole::Init && status.is_resize_infeasible => allocated,
+                Some(allocated) if container.role != ContainerRole::Init => allocated.max(asked),
+                _ => asked,
+            }
+        };
+        (!status.allocated.is_empty()).then(|| Requests::sum(spec, held))
+    }
+
+    fn sum(spec: &PodSpec, request: impl Fn(&Container, Name) -> Option<Quantity>) -> Requests {
+        let total = |resource, stand_in: Option<Quantity>| {
+            let own = spec.resources.requests.get(resource);
+            let own = own.or_else(|| aggregate(spec, |container| request(container, resource).or(stand_in)));
+            amount_of(resource, own.unwrap_or_default() + spec.overhead.get(resource).unwrap_or_default())
+        };
+        let (cpu, memory) = (*CPU, *MEMORY);
+        let lists = spec.containers.iter().map(|container| &container.resources.requests);
+        let named = lists.chain([&spec.resources.requests, &spec.overhead]).flat_map(ResourceList::iter);
+        let others = named.map(|amount| amount.resource).filter(|&resource| resource != cpu && resource != memory);
+        Requests {
+            cpu: total(cpu, None),
+            memory: total(memory, None),
+            other: others.sorted().dedup().map(|resource| (resource, total(resource, None))).collect(),
+            padded: [
+                total(cpu, Some(Quantity::from_millis(ASSUMED_MILLICORES))),
+                total(memory, Some(Quantity::from_units(ASSUMED_BYTES))),
+            ],
+        }
+    }
+
+    pub fn get(&self, resource: Name) -> i64 {
+        match resource {
+            cpu if cpu == *CPU => self.cpu,
+            memory if memory == *MEMORY => self.memory,
+            _ => self.other.iter().find(|(name, _)| *name == resource).map_or(0, |&(_, amount)| amount),
+        }
+    }
+
+    fn slot(&mut self, resource: Name) -> &mut i64 {
+        if resource == *CPU {
+            return &mut self.cpu;
+        }
+        if resource == *MEMORY {
+            return &mut self.memory;
+        }
+        let index = self.other.iter().position(|(name, _)| *name == resource).unwrap_or_else(|| {
+            self.other.push((resource, 0));
+            self.other.len() - 1
+        });
+        &mut self.other[index].1
+    }
+
+    /// The resources of which more than nothing is asked: zero requests are never checked.
+    pub fn nonzero(&self) -> impl Iterator<Item = (Name, i64)> {
+        let all = [(*CPU, self.cpu), (*MEMORY, self.memory)].into_iter().chain(self.other.iter().copied());
+        all.filter(|&(_, amount)| amount > 0)
+    }
+
+    /// Adds `other` once for a `sign` of 1, and takes it away for -1.
+    pub fn add(&mut self, other: &Requests, sign: i64) {
+        for (resource, amount) in other.nonzero() {
+            let slot = self.slot(resource);
+            *slot = slot.saturating_add(sign * amount);
+        }
+        for (own, amount) in self.padded.iter_mut().zip(other.padded) {
+            *own = own.saturating_add(sign * amount);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Everything that the input describes, with manifests laid over the dumped objects that they update.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::kinds::Object;
+use super::labels::Labels;
+use super::meta::ObjectId;
+use super::node::Node;
+use super::pod::PodObject;
+use super::policy::{Autoscaler, Budget, LimitRange, PriorityClass, Quota, RuntimeClass, Service};
+use super::pool::{KarpenterPool, SizedPool};
+use super::spanned::{Name, Word};
+use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
+use super::well_known::NAMESPACE_NAME;
+use super::workload::Workload;
+
+/// A namespace and a name.
+pub type Key = (Name, Name);
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    /// The input is the whole cluster: what it lacks does not exist.
+    pub is_complete: bool,
+    /// A dump was cut off, so nothing may be concluded from what it lacks.
+    pub is_cut_off: bool,
+    dumped_kinds: FxHashSet<Name>,
+    /// Sorted by name.
+    pub nodes: Vec<Arc<Node>>,
+    pub sized_pools: Vec<SizedPool>,
+    pub karpenter_pools: Vec<Arc<KarpenterPool>>,
+    namespace_labels: FxHashMap<Name, Labels>,
+    pub namespace_selectors: FxHashMap<Name, Word>,
+    /// Pods that exist, once each, and every definition of those still to be applied.
+    pub pods: Vec<Arc<PodObject>>,
+    pub live_workloads: FxHashMap<ObjectId, Arc<Workload>>,
+    /// Every definition, in input order: one id may appear several times.
+    pub manifests: Vec<Arc<Workload>>,
+    pub claims: FxHashMap<Key, Arc<Claim>>,
+    pub volumes: BTreeMap<Name, Arc<Volume>>,
+    pub storage_classes: BTreeMap<Name, Arc<StorageClass>>,
+    pub csi_nodes: FxHashMap<Name, Arc<CsiNode>>,
+    pub capacity_tracking_drivers: FxHashSet<Name>,
+    pub storage_capacities: Vec<Arc<StorageCapacity>>,
+    pub attachments: Vec<Arc<Attachment>>,
+    pub priority_classes: BTreeMap<Name, Arc<PriorityClass>>,
+    pub runtime_classes: BTreeMap<Name, Arc<RuntimeClass>>,
+    pub limit_ranges: Vec<Arc<LimitRange>>,
+    pub quotas: Vec<Arc<Quota>>,
+    pub budgets: Vec<Arc<Budget>>,
+    pub autoscalers: Vec<Arc<Autoscaler>>,
+    pub services: Vec<Arc<Service>>,
+}
+
+impl Inventory {
+    pub fn new(objects: impl IntoIterator<Item = Object>, is_complete: bool) -> Inventory {
+        let mut inventory = Inventory { is_complete, ..Inventory::default() };
+        let mut distinct: Vec<Object> = Vec::new();
+        let mut places: FxHashMap<ObjectId, usize> = FxHashMap::default();
+        for object in objects {
+            if object.meta().is_live() {
+                inventory.dumped_kinds.insert(object.meta().id.kind);
+            }
+            if is_subject_manifest(&object) {
+                distinct.push(object);
+                continue;
+            }
+            match places.entry(object.meta().id) {
+                Entry::Occupied(place) => distinct[*place.get()] = merge(&distinct[*place.get()], &object),
+                Entry::Vacant(place) => {
+                    place.insert(distinct.len());
+                    distinct.push(object);
+                }
+            }
+        }
+        distinct.into_iter().for_each(|object| inventory.add(object));
+        inventory.nodes.sort_by_key(|node| node.name());
+        inventory.karpenter_pools.sort_by_key(|pool| (-pool.weight, pool.meta.id.name));
+        inventory
+    }
+
+    fn add(&mut self, object: Object) {
+        let ObjectId { namespace, name, .. } = object.meta().id;
+        match object {
+            Object::Node(mut node) => {
+                if !self.is_complete && !node.meta.is_dumped {
+                    Arc::make_mut(&mut node).assume_kubelet_defaults();
+                } else if !self.is_complete && node.allocatable.is_empty() {
+                    Arc::make_mut(&mut node).is_size_partial = true;
+                }
+                self.nodes.push(node);
+            }
+            Object::Namespace { meta, node_selector } => {
+                self.namespace_labels.insert(name, meta.labels.clone());
+                self.namespace_selectors.extend(node_selector.map(|selector| (name, selector)));
+            }
+            Object::Pod(pod) => self.pods.push(pod),
+            Object::Workload(workload) if workload.meta.is_live() => self.live_workloads.extend([(workload.meta.id, workload)]),
+            Object::Workload(workload) => self.manifests.push(workload),
+            Object::Claim(claim) => self.claims.extend([((namespace, name), claim)]),
+            Object::Volume(volume) => self.volumes.extend([(name, volume)]),
+            Object::StorageClass(class) => self.storage_classes.extend([(name, class)]),
+            Object::CsiNode(node) => self.csi_nodes.extend([(name, node)]),
+            Object::CsiDriver { tracks_capacity, .. } => self.capacity_tracking_drivers.extend(tracks_capacity.then_some(name)),
+            Object::StorageCapacity(capacity) => self.storage_capacities.push(capacity),
+            Object::Attachment(attachment) => self.attachments.push(attachment),
+            Object::PriorityClass(class) => self.priority_classes.extend([(name, class)]),
+            Object::RuntimeClass(class) => self.runtime_classes.extend([(name, class)]),
+            Object::LimitRange(range) => self.limit_ranges.push(range),
+            Object::Quota(quota) => self.quotas.push(quota),
+            Object::Budget(budget) => self.budgets.push(budget),
+            Object::Autoscaler(autoscaler) => self.autoscalers.push(autoscaler),
+            Object::Service(service) => self.services.push(service),
+            Object::KarpenterPool(pool) => self.karpenter_pools.push(pool),
+        }
+    }
+
+    /// Whether an object of this kind that the input lacks can be taken not to exist.
+    pub fn shows_all(&self, kind: &str) -> bool {
+        !self.is_cut_off && (self.is_complete || self.dumped_kinds.contains(&Name::from(kind)))
+    }
+
+    pub fn has_pools(&self) -> bool {
+        !self.sized_pools.is_empty() || !self.karpenter_pools.is_empty()
+    }
+
+    /// Whether there is anything to place pods on. Under `--complete`, no nodes is itself an answer.
+    pub fn can_place(&self) -> bool {
+        !self.is_cut_off && (self.is_complete || !self.nodes.is_empty() || self.has_pools())
+    }
+
+    pub fn namespace_labels(&self, namespace: Name) -> Labels {
+        let mut labels = self.namespace_labels.get(&namespace).cloned().unwrap_or_default();
+        labels.set(NAMESPACE_NAME, namespace);
+        labels
+    }
+
+    /// The newest default class; among equals, the first by name.
+    pub fn default_storage_class(&self) -> Option<&Arc<StorageClass>> {
+        let defaults = self.storage_classes.values().filter(|class| class.is_default);
+        defaults.rev().max_by_key(|class| (class.created.is_empty(), class.created))
+    }
+}
+
+/// Such objects are never merged: each definition is judged by itself.
+fn is_subject_manifest(object: &Object) -> bool {
+    match object {
+        Object::Pod(pod) => !pod.exists() || pod.meta.is_unnamed,
+        Object::Workload(workload) => !workload.meta.is_live(),
+        _ => false,
+    }
+}
+
+/// Of two objects with one id, what the cluster would hold.
+fn merge(earlier: &Object, later: &Object) -> Object {
+    let (live, manifest) = match (earlier.meta().is_live(), later.meta().is_live()) {
+        (true, false) => (earlier, later),
+        (false, true) => (later, earlier),
+        // The copy that is reported on wins over the one in `--cluster`.
+        _ => return if later.meta().is_context && !earlier.meta().is_context { earlier } else { later }.clone(),
+    };
+    match (live, manifest) {
+        (Object::Node(live), Object::Node(manifest)) => Object::Node(live.updated_by(manifest).into()),
+        (Object::Quota(live), Object::Quota(manifest)) => {
+            Object::Quota(Quota { used: live.used.clone(), ..Quota::clone(manifest) }.into())
+        }
+        // What scheduling reads of these is immutable, and only the live copy knows its binding.
+        (Object::Claim(_) | Object::Volume(_) | Object::Pod(_), _) => live.clone(),
+        _ => manifest.clone(),
+    }
+}

@@ -1,0 +1,189 @@
+//! Recognises objects by API group and kind, and reads each into its type.
+
+use std::sync::{Arc, LazyLock};
+
+use super::meta::{Meta, annotation};
+use super::node::Node;
+use super::pod::PodObject;
+use super::policy::{Autoscaler, Budget, LimitRange, PriorityClass, Quota, RuntimeClass, Service};
+use super::pool::KarpenterPool;
+use super::spanned::{Name, Word, is_true, optional_word};
+use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
+use super::workload::Workload;
+use crate::syntax::Value;
+
+/// An object that bears on scheduling.
+#[derive(Clone, Debug)]
+pub enum Object {
+    Node(Arc<Node>),
+    Namespace { meta: Arc<Meta>, node_selector: Option<Word> },
+    Pod(Arc<PodObject>),
+    Workload(Arc<Workload>),
+    Claim(Arc<Claim>),
+    Volume(Arc<Volume>),
+    StorageClass(Arc<StorageClass>),
+    CsiNode(Arc<CsiNode>),
+    CsiDriver { meta: Arc<Meta>, tracks_capacity: bool },
+    StorageCapacity(Arc<StorageCapacity>),
+    Attachment(Arc<Attachment>),
+    PriorityClass(Arc<PriorityClass>),
+    RuntimeClass(Arc<RuntimeClass>),
+    LimitRange(Arc<LimitRange>),
+    Quota(Arc<Quota>),
+    Budget(Arc<Budget>),
+    Autoscaler(Arc<Autoscaler>),
+    Service(Arc<Service>),
+    KarpenterPool(Arc<KarpenterPool>),
+}
+
+impl Object {
+    pub fn meta(&self) -> &Meta {
+        match self {
+            Object::Namespace { meta, .. } | Object::CsiDriver { meta, .. } => meta,
+            Object::Node(object) => &object.meta,
+            Object::Pod(object) => &object.meta,
+            Object::Workload(object) => &object.meta,
+            Object::Claim(object) => &object.meta,
+            Object::Volume(object) => &object.meta,
+            Object::StorageClass(object) => &object.meta,
+            Object::CsiNode(object) => &object.meta,
+            Object::StorageCapacity(object) => &object.meta,
+            Object::Attachment(object) => &object.meta,
+            Object::PriorityClass(object) => &object.meta,
+            Object::RuntimeClass(object) => &object.meta,
+            Object::LimitRange(object) => &object.meta,
+            Object::Quota(object) => &object.meta,
+            Object::Budget(object) => &object.meta,
+            Object::Autoscaler(object) => &object.meta,
+            Object::Service(object) => &object.meta,
+            Object::KarpenterPool(object) => &object.meta,
+        }
+    }
+}
+
+/// Where a custom resource keeps its pod template and its replica count.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CustomKind {
+    pub group: String,
+    pub kind: String,
+    pub template: Vec<String>,
+    /// Empty when the resource has no count; one pod is then judged.
+    pub replicas: Vec<String>,
+}
+
+impl CustomKind {
+    /// The paths are dotted, as in `spec.template`.
+    pub fn new(group: &str, kind: &str, template: &str, replicas: &str) -> CustomKind {
+        CustomKind { group: group.into(), kind: kind.into(), template: steps(template), replicas: steps(replicas) }
+    }
+}
+
+fn steps(dotted: &str) -> Vec<String> {
+    dotted.split('.').filter(|step| !step.is_empty()).map(String::from).collect()
+}
+
+static CUSTOM_KINDS: LazyLock<Vec<CustomKind>> = LazyLock::new(|| {
+    let rows = [
+        ("argoproj.io", "Rollout", "spec.template", "spec.replicas"),
+        ("apps.openshift.io", "DeploymentConfig", "spec.template", "spec.replicas"),
+        ("apps.kruise.io", "CloneSet", "spec.template", "spec.replicas"),
+        ("apps.kruise.io", "StatefulSet", "spec.template", "spec.replicas"),
+        ("apps.kruise.io", "DaemonSet", "spec.template", ""),
+        ("apps.kruise.io", "BroadcastJob", "spec.template", ""),
+        ("keda.sh", "ScaledJob", "spec.jobTargetRef.template", "spec.jobTargetRef.parallelism"),
+    ];
+    rows.into_iter().map(|(group, kind, template, replicas)| CustomKind::new(group, kind, template, replicas)).collect()
+});
+static TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.template"));
+static CRON_TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.jobTemplate.spec.template"));
+
+const CLUSTER_WIDE: [&str; 10] = [
+    "Node",
+    "Namespace",
+    "PersistentVolume",
+    "StorageClass",
+    "CSINode",
+    "CSIDriver",
+    "VolumeAttachment",
+    "PriorityClass",
+    "RuntimeClass",
+    "NodePool",
+];
+
+/// Reads objects under one run's settings.
+#[derive(Clone, Debug)]
+pub struct Reader {
+    pub default_namespace: Name,
+    /// Added by the user; they take precedence over the built-in table.
+    pub custom_kinds: Vec<CustomKind>,
+}
+
+impl Reader {
+    /// `None` for a kind that scheduling does not read.
+    pub fn read(&self, root: Value<'_>, api_version: &str, kind: &str, is_context: bool) -> Option<Object> {
+        let meta = || Meta::read(root, kind, (!CLUSTER_WIDE.contains(&kind)).then_some(self.default_namespace), is_context);
+        Some(match (group(api_version), kind) {
+            ("", "Pod") => Object::Pod(PodObject::read(root, meta()).into()),
+            ("", "Node") => Object::Node(Node::read(root, meta()).into()),
+            ("", "Namespace") => Object::Namespace {
+                meta: meta().into(),
+                node_selector: optional_word(annotation(root, "scheduler.alpha.kubernetes.io/node-selector")),
+            },
+            ("", "PersistentVolumeClaim") => Object::Claim(Claim::read(root, meta()).into()),
+            ("", "PersistentVolume") => Object::Volume(Volume::read(root, meta()).into()),
+            ("", "LimitRange") => Object::LimitRange(LimitRange::read(root, meta()).into()),
+            ("", "ResourceQuota") => Object::Quota(Quota::read(root, meta()).into()),
+            ("", "Service") => Object::Service(Service::read(root, meta()).into()),
+            ("storage.k8s.io", "StorageClass") => Object::StorageClass(StorageClass::read(root, meta()).into()),
+            ("storage.k8s.io", "CSINode") => Object::CsiNode(CsiNode::read(root, meta()).into()),
+            ("storage.k8s.io", "CSIDriver") => {
+                Object::CsiDriver { meta: meta().into(), tracks_capacity: is_true(root.get("spec").get("storageCapacity")) }
+            }
+            ("storage.k8s.io", "CSIStorageCapacity") => Object::StorageCapacity(StorageCapacity::read(root, meta()).into()),
+            ("storage.k8s.io", "VolumeAttachment") => Object::Attachment(Attachment::read(root, meta()).into()),
+            ("scheduling.k8s.io", "PriorityClass") => Object::PriorityClass(PriorityClass::read(root, meta()).into()),
+            ("node.k8s.io", "RuntimeClass") => Object::RuntimeClass(RuntimeClass::read(root, meta()).into()),
+            ("policy", "PodDisruptionBudget") => Object::Budget(Budget::read(root, meta()).into()),
+            ("autoscaling", "HorizontalPodAutoscaler") => Object::Autoscaler(Autoscaler::read(root, meta()).into()),
+            ("karpenter.sh", "NodePool") => Object::KarpenterPool(KarpenterPool::read(root, meta()).into()),
+            _ => {
+                let template = descend(root, self.template_path(api_version, kind)?);
+                let workload = match self.custom_kind(api_version, kind) {
+                    // An Argo Rollout may borrow another workload's template.
+                    Some(_) if !template.get("spec").is_set() => return None,
+                    Some(custom) => Workload::read_custom(root, template, descend(root, &custom.replicas), meta()),
+                    None => Workload::read(root, template, meta()),
+                };
+                Object::Workload(workload.into())
+            }
+        })
+    }
+
+    /// The path of the pod template, for a kind that has one.
+    pub fn template_path(&self, api_version: &str, kind: &str) -> Option<&[String]> {
+        if let Some(custom) = self.custom_kind(api_version, kind) {
+            return Some(&custom.template);
+        }
+        match (group(api_version), kind) {
+            ("batch", "CronJob") => Some(&CRON_TEMPLATE),
+            ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet")
+            | ("apps", "StatefulSet")
+            | ("batch", "Job")
+            | ("", "ReplicationController") => Some(&TEMPLATE),
+            _ => None,
+        }
+    }
+
+    pub fn custom_kind(&self, api_version: &str, kind: &str) -> Option<&CustomKind> {
+        let mut known = self.custom_kinds.iter().chain(CUSTOM_KINDS.iter());
+        known.find(|custom| custom.kind == kind && custom.group == group(api_version))
+    }
+}
+
+fn group(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+fn descend<'a>(root: Value<'a>, path: &[String]) -> Value<'a> {
+    path.iter().fold(root, |value, step| value.get(step))
+}

@@ -1,0 +1,95 @@
+//! What every object has: an identity, labels and a provenance.
+
+use std::fmt;
+
+use super::labels::Labels;
+use super::spanned::{Name, Word, is_true, key_span, name, optional_word};
+use super::well_known::IGNORE_ANNOTATION;
+use crate::source::Span;
+use crate::syntax::Value;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId {
+    pub kind: Name,
+    /// Empty for a cluster-wide object.
+    pub namespace: Name,
+    pub name: Name,
+}
+
+impl ObjectId {
+    /// `Deployment shop/web`, for sentences.
+    pub fn phrase(&self) -> String {
+        format!("{} {}", self.kind, self.qualified_name())
+    }
+
+    pub fn qualified_name(&self) -> String {
+        if self.namespace.is_empty() { self.name.to_string() } else { format!("{}/{}", self.namespace, self.name) }
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.kind, self.qualified_name())
+    }
+}
+
+/// The controller named in `ownerReferences`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Owner {
+    pub kind: Name,
+    pub name: Name,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Meta {
+    pub id: ObjectId,
+    pub labels: Labels,
+    /// The whole object.
+    pub span: Span,
+    pub name_span: Span,
+    pub labels_span: Span,
+    /// Has a uid, so a cluster has already defaulted and admitted it.
+    pub is_dumped: bool,
+    /// Came from `--cluster`, so it is judged against but never reported on.
+    pub is_context: bool,
+    pub is_terminating: bool,
+    /// Has only a `generateName`, so each copy is a new object.
+    pub is_unnamed: bool,
+    pub owner: Option<Owner>,
+    /// The annotations, on the object and its template, that list rules to ignore.
+    pub ignores: Vec<Word>,
+}
+
+impl Meta {
+    /// `default_namespace` is `None` for a cluster-wide kind.
+    pub(super) fn read(root: Value<'_>, kind: &str, default_namespace: Option<Name>, is_context: bool) -> Meta {
+        let metadata = root.get("metadata");
+        let is_unnamed = metadata.get("name").text().is_empty();
+        let written_name = metadata.get(if is_unnamed { "generateName" } else { "name" });
+        let namespace = default_namespace
+            .map(|default| optional_word(metadata.get("namespace")).map_or(default, |written| written.item));
+        let controller = metadata.get("ownerReferences").items().max_by_key(|owner| is_true(owner.get("controller")));
+        Meta {
+            id: ObjectId { kind: kind.into(), namespace: namespace.unwrap_or_default(), name: name(written_name) },
+            labels: Labels::read(metadata.get("labels")),
+            span: root.span(),
+            name_span: written_name.span(),
+            labels_span: key_span(metadata, "labels"),
+            is_dumped: !metadata.get("uid").text().is_empty(),
+            is_context,
+            is_terminating: metadata.get("deletionTimestamp").is_set(),
+            is_unnamed,
+            owner: controller.map(|owner| Owner { kind: name(owner.get("kind")), name: name(owner.get("name")) }),
+            ignores: optional_word(annotation(root, IGNORE_ANNOTATION)).into_iter().collect(),
+        }
+    }
+
+    /// Describes the cluster as it is, rather than a change to it.
+    pub fn is_live(&self) -> bool {
+        self.is_dumped || self.is_context
+    }
+}
+
+pub(super) fn annotation<'a>(object: Value<'a>, key: &str) -> Value<'a> {
+    object.get("metadata").get("annotations").get(key)
+}

@@ -1,0 +1,135 @@
+//! Pod objects and what their status says.
+
+use std::sync::Arc;
+
+use super::meta::{Meta, annotation};
+use super::pod_spec::PodSpec;
+use super::resources::ResourceList;
+use super::spanned::{Name, Spanned, Word, name, optional_word, word};
+use crate::syntax::Value;
+
+#[derive(Clone, Debug)]
+pub struct PodObject {
+    pub meta: Meta,
+    pub spec: Arc<PodSpec>,
+    pub status: PodStatus,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    /// A manifest with no status.
+    #[default]
+    Unstated,
+    Pending,
+    Running,
+    /// Succeeded or Failed: invisible to the scheduler.
+    Finished,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PodStatus {
+    pub phase: Spanned<Phase>,
+    pub start_time: Option<Name>,
+    pub nominated_node: Option<Word>,
+    /// What the real scheduler last said about this pod.
+    pub scheduler_message: Option<Spanned<String>>,
+    pub was_preempted: bool,
+    /// Run by the kubelet from a file, so it belongs to its node.
+    pub is_static: bool,
+    /// Containers of a Pending pod that have not started or not finished.
+    pub waiting: Vec<Waiting>,
+    /// What the kubelet holds for each container, which differs from the spec during a resize.
+    pub allocated: Vec<(Name, ResourceList)>,
+    pub is_resize_infeasible: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Waiting {
+    pub container: Name,
+    pub reason: Word,
+    pub message: String,
+}
+
+impl PodObject {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> PodObject {
+        let spec = PodSpec::read(root.get("spec"), meta.is_dumped);
+        let mut status = PodStatus::read(root.get("status"), &spec);
+        status.is_static = meta.owner.is_some_and(|owner| owner.kind == "Node")
+            || annotation(root, "kubernetes.io/config.mirror").is_set();
+        PodObject { meta, spec: Arc::new(spec), status }
+    }
+
+    /// Exists in the cluster already, as opposed to being about to be applied.
+    pub fn exists(&self) -> bool {
+        self.meta.is_live() || self.status.phase.item != Phase::Unstated
+    }
+}
+
+impl PodStatus {
+    fn read(status: Value<'_>, spec: &PodSpec) -> PodStatus {
+        let written = status.get("phase");
+        let phase = match written.text() {
+            "" => Phase::Unstated,
+            "Pending" => Phase::Pending,
+            "Succeeded" | "Failed" => Phase::Finished,
+            _ => Phase::Running,
+        };
+        let mut read = PodStatus {
+            phase: Spanned::new(phase, written.span()),
+            start_time: optional_word(status.get("startTime")).map(|time| time.item),
+            nominated_node: optional_word(status.get("nominatedNodeName")),
+            ..PodStatus::default()
+        };
+        status.get("conditions").items().for_each(|condition| read.note_condition(condition));
+        for container in status.get("initContainerStatuses").items().chain(status.get("containerStatuses").items()) {
+            read.note_allocation(container, spec);
+            if phase == Phase::Pending {
+                read.waiting.extend(Waiting::read(container));
+            }
+        }
+        read
+    }
+
+    fn note_condition(&mut self, condition: Value<'_>) {
+        let field = |name| condition.get(name).text();
+        match field("type") {
+            "PodScheduled" if field("status") == "False" && !field("message").is_empty() => {
+                self.scheduler_message = Some(Spanned::new(field("message").into(), condition.get("message").span()));
+            }
+            "DisruptionTarget" => {
+                self.was_preempted = field("status") == "True" && field("reason") == "PreemptionByScheduler";
+            }
+            "PodResizePending" => self.is_resize_infeasible = field("reason") == "Infeasible",
+            _ => {}
+        }
+    }
+
+    fn note_allocation(&mut self, container: Value<'_>, spec: &PodSpec) {
+        if !container.get("resources").is_set() {
+            return;
+        }
+        let container_name = name(container.get("name"));
+        let asked = spec.containers.iter().find(|candidate| candidate.name.item == container_name);
+        let lists = [container.get("resources").get("requests"), container.get("allocatedResources")].map(ResourceList::read);
+        // Nearly always all three agree, and a large dump should not pay to store that.
+        if self.is_resize_infeasible || asked.is_some_and(|asked| lists.iter().any(|list| *list != asked.resources.requests)) {
+            self.allocated.extend(lists.map(|list| (container_name, list)));
+        }
+    }
+}
+
+impl Waiting {
+    fn read(container: Value<'_>) -> Option<Waiting> {
+        let state = container.get("state");
+        let (waiting, terminated) = (state.get("waiting"), state.get("terminated"));
+        let has_failed = terminated.get("exitCode").as_i64().is_some_and(|code| code != 0);
+        let (reason, message) = match state.entry("running") {
+            Some(running) => (Word::new("Running".into(), running.key.span()), ""),
+            None if waiting.is_set() => (word(waiting.get("reason")), waiting.get("message").text()),
+            // A failed container's message is its own output, which may hold anything.
+            None if has_failed => (word(terminated.get("reason")), ""),
+            None => return None,
+        };
+        Some(Waiting { container: name(container.get("name")), reason, message: message.into() })
+    }
+}

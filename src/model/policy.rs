@@ -1,0 +1,166 @@
+//! The objects that admission, preemption and scoring consult.
+
+use super::meta::Meta;
+use super::resources::{AmountSource, ResourceList};
+use super::selector::{LabelSelector, Operator, Requirement};
+use super::spanned::{Name, Spanned, integer, is_true, name, word};
+use super::taint::Toleration;
+use super::workload::Portion;
+use crate::syntax::Value;
+
+#[derive(Clone, Debug)]
+pub struct PriorityClass {
+    pub meta: Meta,
+    pub value: i64,
+    pub is_default: bool,
+    pub never_preempts: bool,
+}
+
+impl PriorityClass {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> PriorityClass {
+        PriorityClass {
+            meta,
+            value: integer(root.get("value")).map_or(0, |value| value.item),
+            is_default: is_true(root.get("globalDefault")),
+            never_preempts: root.get("preemptionPolicy").text() == "Never",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RuntimeClass {
+    pub meta: Meta,
+    pub overhead: ResourceList,
+    pub node_selector: Vec<Spanned<Requirement>>,
+    pub tolerations: Vec<Spanned<Toleration>>,
+}
+
+impl RuntimeClass {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> RuntimeClass {
+        RuntimeClass {
+            meta,
+            overhead: ResourceList::read(root.get("overhead").get("podFixed")),
+            node_selector: Requirement::read_map(root.get("scheduling").get("nodeSelector")),
+            tolerations: Toleration::read_list(root.get("scheduling").get("tolerations")),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LimitRange {
+    pub meta: Meta,
+    pub per_container: Vec<Limits>,
+    pub per_pod: Vec<Limits>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub min: ResourceList,
+    pub max: ResourceList,
+    pub max_ratio: ResourceList,
+    pub default_limit: ResourceList,
+    pub default_request: ResourceList,
+}
+
+impl LimitRange {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> LimitRange {
+        let of_type = |wanted: &str| {
+            let items = root.get("spec").get("limits").items();
+            items.filter(|item| item.get("type").text() == wanted).map(Limits::read).collect()
+        };
+        LimitRange { meta, per_container: of_type("Container"), per_pod: of_type("Pod") }
+    }
+}
+
+impl Limits {
+    fn read(item: Value<'_>) -> Limits {
+        let [min, max, max_ratio, mut default_limit, mut default_request] =
+            ["min", "max", "maxLimitRequestRatio", "default", "defaultRequest"].map(|field| ResourceList::read(item.get(field)));
+        default_limit.fill_from(&max, AmountSource::Written);
+        default_request.fill_from(&default_limit, AmountSource::Written);
+        default_request.fill_from(&min, AmountSource::Written);
+        Limits { min, max, max_ratio, default_limit, default_request }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Quota {
+    pub meta: Meta,
+    pub hard: ResourceList,
+    /// From the status; empty for a manifest.
+    pub used: ResourceList,
+    /// Each scope as a requirement whose key is the scope's name.
+    pub scopes: Vec<Requirement>,
+}
+
+impl Quota {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Quota {
+        let spec = root.get("spec");
+        let plain = spec.get("scopes").items().map(|scope| Requirement::new(word(scope), Operator::Exists, Vec::new()));
+        let selected = spec.get("scopeSelector").get("matchExpressions");
+        let selected = Requirement::read_list(selected).zip(selected.items());
+        let selected = selected.map(|(requirement, item)| Requirement { key: word(item.get("scopeName")), ..requirement.item });
+        Quota {
+            meta,
+            hard: ResourceList::read(spec.get("hard")),
+            used: ResourceList::read(root.get("status").get("used")),
+            scopes: plain.chain(selected).collect(),
+        }
+    }
+}
+
+/// A PodDisruptionBudget.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    pub meta: Meta,
+    pub selector: Option<Spanned<LabelSelector>>,
+    pub min_available: Option<Portion>,
+    pub max_unavailable: Option<Portion>,
+    /// From the status; `None` for a manifest.
+    pub disruptions_allowed: Option<i64>,
+    pub disrupted_pods: Vec<Name>,
+}
+
+impl Budget {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Budget {
+        let (spec, status) = (root.get("spec"), root.get("status"));
+        Budget {
+            meta,
+            selector: LabelSelector::read(spec.get("selector")),
+            min_available: Portion::read(spec.get("minAvailable")).map(|portion| portion.item),
+            max_unavailable: Portion::read(spec.get("maxUnavailable")).map(|portion| portion.item),
+            disruptions_allowed: integer(status.get("disruptionsAllowed")).map(|allowed| allowed.item),
+            disrupted_pods: status.get("disruptedPods").entries().map(|entry| name(entry.key)).collect(),
+        }
+    }
+}
+
+/// A HorizontalPodAutoscaler.
+#[derive(Clone, Debug)]
+pub struct Autoscaler {
+    pub meta: Meta,
+    pub target_kind: Name,
+    pub target_name: Name,
+    pub max_replicas: Option<Spanned<i64>>,
+}
+
+impl Autoscaler {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Autoscaler {
+        let target = root.get("spec").get("scaleTargetRef");
+        let max_replicas = integer(root.get("spec").get("maxReplicas"));
+        Autoscaler { meta, target_kind: name(target.get("kind")), target_name: name(target.get("name")), max_replicas }
+    }
+}
+
+/// Read because the scheduler spreads the pods behind a Service by default.
+#[derive(Clone, Debug)]
+pub struct Service {
+    pub meta: Meta,
+    pub selector: LabelSelector,
+}
+
+impl Service {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Service {
+        Service { meta, selector: LabelSelector { requirements: Requirement::read_map(root.get("spec").get("selector")) } }
+    }
+}

@@ -1,0 +1,97 @@
+//! Values that remember where they were written, and the small readers that make them.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use crate::source::Span;
+use crate::syntax::Value;
+
+/// An interned string: comparing two is comparing pointers, which the filters do millions of times.
+pub type Name = ustr::Ustr;
+pub type Word = Spanned<Name>;
+
+/// A value and its place. Equality ignores the place, so that one template equals its copy in a dump.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spanned<T> {
+    pub item: T,
+    pub span: Span,
+}
+
+impl<T> Spanned<T> {
+    pub fn new(item: T, span: Span) -> Spanned<T> {
+        Spanned { item, span }
+    }
+
+    pub fn unwritten(item: T) -> Spanned<T> {
+        Spanned { item, span: Span::NOWHERE }
+    }
+}
+
+impl<T: PartialEq> PartialEq for Spanned<T> {
+    fn eq(&self, other: &Spanned<T>) -> bool {
+        self.item == other.item
+    }
+}
+
+impl<T> Deref for Spanned<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.item
+    }
+}
+
+impl<T> DerefMut for Spanned<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.item
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for Spanned<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.item.fmt(formatter)
+    }
+}
+
+/// Whether the text holds a variable that a later step, such as envsubst, fills in.
+pub fn is_placeholder(text: &str) -> bool {
+    text.contains('$') || text.contains("{{")
+}
+
+pub(super) fn name(value: Value<'_>) -> Name {
+    Name::from(value.text())
+}
+
+pub(super) fn word(value: Value<'_>) -> Word {
+    Spanned::new(name(value), value.span())
+}
+
+/// `None` when absent or empty, which Kubernetes treats alike in most fields.
+pub(super) fn optional_word(value: Value<'_>) -> Option<Word> {
+    (!value.text().is_empty()).then(|| word(value))
+}
+
+pub(super) fn words(list: Value<'_>) -> Vec<Word> {
+    list.items().map(word).collect()
+}
+
+pub(super) fn integer(value: Value<'_>) -> Option<Spanned<i64>> {
+    let number = value.as_i64()?.clamp(i32::MIN.into(), i32::MAX.into());
+    Some(Spanned::new(number, value.span()))
+}
+
+pub(super) fn is_true(value: Value<'_>) -> bool {
+    value.as_bool() == Some(true)
+}
+
+/// The place of the key, which is what to point at when a whole block is meant.
+pub(super) fn key_span(map: Value<'_>, key: &str) -> Span {
+    map.entry(key).map_or(map.span(), |entry| entry.key.span())
+}
+
+pub(super) fn first_placeholder(value: Value<'_>) -> Option<Span> {
+    if is_placeholder(value.text()) {
+        return Some(value.span());
+    }
+    let children = value.entries().flat_map(|entry| [entry.key, entry.value]).chain(value.items());
+    children.into_iter().find_map(first_placeholder)
+}

@@ -1,0 +1,240 @@
+//! Claims, volumes, storage classes and the CSI objects that limit them.
+
+use super::meta::{Meta, ObjectId, annotation};
+use super::quantity::Quantity;
+use super::resources::quantity;
+use super::selector::{LabelSelector, NodeTerm, Requirement};
+use super::spanned::{Name, Spanned, Word, first_placeholder, integer, key_span, name, optional_word, word};
+use crate::source::Span;
+use crate::syntax::Value;
+
+const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+
+/// In-tree volume sources, the field that names the disk, and the CSI driver that now serves them.
+const MIGRATED: [(&str, &str, &str, &str); 4] = [
+    ("awsElasticBlockStore", "volumeID", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"),
+    ("gcePersistentDisk", "pdName", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io"),
+    ("azureDisk", "diskURI", "kubernetes.io/azure-disk", "disk.csi.azure.com"),
+    ("cinder", "volumeID", "kubernetes.io/cinder", "cinder.csi.openstack.org"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessMode {
+    ReadWriteOnce,
+    ReadWriteOncePod,
+    ReadOnlyMany,
+    ReadWriteMany,
+}
+
+/// What a claim and a volume must agree on.
+#[derive(Clone, Debug, Default)]
+pub struct StorageTraits {
+    /// `None` takes the default class; empty means no class.
+    pub class: Option<Word>,
+    pub size: Spanned<Quantity>,
+    pub modes: Vec<Spanned<AccessMode>>,
+    pub is_block: bool,
+    pub attributes_class: Name,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    pub meta: Meta,
+    pub traits: StorageTraits,
+    pub selector: Option<Spanned<LabelSelector>>,
+    pub volume_name: Option<Word>,
+    pub is_bind_completed: bool,
+    pub selected_node: Option<Word>,
+    pub phase: Option<Word>,
+    pub placeholder: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Volume {
+    pub meta: Meta,
+    pub traits: StorageTraits,
+    /// The namespace and name of the claim that it is bound to or reserved for.
+    pub claim: Option<(Name, Name)>,
+    pub node_affinity: Option<Spanned<Vec<Spanned<NodeTerm>>>>,
+    pub is_available: bool,
+    /// The CSI driver and the driver's own name for the volume.
+    pub handle: Option<(Name, Name)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StorageClass {
+    pub meta: Meta,
+    pub provisioner: Word,
+    /// `WaitForFirstConsumer`.
+    pub waits_for_pod: bool,
+    /// ORed terms. Empty allows every node.
+    pub allowed_topologies: Vec<Spanned<NodeTerm>>,
+    pub is_default: bool,
+    pub created: Name,
+}
+
+#[derive(Clone, Debug)]
+pub struct CsiNode {
+    pub meta: Meta,
+    /// How many volumes each driver can attach.
+    pub limits: Vec<(Name, Spanned<i64>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StorageCapacity {
+    pub meta: Meta,
+    pub class: Name,
+    pub nodes: Option<Spanned<LabelSelector>>,
+    pub largest_volume: Option<Spanned<Quantity>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub meta: Meta,
+    pub node: Name,
+    pub driver: Name,
+    pub volume: Name,
+}
+
+impl StorageTraits {
+    fn read(object: Value<'_>, size: Value<'_>) -> StorageTraits {
+        let spec = object.get("spec");
+        let class = [annotation(object, CLASS_ANNOTATION), spec.get("storageClassName")].into_iter().find(|v| v.is_set());
+        let modes = spec.get("accessModes").items().map(|item| {
+            let mode = match item.text() {
+                "ReadWriteOncePod" => AccessMode::ReadWriteOncePod,
+                "ReadOnlyMany" => AccessMode::ReadOnlyMany,
+                "ReadWriteMany" => AccessMode::ReadWriteMany,
+                _ => AccessMode::ReadWriteOnce,
+            };
+            Spanned::new(mode, item.span())
+        });
+        StorageTraits {
+            class: class.map(word),
+            size: quantity(size.get("storage")).unwrap_or_default(),
+            modes: modes.collect(),
+            is_block: spec.get("volumeMode").text() == "Block",
+            attributes_class: name(spec.get("volumeAttributesClassName")),
+        }
+    }
+
+    pub fn mode(&self, wanted: AccessMode) -> Option<Span> {
+        self.modes.iter().find(|mode| mode.item == wanted).map(|mode| mode.span)
+    }
+
+    pub fn allows_many_nodes(&self) -> bool {
+        self.mode(AccessMode::ReadWriteMany).or(self.mode(AccessMode::ReadOnlyMany)).is_some()
+    }
+}
+
+impl Claim {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Claim {
+        let spec = root.get("spec");
+        Claim {
+            meta,
+            traits: StorageTraits::read(root, spec.get("resources").get("requests")),
+            selector: LabelSelector::read(spec.get("selector")),
+            volume_name: optional_word(spec.get("volumeName")),
+            is_bind_completed: annotation(root, "pv.kubernetes.io/bind-completed").is_set(),
+            selected_node: optional_word(annotation(root, "volume.kubernetes.io/selected-node")),
+            phase: optional_word(root.get("status").get("phase")),
+            placeholder: first_placeholder(spec),
+        }
+    }
+
+    pub(super) fn read_template(template: Value<'_>, name: Word) -> Claim {
+        let id = ObjectId { kind: "PersistentVolumeClaim".into(), namespace: Name::default(), name: name.item };
+        let meta = Meta { id, span: template.span(), name_span: name.span, ..Meta::default() };
+        // kubectl prints `phase: Pending` in every template; it says nothing about the claims made from it.
+        Claim { phase: None, ..Claim::read(template, meta) }
+    }
+
+    /// The claim that a controller makes from this template.
+    pub fn instance(&self, namespace: Name, name: Name) -> Claim {
+        let mut claim = self.clone();
+        claim.meta.id = ObjectId { namespace, name, ..self.meta.id };
+        claim
+    }
+
+    pub fn key(&self) -> (Name, Name) {
+        (self.meta.id.namespace, self.meta.id.name)
+    }
+
+    pub fn has_phase(&self, phase: &str) -> bool {
+        self.phase.is_some_and(|own| own.item == phase)
+    }
+}
+
+impl Volume {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Volume {
+        let spec = root.get("spec");
+        let (reference, csi) = (spec.get("claimRef"), spec.get("csi"));
+        let migrated = || {
+            let &(source, id, _, driver) = MIGRATED.iter().find(|(source, ..)| spec.get(source).is_set())?;
+            Some((driver.into(), name(spec.get(source).get(id))))
+        };
+        Volume {
+            meta,
+            traits: StorageTraits::read(root, spec.get("capacity")),
+            claim: reference.is_set().then(|| (name(reference.get("namespace")), name(reference.get("name")))),
+            node_affinity: NodeTerm::read_all(spec.get("nodeAffinity").get("required"), key_span(spec, "nodeAffinity")),
+            is_available: matches!(root.get("status").get("phase").text(), "" | "Available"),
+            handle: csi.is_set().then(|| (name(csi.get("driver")), name(csi.get("volumeHandle")))).or_else(migrated),
+        }
+    }
+}
+
+impl StorageClass {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> StorageClass {
+        let terms = root.get("allowedTopologies").items().map(|term| {
+            let requirements = Requirement::read_list(term.get("matchLabelExpressions")).collect();
+            Spanned::new(NodeTerm { requirements }, term.span())
+        });
+        let default_keys = ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
+        StorageClass {
+            meta,
+            provisioner: word(root.get("provisioner")),
+            waits_for_pod: root.get("volumeBindingMode").text() == "WaitForFirstConsumer",
+            allowed_topologies: terms.collect(),
+            is_default: default_keys.iter().any(|key| annotation(root, key).text() == "true"),
+            created: name(root.get("metadata").get("creationTimestamp")),
+        }
+    }
+
+    pub fn can_provision(&self) -> bool {
+        !matches!(self.provisioner.as_str(), "" | "kubernetes.io/no-provisioner")
+    }
+
+    pub fn driver(&self) -> Name {
+        let migrated = MIGRATED.iter().find(|&&(_, _, provisioner, _)| self.provisioner.item == provisioner);
+        migrated.map_or(self.provisioner.item, |&(.., driver)| driver.into())
+    }
+}
+
+impl CsiNode {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> CsiNode {
+        let drivers = root.get("spec").get("drivers").items();
+        let limits = drivers.filter_map(|driver| Some((name(driver.get("name")), integer(driver.get("allocatable").get("count"))?)));
+        CsiNode { meta, limits: limits.collect() }
+    }
+}
+
+impl StorageCapacity {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> StorageCapacity {
+        let sizes = ["maximumVolumeSize", "capacity"].map(|field| root.get(field));
+        StorageCapacity {
+            meta,
+            class: name(root.get("storageClassName")),
+            nodes: LabelSelector::read(root.get("nodeTopology")),
+            largest_volume: sizes.into_iter().find(|size| size.is_set()).and_then(quantity),
+        }
+    }
+}
+
+impl Attachment {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> Attachment {
+        let spec = root.get("spec");
+        let volume = name(spec.get("source").get("persistentVolumeName"));
+        Attachment { meta, node: name(spec.get("nodeName")), driver: name(spec.get("attacher")), volume }
+    }
+}

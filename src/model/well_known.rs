@@ -1,0 +1,99 @@
+//! Names that Kubernetes and its platforms give a meaning to.
+
+use std::sync::LazyLock;
+
+use super::spanned::Name;
+
+pub static CPU: LazyLock<Name> = LazyLock::new(|| "cpu".into());
+pub static MEMORY: LazyLock<Name> = LazyLock::new(|| "memory".into());
+pub static PODS: LazyLock<Name> = LazyLock::new(|| "pods".into());
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const OS: &str = "kubernetes.io/os";
+pub const ARCH: &str = "kubernetes.io/arch";
+pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const REGION: &str = "topology.kubernetes.io/region";
+pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
+pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+pub const MASTER: &str = "node-role.kubernetes.io/master";
+pub const KARPENTER_POOL: &str = "karpenter.sh/nodepool";
+pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
+pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
+pub const CONTROLLER_REVISION_HASH: &str = "controller-revision-hash";
+pub const IGNORE_ANNOTATION: &str = "schedlint/ignore";
+
+pub const NOT_READY_TAINT: &str = "node.kubernetes.io/not-ready";
+pub const UNREACHABLE_TAINT: &str = "node.kubernetes.io/unreachable";
+pub const UNSCHEDULABLE_TAINT: &str = "node.kubernetes.io/unschedulable";
+
+/// Deprecated node labels and what replaced them.
+pub const RENAMED_LABELS: [(&str, &str); 6] = [
+    ("beta.kubernetes.io/os", OS),
+    ("beta.kubernetes.io/arch", ARCH),
+    ("beta.kubernetes.io/instance-type", INSTANCE_TYPE),
+    ("failure-domain.beta.kubernetes.io/zone", ZONE),
+    ("failure-domain.beta.kubernetes.io/region", REGION),
+    (MASTER, CONTROL_PLANE),
+];
+
+/// The label that names a node's pool, on each platform.
+pub const POOL_KEYS: [&str; 7] = [
+    KARPENTER_POOL,
+    "eks.amazonaws.com/nodegroup",
+    "cloud.google.com/gke-nodepool",
+    "kubernetes.azure.com/agentpool",
+    "agentpool",
+    "alpha.eksctl.io/nodegroup-name",
+    "kops.k8s.io/instancegroup",
+];
+
+pub fn modern_label(key: &str) -> Option<&'static str> {
+    RENAMED_LABELS.iter().find(|(old, _)| *old == key).map(|&(_, new)| new)
+}
+
+pub fn is_control_plane_key(key: &str) -> bool {
+    key == CONTROL_PLANE || key == MASTER
+}
+
+/// Resources such as `nvidia.com/gpu`, which only some nodes have.
+pub fn is_extended_resource(resource: &str) -> bool {
+    resource.contains('/') && !resource.contains("kubernetes.io/")
+}
+
+/// For a taint that reports a node's state, what puts the node right. Tolerating such a taint is never the cure.
+pub fn lifecycle_repair(taint_key: &str) -> Option<&'static str> {
+    Some(match taint_key {
+        NOT_READY_TAINT => "its kubelet is not ready; check the kubelet and the network plugin",
+        UNREACHABLE_TAINT => "its kubelet has stopped reporting; check the machine and its network",
+        UNSCHEDULABLE_TAINT => "it is cordoned; uncordon it when its maintenance is over",
+        "node.kubernetes.io/memory-pressure" => "it is short of memory; free some or replace it",
+        "node.kubernetes.io/disk-pressure" => "its disk is nearly full; free space or enlarge the disk",
+        "node.kubernetes.io/pid-pressure" => "it is short of process ids; find the pod that leaks them",
+        "node.kubernetes.io/network-unavailable" => "its network is not set up; check the network plugin and routes",
+        "node.kubernetes.io/out-of-service" | "node.cloudprovider.kubernetes.io/shutdown" => {
+            "it is shut down; bring it back or replace it"
+        }
+        "node.cloudprovider.kubernetes.io/uninitialized" => {
+            "install or repair the cloud-controller-manager, or drop --cloud-provider=external from the kubelet"
+        }
+        "node.cilium.io/agent-not-ready" | "ebs.csi.aws.com/agent-not-ready" | "efs.csi.aws.com/agent-not-ready" => {
+            "the agent that removes this taint has not started; check its pod on that node"
+        }
+        "karpenter.sh/unregistered" | "node.cluster.x-k8s.io/uninitialized" => {
+            "it has not finished joining; check the controller that created it"
+        }
+        "karpenter.sh/disrupted" | "ToBeDeletedByClusterAutoscaler" | "DeletionCandidateOfClusterAutoscaler" => {
+            "the autoscaler is removing it; wait for its replacement"
+        }
+        _ => return None,
+    })
+}
+
+/// Taint keys that Kubernetes itself manages, and that portable manifests tolerate just in case.
+pub fn is_built_in_taint(key: &str) -> bool {
+    lifecycle_repair(key).is_some()
+        || key == "CriticalAddonsOnly"
+        || ["node-role.kubernetes.io/", "node.kubernetes.io/", "node.alpha.kubernetes.io/"]
+            .iter()
+            .any(|prefix| key.starts_with(prefix))
+}

@@ -1,0 +1,284 @@
+//! The nodes and the pods on them. Every change can be undone, which is how alternatives are tried cheaply.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pod_index::{Bucket, PodIndex};
+use super::topology::{NodeFacts, Topology};
+use crate::admission::{Pod, Requests};
+use crate::model::{Inventory, Key, LabelSelector, Name, Node, Volume};
+
+pub type NodeId = usize;
+pub type ResidentId = usize;
+
+/// A pod on a node.
+#[derive(Clone, Debug)]
+pub struct Resident {
+    pub pod: Arc<Pod>,
+    pub node: NodeId,
+    /// Its place in the node's list, or `None` once evicted.
+    position: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct NodeState {
+    node: Arc<Node>,
+    allocatable: Requests,
+    used: Requests,
+    residents: Vec<ResidentId>,
+    is_lost: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Undo {
+    Bind,
+    Evict(ResidentId, usize),
+    AddNode(Arc<NodeFacts>),
+    ReplaceNode(NodeId, Arc<Node>, Arc<NodeFacts>),
+    LoseNode(NodeId),
+    BindClaim(Key),
+    Nominees(Vec<Resident>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoint(usize);
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub inventory: Arc<Inventory>,
+    nodes: Vec<NodeState>,
+    residents: Vec<Resident>,
+    index: PodIndex,
+    /// Pending pods for which preemption has set a node aside.
+    nominees: Vec<Resident>,
+    /// Claims bound in the course of a simulation.
+    bindings: FxHashMap<Key, Arc<Volume>>,
+    taken_volumes: FxHashSet<Name>,
+    facts: Arc<NodeFacts>,
+    journal: Vec<Undo>,
+}
+
+impl Cluster {
+    /// The inventory's nodes, empty.
+    pub fn new(inventory: Arc<Inventory>) -> Cluster {
+        Cluster {
+            nodes: inventory.nodes.iter().cloned().map(NodeState::new).collect(),
+            residents: Vec::new(),
+            index: PodIndex::default(),
+            nominees: Vec::new(),
+            bindings: FxHashMap::default(),
+            taken_volumes: FxHashSet::default(),
+            facts: Arc::default(),
+            journal: Vec::new(),
+            inventory,
+        }
+    }
+
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone {
+        (0..self.nodes.len()).filter(|&id| !self.nodes[id].is_lost)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Arc<Node>> + Clone {
+        self.node_ids().map(|id| self.node(id))
+    }
+
+    /// A table with one entry per node id, lost nodes included.
+    pub fn per_node<T>(&self, entry: impl FnMut(NodeId) -> T) -> Vec<T> {
+        (0..self.nodes.len()).map(entry).collect()
+    }
+
+    pub fn node(&self, id: NodeId) -> &Arc<Node> {
+        &self.nodes[id].node
+    }
+
+    pub fn find_node(&self, name: Name) -> Option<NodeId> {
+        self.facts.id_of(name, self.all_nodes()).filter(|&id| !self.nodes[id].is_lost)
+    }
+
+    pub fn allocatable(&self, id: NodeId) -> &Requests {
+        &self.nodes[id].allocatable
+    }
+
+    pub fn used(&self, id: NodeId) -> &Requests {
+        &self.nodes[id].used
+    }
+
+    pub fn topology(&self, key: Name) -> Arc<Topology> {
+        self.facts.topology(key, self.all_nodes())
+    }
+
+    /// The nodes that hold an image, and its size.
+    pub fn image_holders(&self, image: Name) -> impl Iterator<Item = (NodeId, i64)> + Clone {
+        self.facts.image_holders(image, self.all_nodes()).iter().copied().filter(|&(id, _)| !self.nodes[id].is_lost)
+    }
+
+    fn all_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().map(|state| &*state.node)
+    }
+
+    pub fn resident(&self, id: ResidentId) -> &Resident {
+        &self.residents[id]
+    }
+
+    pub fn is_evicted(&self, id: ResidentId) -> bool {
+        self.residents[id].position.is_none()
+    }
+
+    pub fn residents_on(&self, node: NodeId) -> &[ResidentId] {
+        &self.nodes[node].residents
+    }
+
+    pub fn residents(&self) -> impl Iterator<Item = &Resident> {
+        self.residents.iter().filter(|resident| resident.position.is_some())
+    }
+
+    pub fn residents_in(&self, bucket: Bucket) -> impl Iterator<Item = &Resident> {
+        self.present(self.index.bucket(bucket).iter().copied())
+    }
+
+    /// The residents, of any namespace, whose labels match.
+    pub fn residents_matching<'a>(&'a self, selector: &'a LabelSelector) -> impl Iterator<Item = &'a Resident> {
+        let candidates = self.index.candidates(selector).unwrap_or_else(|| (0..self.residents.len()).collect());
+        self.present(candidates.into_iter()).filter(|resident| selector.matches(&resident.pod.labels))
+    }
+
+    /// The residents with a pod affinity or anti-affinity term that might select `pod`.
+    pub fn residents_watching<'a>(&'a self, pod: &Pod) -> impl Iterator<Item = &'a Resident> + use<'a> {
+        self.present(self.index.watchers(&pod.labels).into_iter())
+    }
+
+    fn present<I: Iterator<Item = ResidentId>>(&self, ids: I) -> impl Iterator<Item = &Resident> + use<'_, I> {
+        ids.map(|id| &self.residents[id]).filter(|resident| resident.position.is_some())
+    }
+
+    /// The nominated pods whose room `pod` must leave alone.
+    pub fn nominees_ahead_of<'a>(&'a self, pod: &'a Pod) -> impl Iterator<Item = &'a Resident> {
+        self.nominees.iter().filter(|nominee| nominee.pod.priority >= pod.priority && nominee.pod.id() != pod.id())
+    }
+
+    pub fn binding(&self, claim: Key) -> Option<&Arc<Volume>> {
+        self.bindings.get(&claim)
+    }
+
+    pub fn is_volume_taken(&self, volume: Name) -> bool {
+        self.taken_volumes.contains(&volume)
+    }
+
+    pub fn bind(&mut self, pod: Arc<Pod>, node: NodeId) -> ResidentId {
+        self.withdraw_nomination(&pod);
+        let id = self.residents.len();
+        self.index.insert(&pod, id);
+        self.residents.push(Resident { pod, node, position: None });
+        self.attach(id, self.nodes[node].residents.len());
+        self.journal.push(Undo::Bind);
+        id
+    }
+
+    pub fn evict(&mut self, id: ResidentId) {
+        if let Some(position) = self.detach(id) {
+            self.journal.push(Undo::Evict(id, position));
+        }
+    }
+
+    pub fn nominate(&mut self, pod: Arc<Pod>, node: NodeId) {
+        self.nominees.push(Resident { pod, node, position: None });
+    }
+
+    pub fn withdraw_nomination(&mut self, pod: &Pod) {
+        if pod.status().is_some_and(|status| status.nominated_node.is_some()) {
+            self.journal.push(Undo::Nominees(self.nominees.clone()));
+            self.nominees.retain(|nominee| nominee.pod.id() != pod.id());
+        }
+    }
+
+    pub fn bind_claim(&mut self, claim: Key, volume: Arc<Volume>) {
+        self.taken_volumes.insert(volume.meta.id.name);
+        self.bindings.insert(claim, volume);
+        self.journal.push(Undo::BindClaim(claim));
+    }
+
+    pub fn add_node(&mut self, node: Arc<Node>) -> NodeId {
+        self.nodes.push(NodeState::new(node));
+        self.journal.push(Undo::AddNode(std::mem::take(&mut self.facts)));
+        self.nodes.len() - 1
+    }
+
+    /// Changes a node's labels, taints or cordon. Its pods stay.
+    pub fn replace_node(&mut self, id: NodeId, node: Node) {
+        let before = std::mem::replace(&mut self.nodes[id].node, Arc::new(node));
+        self.journal.push(Undo::ReplaceNode(id, before, std::mem::take(&mut self.facts)));
+    }
+
+    /// Removes a node, and the pods on it.
+    pub fn lose_node(&mut self, id: NodeId) {
+        self.nodes[id].residents.clone().into_iter().for_each(|resident| self.evict(resident));
+        self.nodes[id].is_lost = true;
+        self.journal.push(Undo::LoseNode(id));
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.journal.len())
+    }
+
+    /// Makes the present state the earliest one, which frees the journal.
+    pub fn forget_history(&mut self) {
+        self.journal = Vec::new();
+    }
+
+    /// Restores an earlier state exactly, order included, so that results never depend on what was tried before.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        for undo in self.journal.split_off(checkpoint.0).into_iter().rev() {
+            match undo {
+                Undo::Bind => {
+                    self.detach(self.residents.len() - 1);
+                    if let Some(resident) = self.residents.pop() {
+                        self.index.remove_last(&resident.pod);
+                    }
+                }
+                Undo::Evict(id, position) => self.attach(id, position),
+                Undo::AddNode(facts) => {
+                    self.nodes.pop();
+                    self.facts = facts;
+                }
+                Undo::ReplaceNode(id, node, facts) => (self.nodes[id].node, self.facts) = (node, facts),
+                Undo::LoseNode(id) => self.nodes[id].is_lost = false,
+                Undo::BindClaim(claim) => {
+                    if let Some(volume) = self.bindings.remove(&claim) {
+                        self.taken_volumes.remove(&volume.meta.id.name);
+                    }
+                }
+                Undo::Nominees(nominees) => self.nominees = nominees,
+            }
+        }
+    }
+
+    /// The inverse of `detach`.
+    fn attach(&mut self, id: ResidentId, position: usize) {
+        let state = &mut self.nodes[self.residents[id].node];
+        state.used.add(self.residents[id].pod.held(), 1);
+        state.residents.push(id);
+        let last = state.residents.len() - 1;
+        state.residents.swap(position, last);
+        self.residents[state.residents[last]].position = Some(last);
+        self.residents[id].position = Some(position);
+    }
+
+    fn detach(&mut self, id: ResidentId) -> Option<usize> {
+        let position = self.residents[id].position.take()?;
+        let state = &mut self.nodes[self.residents[id].node];
+        state.used.add(self.residents[id].pod.held(), -1);
+        state.residents.swap_remove(position);
+        if let Some(&moved) = state.residents.get(position) {
+            self.residents[moved].position = Some(position);
+        }
+        Some(position)
+    }
+}
+
+impl NodeState {
+    fn new(node: Arc<Node>) -> NodeState {
+        let allocatable = Requests::of_list(&node.allocatable);
+        NodeState { node, allocatable, used: Requests::default(), residents: Vec::new(), is_lost: false }
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs the filters: prepared once per pod, then cheap per node, and kept current as pods come and go.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::cluster::{Cluster, NodeId, Resident};
+use super::kubelet;
+use super::plugins::{self, Change, Filter, Setup};
+use super::rejection::Rejection;
+use crate::admission::{Doubt, Pod};
+
+pub struct Judge {
+    pub pod: Arc<Pod>,
+    /// What the input leaves open about this pod, whichever node is asked.
+    pub doubts: Vec<Doubt>,
+    filters: Vec<Box<dyn Filter>>,
+    nominees: Vec<Resident>,
+    /// The nodes that pass every filter that other pods cannot affect.
+    candidates: Vec<NodeId>,
+}
+
+impl Judge {
+    /// Goes by what the input shows.
+    pub fn strict(pod: &Arc<Pod>, cluster: &Cluster) -> Judge {
+        Judge::prepare(pod, cluster, false)
+    }
+
+    /// Gives the pod the benefit of every doubt, so that each rejection that remains is certain.
+    pub fn lenient(pod: &Arc<Pod>, cluster: &Cluster) -> Judge {
+        Judge::prepare(pod, cluster, true)
+    }
+
+    /// Strict if that finds the pod a node, and otherwise lenient.
+    pub fn fair(pod: &Arc<Pod>, cluster: &Cluster) -> Judge {
+        let mut strict = Judge::strict(pod, cluster);
+        if strict.feasible(cluster).is_empty() { Judge::lenient(pod, cluster) } else { strict }
+    }
+
+    fn prepare(pod: &Arc<Pod>, cluster: &Cluster, is_lenient: bool) -> Judge {
+        let mut setup = Setup { pod, cluster, is_lenient, doubts: pod.doubts.clone() };
+        let is_scheduled = pod.spec.node_name.is_none();
+        let filters = if is_scheduled { plugins::filters(&mut setup) } else { kubelet::filters(&mut setup) };
+        let mut candidates = cluster.node_ids().collect();
+        for filter in filters.iter().filter(|filter| !filter.depends_on_pods()) {
+            filter.retain(cluster, &mut candidates);
+        }
+        let nominees = cluster.nominees_ahead_of(pod).filter(|_| is_scheduled).cloned().collect();
+        Judge { pod: pod.clone(), doubts: setup.doubts, filters, nominees, candidates }
+    }
+
+    pub fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        self.filters.iter_mut().for_each(|filter| filter.observe(cluster, change));
+    }
+
+    /// The nodes that take the pod, in order.
+    pub fn feasible(&mut self, cluster: &Cluster) -> Vec<NodeId> {
+        let mut nodes = self.candidates.clone();
+        for filter in self.filters.iter().filter(|filter| filter.depends_on_pods()) {
+            filter.retain(cluster, &mut nodes);
+        }
+        if !self.nominees.is_empty() {
+            nodes.retain(|&node| !self.nominees.iter().any(|nominee| nominee.node == node) || self.fits(cluster, node));
+        }
+        nodes
+    }
+
+    /// The nodes that could take the pod if other pods were elsewhere.
+    pub fn candidates(&self) -> &[NodeId] {
+        &self.candidates
+    }
+
+    pub fn fits(&mut self, cluster: &Cluster, node: NodeId) -> bool {
+        self.rejections(cluster, node).is_empty()
+    }
+
+    /// Every reason for which the node refuses the pod, in the scheduler's order.
+    pub fn rejections(&mut self, cluster: &Cluster, node: NodeId) -> Vec<Rejection> {
+        let mut found = Vec::new();
+        self.collect_rejections(cluster, node, &mut found);
+        found
+    }
+
+    /// A node must take the pod both with its nominated pods and without them.
+    fn collect_rejections(&mut self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        let has_nominees = self.observe_nominees(cluster, node, 1);
+        self.filters.iter().for_each(|filter| filter.reject(cluster, node, found));
+        if has_nominees {
+            self.observe_nominees(cluster, node, -1);
+            let mut without = Vec::new();
+            self.filters.iter().for_each(|filter| filter.reject(cluster, node, &mut without));
+            without.retain(|rejection| !found.contains(rejection));
+            found.extend(without);
+        }
+    }
+
+    fn observe_nominees(&mut self, cluster: &Cluster, node: NodeId, sign: i64) -> bool {
+        let mut any = false;
+        for nominee in self.nominees.iter().filter(|nominee| nominee.node == node) {
+            let change = Change::supposed(nominee, sign);
+            self.filters.iter_mut().for_each(|filter| filter.observe(cluster, &change));
+            any = true;
+        }
+        any
+    }
+
+    /// The given nodes, grouped by their rejections, in order of first appearance.
+    pub fn groups(&mut self, cluster: &Cluster, nodes: impl Iterator<Item = NodeId>) -> Vec<(Vec<Rejection>, Vec<NodeId>)> {
+        let mut groups: Vec<(Vec<Rejection>, Vec<NodeId>)> = Vec::new();
+        let (mut places, mut found) = (FxHashMap::default(), Vec::new());
+        for node in nodes {
+            found.clear();
+            self.collect_rejections(cluster, node, &mut found);
+            let place = places.get(&found).copied().unwrap_or_else(|| {
+                places.insert(found.clone(), groups.len());
+                groups.push((found.clone(), Vec::new()));
+                groups.len() - 1
+            });
+            groups[place].1.push(node);
+        }
+        groups
+    }
+
+    /// Whether the node passes only because the input does not show its size.
+    pub fn is_unsized(&self, cluster: &Cluster, node: NodeId) -> bool {
+        let node = cluster.node(node);
+        node.is_size_partial
+            && (node.allocatable.is_empty() || self.pod.requests.nonzero().any(|(resource, _)| node.hides(resource)))
+    }
+}

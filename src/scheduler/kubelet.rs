@@ -1,0 +1,50 @@
+//! The kubelet's own admission, which is all that a pod with `nodeName` faces.
+
+use super::cluster::{Cluster, NodeId};
+use super::plugins::node_affinity::NodeAffinity;
+use super::plugins::node_ports::NodePorts;
+use super::plugins::node_resources_fit::NodeResourcesFit;
+use super::plugins::taint_toleration::TaintToleration;
+use super::plugins::{Filter, Setup, boxed};
+use super::rejection::Rejection;
+use crate::model::Name;
+use crate::model::well_known::OS;
+
+pub(super) fn filters(setup: &mut Setup<'_>) -> Vec<Box<dyn Filter>> {
+    let named = NamedNode { name: setup.pod.spec.node_name.unwrap_or_default().item, os: setup.pod.spec.os.map(|os| os.item) };
+    let filters = [
+        boxed(Some(named)),
+        boxed(Some(NodeResourcesFit::for_kubelet(setup))),
+        boxed(NodeAffinity::prepare(setup)),
+        boxed(NodePorts::prepare(setup)),
+        boxed(TaintToleration::for_kubelet(setup)),
+    ];
+    filters.into_iter().flatten().collect()
+}
+
+/// The `status.reason` with which the kubelet fails a pod.
+pub fn failure_reason(rejection: Rejection) -> String {
+    match rejection {
+        Rejection::OperatingSystem => "PodOSNotSupported".into(),
+        Rejection::TooManyPods => "OutOfpods".into(),
+        Rejection::Resource { name, .. } => format!("OutOf{name}"),
+        other => other.plugin().into(),
+    }
+}
+
+struct NamedNode {
+    name: Name,
+    os: Option<Name>,
+}
+
+impl Filter for NamedNode {
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        let node = cluster.node(node);
+        let known_os = node.labels().lookup(OS).filter(|_| !node.guessed_labels.contains(&OS.into()));
+        if node.name() != self.name {
+            found.push(Rejection::OtherNodeNamed);
+        } else if self.os.zip(known_os).is_some_and(|(wanted, actual)| wanted != actual) {
+            found.push(Rejection::OperatingSystem);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The FailedScheduling message, word for word, without its preemption suffix.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::claims::ClaimProblem;
+use super::cluster::{Cluster, NodeId};
+use super::plugins::node_affinity::narrowed_names;
+use super::rejection::Rejection;
+use crate::admission::Pod;
+
+pub const GATED_MESSAGE: &str = "Scheduling is blocked due to non-empty scheduling gates";
+
+/// `groups` lists every node once, with its rejections.
+pub fn scheduler_message<'a>(
+    pod: &Pod,
+    cluster: &Cluster,
+    groups: impl Iterator<Item = (&'a [Rejection], &'a [NodeId])> + Clone,
+) -> String {
+    let total = cluster.node_ids().count();
+    if total == 0 {
+        return "no nodes available to schedule pods".into();
+    }
+    let narrowed = narrowed_names(&pod.spec);
+    let claim_problems = groups.clone().flat_map(|(rejections, _)| rejections).filter_map(|rejection| match *rejection {
+        Rejection::Claim { claim, problem } => Some((problem.stage(), claim, problem)),
+        _ => None,
+    });
+    let body = if narrowed.as_ref().is_some_and(Vec::is_empty) {
+        "pod affinity terms conflict".into()
+    } else if let Some((_, claim, problem)) = claim_problems.min() {
+        claim_message(pod, claim, problem)
+    } else {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for (rejections, nodes) in groups {
+            let is_tried = |&&node: &&NodeId| narrowed.as_ref().is_none_or(|names| names.contains(&cluster.node(node).name()));
+            let tried = nodes.iter().filter(is_tried).count();
+            *counts.entry("node(s) didn't satisfy plugin(s) [NodeAffinity]".into()).or_default() += nodes.len() - tried;
+            for reason in Rejection::reported(rejections).iter().map(|&rejection| reason(rejection)).unique() {
+                *counts.entry(reason).or_default() += tried;
+            }
+        }
+        counts.iter().filter(|&(_, &count)| count > 0).map(|(reason, count)| format!("{count} {reason}")).sorted().join(", ")
+    };
+    format!("0/{total} nodes are available: {body}.")
+}
+
+fn claim_message(pod: &Pod, index: usize, problem: ClaimProblem) -> String {
+    let (used, namespace) = (&pod.claims[index], pod.namespace);
+    let name = used.name;
+    let volume = used.claim.as_ref().and_then(|claim| claim.volume_name).unwrap_or_default();
+    match problem {
+        ClaimProblem::Missing => format!("persistentvolumeclaim \"{name}\" not found"),
+        ClaimProblem::Lost => format!("persistentvolumeclaim \"{name}\" bound to non-existent persistentvolume \"{volume}\""),
+        ClaimProblem::Deleting => format!("persistentvolumeclaim \"{name}\" is being deleted"),
+        ClaimProblem::NotOwned => {
+            format!("PVC {namespace}/{name} was not created for pod {} (pod is not owner)", pod.qualified_name())
+        }
+        ClaimProblem::MissingVolume => format!("persistentvolume \"{volume}\" not found"),
+        ClaimProblem::StillPending | ClaimProblem::MissingClass | ClaimProblem::NoMatchingVolume => {
+            "pod has unbound immediate PersistentVolumeClaims".into()
+        }
+    }
+}
+
+fn reason(rejection: Rejection) -> String {
+    use Rejection::*;
+    let predicate = match rejection {
+        Resource { name, .. } => return format!("Insufficient {name}"),
+        TooManyPods => return "Too many pods".into(),
+        Cordoned => "were unschedulable",
+        OtherNodeNamed | OperatingSystem => "didn't match the requested node name",
+        Taint(_) => "had untolerated taint(s)",
+        Selector { .. } | Affinity { .. } | NoUsableTerm => "didn't match Pod's node affinity/selector",
+        Port { .. } => "didn't have free ports for the requested pod ports",
+        DiskInUse { .. } => "had no available disk",
+        ClaimInUse { .. } => {
+            "unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
+        }
+        AttachLimit { .. } => "exceed max volume count",
+        VolumeAffinity { .. } => "didn't match PersistentVolume's node affinity",
+        Claim { .. } | SelectedOtherNode { .. } | NoVolume { .. } | OutsideClassTopology { .. } => {
+            "didn't find available persistent volumes to bind"
+        }
+        NoStorage { .. } => "did not have enough free storage",
+        VolumeZone { .. } => "had no available volume zone",
+        SpreadKeyMissing { .. } => "didn't match pod topology spread constraints (missing required label)",
+        Skew { .. } => "didn't match pod topology spread constraints",
+        AffinityKeyMissing { .. } | AffinityUnmet { .. } => "didn't match pod affinity rules",
+        AntiAffinity { .. } => "didn't match pod anti-affinity rules",
+        Repelled { .. } => "didn't satisfy existing pods anti-affinity rules",
+    };
+    format!("node(s) {predicate}")
+}

@@ -1,0 +1,51 @@
+//! NodeResourcesBalancedAllocation: prefers nodes whose cpu and memory would be equally full.
+
+use super::{Change, Cluster, MAX_SCORE, NodeId, Scorer, look_up};
+use crate::admission::Pod;
+
+pub struct BalancedAllocation {
+    wanted: [i64; 2],
+    scores: Vec<i64>,
+}
+
+impl BalancedAllocation {
+    pub fn prepare(pod: &Pod, cluster: &Cluster) -> BalancedAllocation {
+        let wanted = [pod.requests.cpu, pod.requests.memory];
+        BalancedAllocation { wanted, scores: cluster.per_node(|node| balance(wanted, cluster, node)) }
+    }
+}
+
+fn balance([cpu, memory]: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
+    let (total, used) = (cluster.allocatable(node), cluster.used(node));
+    if cpu == 0 && memory == 0 {
+        return 0;
+    }
+    if total.cpu == 0 || total.memory == 0 {
+        return MAX_SCORE;
+    }
+    let share = |used: i64, wanted: i64, total: i64| (used.saturating_add(wanted) as f64 / total as f64).min(1.0);
+    let deviation = ((share(used.cpu, cpu, total.cpu) - share(used.memory, memory, total.memory)) / 2.0).abs();
+    ((1.0 - deviation) * MAX_SCORE as f64) as i64
+}
+
+impl Scorer for BalancedAllocation {
+    fn name(&self) -> &'static str {
+        "NodeResourcesBalancedAllocation"
+    }
+
+    fn weight(&self) -> i64 {
+        1
+    }
+
+    fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
+        look_up(&self.scores, nodes, scores);
+    }
+
+    fn can_tell_nodes_apart(&self) -> bool {
+        self.wanted != [0, 0]
+    }
+
+    fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        self.scores[change.node] = balance(self.wanted, cluster, change.node);
+    }
+}

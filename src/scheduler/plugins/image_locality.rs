@@ -1,0 +1,52 @@
+//! ImageLocality: prefers nodes that already hold the pod's images.
+
+use super::{Cluster, MAX_SCORE, NodeId, Scorer, look_up};
+use crate::admission::Pod;
+use crate::model::Name;
+
+const LOWEST_BYTES: i64 = 23 << 20;
+const HIGHEST_BYTES_PER_CONTAINER: i64 = 1000 << 20;
+
+pub struct ImageLocality {
+    scores: Vec<i64>,
+    is_any_held: bool,
+}
+
+impl ImageLocality {
+    pub fn prepare(pod: &Pod, cluster: &Cluster) -> ImageLocality {
+        let node_count = cluster.node_ids().count();
+        let mut bytes = cluster.per_node(|_| 0i64);
+        for container in &pod.spec.containers {
+            let holders = cluster.image_holders(with_tag(container.image));
+            // An image that few nodes hold counts for less, or every pod would pile onto those nodes.
+            let spread = holders.clone().count() as f64 / node_count as f64;
+            holders.for_each(|(node, size)| bytes[node] = bytes[node].saturating_add((size as f64 * spread) as i64));
+        }
+        let is_any_held = bytes.iter().any(|&sum| sum > LOWEST_BYTES);
+        let highest = HIGHEST_BYTES_PER_CONTAINER * pod.spec.containers.len().max(1) as i64;
+        let score = |sum: i64| if sum > LOWEST_BYTES { MAX_SCORE * (sum.min(highest) - LOWEST_BYTES) / (highest - LOWEST_BYTES) } else { 0 };
+        ImageLocality { scores: bytes.into_iter().map(score).collect(), is_any_held }
+    }
+}
+
+fn with_tag(image: Name) -> Name {
+    if image.rfind(':') > image.rfind('/') { image } else { format!("{image}:latest").as_str().into() }
+}
+
+impl Scorer for ImageLocality {
+    fn name(&self) -> &'static str {
+        "ImageLocality"
+    }
+
+    fn weight(&self) -> i64 {
+        1
+    }
+
+    fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
+        look_up(&self.scores, nodes, scores);
+    }
+
+    fn can_tell_nodes_apart(&self) -> bool {
+        self.is_any_held
+    }
+}

@@ -1,0 +1,111 @@
+//! NodeAffinity: `nodeSelector` and required node affinity filter; preferred node affinity scores.
+
+use std::sync::Arc;
+
+use super::{Cluster, Filter, NodeId, Rejection, Scorer, Setup, look_up, scale_to_highest};
+use crate::admission::{Doubt, Pod};
+use crate::model::{Name, Node, NodeTerm, Operator, PodSpec, Requirement};
+
+pub struct NodeAffinity {
+    spec: Arc<PodSpec>,
+    forgives_guesses: bool,
+}
+
+impl NodeAffinity {
+    pub fn prepare(setup: &mut Setup<'_>) -> Option<NodeAffinity> {
+        let spec = setup.pod.spec.clone();
+        let fails_on_a_guess = |node: &Arc<Node>| {
+            let mut guessed = spec.hard_requirements().filter(|requirement| node.guessed_labels.contains(&requirement.key));
+            guessed.any(|requirement| !requirement.accepts_node(node.name(), node.labels()))
+        };
+        let forgives_guesses = setup.is_lenient && setup.cluster.nodes().any(fails_on_a_guess);
+        setup.doubts.extend(forgives_guesses.then_some(Doubt::NodePlatform));
+        has_hard_rules(&spec).then_some(NodeAffinity { spec, forgives_guesses })
+    }
+
+    fn fails(&self, requirement: &Requirement, node: &Node) -> bool {
+        let is_forgiven = self.forgives_guesses && node.guessed_labels.contains(&requirement.key);
+        !is_forgiven && !requirement.accepts_node(node.name(), node.labels())
+    }
+}
+
+impl Filter for NodeAffinity {
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        let node = &**cluster.node(node);
+        let has_key = |requirement: &Requirement| requirement.actual(node.name(), node.labels()).is_some();
+        for (entry, requirement) in self.spec.node_selector.iter().enumerate().filter(|(_, entry)| self.fails(entry, node)) {
+            found.push(Rejection::Selector { entry, has_key: has_key(requirement) });
+        }
+        let Some(terms) = &self.spec.node_affinity.required else { return };
+        let failures = |term: &NodeTerm| term.requirements.iter().filter(|requirement| self.fails(requirement, node)).count();
+        let usable = terms.iter().enumerate().filter(|(_, term)| !term.requirements.is_empty());
+        let Some((term, closest)) = usable.min_by_key(|(_, term)| failures(term)) else {
+            return found.push(Rejection::NoUsableTerm);
+        };
+        for (requirement, failed) in closest.requirements.iter().enumerate().filter(|(_, each)| self.fails(each, node)) {
+            found.push(Rejection::Affinity { term, requirement, has_key: has_key(failed) });
+        }
+    }
+}
+
+pub fn has_hard_rules(spec: &PodSpec) -> bool {
+    !spec.node_selector.is_empty() || spec.node_affinity.required.is_some()
+}
+
+/// Whether the node meets the pod's `nodeSelector` and required node affinity.
+pub fn selects_node(spec: &PodSpec, node: &Node) -> bool {
+    let (name, labels) = (node.name(), node.labels());
+    spec.node_selector.iter().all(|entry| entry.accepts_node(name, labels))
+        && spec.node_affinity.required.as_ref().is_none_or(|terms| terms.iter().any(|term| term.matches(name, labels)))
+}
+
+/// The only nodes that the scheduler tries, when every required term names its nodes.
+pub fn narrowed_names(spec: &PodSpec) -> Option<Vec<Name>> {
+    let terms = spec.node_affinity.required.as_ref().filter(|terms| !terms.is_empty())?;
+    let mut names = Vec::new();
+    for term in terms.iter() {
+        let fields = || term.requirements.iter().filter(|each| each.is_field && each.operator.item == Operator::In);
+        let listed = fields().next()?.values.iter().map(|value| value.item);
+        names.extend(listed.filter(|&name| fields().all(|field| field.accepts(Some(name)))));
+    }
+    Some(names)
+}
+
+/// Sums the weights of the preferences that each node meets.
+pub struct PreferredNodes {
+    weights: Vec<i64>,
+    has_preferences: bool,
+}
+
+impl PreferredNodes {
+    pub fn prepare(pod: &Pod, cluster: &Cluster) -> PreferredNodes {
+        let preferred = &pod.spec.node_affinity.preferred;
+        let weights = cluster.per_node(|node| {
+            let node = cluster.node(node);
+            preferred.iter().filter(|each| each.term.matches(node.name(), node.labels())).map(|each| each.weight).sum()
+        });
+        PreferredNodes { weights, has_preferences: !preferred.is_empty() }
+    }
+}
+
+impl Scorer for PreferredNodes {
+    fn name(&self) -> &'static str {
+        "NodeAffinity"
+    }
+
+    fn weight(&self) -> i64 {
+        2
+    }
+
+    fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
+        look_up(&self.weights, nodes, scores);
+    }
+
+    fn normalize(&self, scores: &mut [i64]) {
+        scale_to_highest(scores);
+    }
+
+    fn can_tell_nodes_apart(&self) -> bool {
+        self.has_preferences
+    }
+}

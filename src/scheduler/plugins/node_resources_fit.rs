@@ -1,0 +1,114 @@
+//! NodeResourcesFit: requests against what is free filter; the emptiest node scores best (LeastAllocated).
+
+use super::{Change, Cluster, Filter, MAX_SCORE, NodeId, Rejection, Scorer, Setup, look_up};
+use crate::admission::Pod;
+use crate::model::Name;
+use crate::model::well_known::{PODS, is_extended_resource};
+
+/// Stands in for an amount that the input does not show.
+const UNLIMITED: i64 = i64::MAX / 2;
+
+pub struct NodeResourcesFit {
+    free_slots: Vec<i64>,
+    demands: Vec<Demand>,
+}
+
+struct Demand {
+    resource: Name,
+    needed: i64,
+    free: Vec<i64>,
+}
+
+impl NodeResourcesFit {
+    pub fn prepare(setup: &Setup<'_>) -> NodeResourcesFit {
+        NodeResourcesFit::new(setup, |node, resource| setup.cluster.node(node).hides(resource))
+    }
+
+    /// The kubelet ignores extended resources that its node does not list.
+    pub fn for_kubelet(setup: &Setup<'_>) -> NodeResourcesFit {
+        NodeResourcesFit::new(setup, |node, resource| {
+            let node = setup.cluster.node(node);
+            node.hides(resource) || (is_extended_resource(&resource) && node.allocatable.find(resource).is_none())
+        })
+    }
+
+    fn new(setup: &Setup<'_>, is_unlimited: impl Fn(NodeId, Name) -> bool) -> NodeResourcesFit {
+        let (cluster, pods) = (setup.cluster, *PODS);
+        let room = |node, resource| if is_unlimited(node, resource) { UNLIMITED } else { cluster.allocatable(node).get(resource) };
+        let demands = setup.pod.requests.nonzero().map(|(resource, needed)| {
+            let free = cluster.per_node(|node| room(node, resource) - cluster.used(node).get(resource));
+            Demand { resource, needed, free }
+        });
+        let free_slots = cluster.per_node(|node| room(node, pods) - cluster.residents_on(node).len() as i64);
+        NodeResourcesFit { free_slots, demands: demands.collect() }
+    }
+}
+
+impl Filter for NodeResourcesFit {
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        if self.free_slots[node] < 1 {
+            found.push(Rejection::TooManyPods);
+        }
+        for demand in self.demands.iter().filter(|demand| demand.needed > demand.free[node]) {
+            let exceeds_node = demand.needed > cluster.allocatable(node).get(demand.resource);
+            found.push(Rejection::Resource { name: demand.resource, exceeds_node });
+        }
+    }
+
+    fn depends_on_pods(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, _: &Cluster, change: &Change<'_>) {
+        self.free_slots[change.node] -= change.sign;
+        for demand in &mut self.demands {
+            let free = &mut demand.free[change.node];
+            *free = free.saturating_sub(change.sign * change.pod.held().get(demand.resource));
+        }
+    }
+}
+
+/// The mean share of cpu and memory left free.
+pub struct LeastAllocated {
+    wanted: [i64; 2],
+    scores: Vec<i64>,
+}
+
+impl LeastAllocated {
+    pub fn prepare(pod: &Pod, cluster: &Cluster) -> LeastAllocated {
+        let wanted = pod.requests.padded;
+        LeastAllocated { wanted, scores: cluster.per_node(|node| free_share(wanted, cluster, node)) }
+    }
+}
+
+fn free_share(wanted: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
+    let (allocatable, used) = (cluster.allocatable(node), cluster.used(node).padded);
+    let (mut sum, mut count) = (0, 0);
+    for (index, total) in [allocatable.cpu, allocatable.memory].into_iter().enumerate().filter(|&(_, total)| total > 0) {
+        sum += (total - used[index].saturating_add(wanted[index])).clamp(0, total) * MAX_SCORE / total;
+        count += 1;
+    }
+    sum / count.max(1)
+}
+
+impl Scorer for LeastAllocated {
+    fn name(&self) -> &'static str {
+        "NodeResourcesFit"
+    }
+
+    fn weight(&self) -> i64 {
+        1
+    }
+
+    fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
+        look_up(&self.scores, nodes, scores);
+    }
+
+    fn can_tell_nodes_apart(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        self.scores[change.node] = free_share(self.wanted, cluster, change.node);
+    }
+}

@@ -1,0 +1,21 @@
+//! NodeUnschedulable: cordoned nodes.
+
+use super::{Cluster, Filter, NodeId, Rejection, Setup};
+use crate::model::well_known::UNSCHEDULABLE_TAINT;
+use crate::model::{Effect, Taint};
+
+pub struct NodeUnschedulable;
+
+impl NodeUnschedulable {
+    pub fn prepare(setup: &Setup<'_>) -> Option<NodeUnschedulable> {
+        (!setup.pod.spec.tolerates(&Taint::new(UNSCHEDULABLE_TAINT, "", Effect::NoSchedule))).then_some(NodeUnschedulable)
+    }
+}
+
+impl Filter for NodeUnschedulable {
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        if cluster.node(node).cordon.is_some() {
+            found.push(Rejection::Cordoned);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! NodeVolumeLimits: how many volumes a CSI driver can attach to a node.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
+use crate::admission::Pod;
+use crate::model::{Claim, Name};
+use crate::scheduler::claims::class_of;
+use crate::scheduler::pod_index::Bucket;
+
+/// A driver, and its name for one volume.
+type Handle = (Name, Name);
+
+pub struct NodeVolumeLimits {
+    wanted: Vec<Handle>,
+    /// How many pods on each node use each volume.
+    in_use: Vec<FxHashMap<Handle, i64>>,
+    /// What VolumeAttachments say that each node holds, whether or not a pod uses it.
+    attached: Vec<Vec<Handle>>,
+}
+
+impl NodeVolumeLimits {
+    pub fn prepare(setup: &Setup<'_>) -> Option<NodeVolumeLimits> {
+        let (cluster, inventory) = (setup.cluster, &setup.cluster.inventory);
+        let wanted = handles(setup.pod, cluster).collect_vec();
+        if wanted.is_empty() || inventory.csi_nodes.is_empty() {
+            return None;
+        }
+        let mut attached = cluster.per_node(|_| Vec::new());
+        for attachment in &inventory.attachments {
+            let handle = inventory.volumes.get(&attachment.volume).and_then(|volume| volume.handle);
+            if let Some((node, (_, name))) = cluster.find_node(attachment.node).zip(handle) {
+                attached[node].push((attachment.driver, name));
+            }
+        }
+        let mut filter = NodeVolumeLimits { wanted, in_use: cluster.per_node(|_| FxHashMap::default()), attached };
+        cluster.residents_in(Bucket::AnyClaim).for_each(|resident| filter.observe(cluster, &Change::real(resident, 1)));
+        Some(filter)
+    }
+}
+
+fn handles<'a>(pod: &'a Pod, cluster: &'a Cluster) -> impl Iterator<Item = Handle> {
+    pod.claims.iter().filter_map(|used| handle(used.claim.as_ref()?, cluster)).unique()
+}
+
+/// A claim without a volume counts once under its class's provisioner.
+fn handle(claim: &Claim, cluster: &Cluster) -> Option<Handle> {
+    let inventory = &cluster.inventory;
+    let named = || inventory.volumes.get(&claim.volume_name?.item);
+    match cluster.binding(claim.key()).or_else(named) {
+        Some(volume) => volume.handle,
+        None => {
+            let class = inventory.storage_classes.get(&class_of(claim, inventory))?;
+            Some((class.driver(), claim.meta.id.qualified_name().as_str().into()))
+        }
+    }
+}
+
+impl Filter for NodeVolumeLimits {
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        let Some(csi_node) = cluster.inventory.csi_nodes.get(&cluster.node(node).name()) else { return };
+        let in_use = &self.in_use[node];
+        for &(driver, limit) in &csi_node.limits {
+            let unused = |handles: &[Handle]| handles.iter().filter(|each| each.0 == driver && !in_use.contains_key(each)).count();
+            let held = in_use.keys().filter(|each| each.0 == driver).count() + unused(&self.attached[node]);
+            let added = unused(&self.wanted);
+            if added > 0 && (held + added) as i64 > limit.item {
+                found.push(Rejection::AttachLimit { driver });
+            }
+        }
+    }
+
+    fn depends_on_pods(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        let in_use = &mut self.in_use[change.node];
+        handles(change.pod, cluster).for_each(|handle| *in_use.entry(handle).or_default() += change.sign);
+        in_use.retain(|_, users| *users > 0);
+    }
+}

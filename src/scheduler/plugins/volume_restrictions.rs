@@ -1,0 +1,74 @@
+//! VolumeRestrictions: inline disks that pods on one node cannot share, and ReadWriteOncePod claims.
+
+use std::sync::Arc;
+
+use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
+use crate::admission::Pod;
+use crate::model::{AccessMode, Disk, PodVolume};
+use crate::scheduler::Resident;
+use crate::scheduler::pod_index::Bucket;
+
+pub struct VolumeRestrictions {
+    pod: Arc<Pod>,
+    /// Each inline disk's index among the volumes, and how many pods on each node conflict with it.
+    disks: Vec<(usize, Vec<i64>)>,
+    /// Each ReadWriteOncePod claim's index, and how many pods use it anywhere.
+    exclusive_claims: Vec<(usize, i64)>,
+}
+
+impl VolumeRestrictions {
+    pub fn prepare(setup: &Setup<'_>) -> Option<VolumeRestrictions> {
+        let (pod, cluster) = (setup.pod, setup.cluster);
+        let disks = disks(pod).map(|(index, disk)| {
+            let mut conflicts = cluster.per_node(|_| 0);
+            let holders = cluster.residents_in(Bucket::InlineDisks).filter(|other| holds_disk(&other.pod, disk));
+            holders.for_each(|other| conflicts[other.node] += 1);
+            (index, conflicts)
+        });
+        let exclusive = pod.claims.iter().enumerate().filter(|(_, used)| {
+            !used.is_ephemeral && used.claim.as_ref().is_some_and(|claim| claim.traits.mode(AccessMode::ReadWriteOncePod).is_some())
+        });
+        let exclusive_claims = exclusive.map(|(index, _)| (index, claim_users(pod, index, cluster).count() as i64)).collect();
+        let filter = VolumeRestrictions { pod: pod.clone(), disks: disks.collect(), exclusive_claims };
+        (!filter.disks.is_empty() || !filter.exclusive_claims.is_empty()).then_some(filter)
+    }
+}
+
+fn disks(pod: &Pod) -> impl Iterator<Item = (usize, &Disk)> {
+    pod.spec.volumes.iter().enumerate().filter_map(|(index, volume)| match volume {
+        PodVolume::Disk(disk) => Some((index, &disk.item)),
+        _ => None,
+    })
+}
+
+pub fn holds_disk(pod: &Pod, wanted: &Disk) -> bool {
+    disks(pod).any(|(_, held)| held.conflicts_with(wanted))
+}
+
+/// The pods that mount the claim at `index` of `pod`'s claims.
+pub fn claim_users<'a>(pod: &Pod, index: usize, cluster: &'a Cluster) -> impl Iterator<Item = &'a Resident> + use<'a> {
+    cluster.residents_in(Bucket::Claim((pod.namespace, pod.claims[index].name.item)))
+}
+
+impl Filter for VolumeRestrictions {
+    fn reject(&self, _: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        let clashing = self.disks.iter().filter(|(_, conflicts)| conflicts[node] > 0);
+        found.extend(clashing.map(|&(volume, _)| Rejection::DiskInUse { volume }));
+        let in_use = self.exclusive_claims.iter().filter(|&&(_, users)| users > 0);
+        found.extend(in_use.map(|&(claim, _)| Rejection::ClaimInUse { claim }));
+    }
+
+    fn depends_on_pods(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, _: &Cluster, change: &Change<'_>) {
+        for ((_, disk), (_, conflicts)) in disks(&self.pod).zip(&mut self.disks) {
+            conflicts[change.node] += change.sign * i64::from(holds_disk(change.pod, disk));
+        }
+        for (index, users) in self.exclusive_claims.iter_mut().filter(|_| change.pod.namespace == self.pod.namespace) {
+            let is_user = change.pod.claims.iter().any(|used| used.name == self.pod.claims[*index].name);
+            *users += change.sign * i64::from(is_user);
+        }
+    }
+}
