@@ -15,3 +15,10 @@ pub mod fuzzing;
 mod edit;
 
 mod validation;
+mod admission;
+
+mod scheduler;
+
+mod explanation;
+
+mod simulation;

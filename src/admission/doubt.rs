@@ -17,6 +17,10 @@ pub enum Doubt {
     OtherScheduler(Name, Span),
     ResourceClaims(Span),
     Variable(Span),
+    /// The API server would refuse the manifest itself.
+    Invalid,
+    /// The pods that this affinity term selects come from an invalid manifest.
+    InvalidTarget(Span),
     /// The cluster's own status contradicts what the input predicts.
     StatusDisagrees,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::doubt::Doubt;
 use super::requests::Requests;
 use crate::model::{
-    Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Word,
+    Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Polarity, Word,
 };
 use crate::source::Span;
 
@@ -13,6 +13,8 @@ use crate::source::Span;
 pub struct Pod {
     pub namespace: Name,
     pub name: Name,
+    /// The workload that makes it; for a Pod in the input, its own name.
+    pub maker: Name,
     /// The name of the pod, or of the workload that makes it.
     pub name_span: Span,
     pub labels: Labels,
@@ -49,6 +51,7 @@ impl Pod {
         Pod {
             namespace: meta.id.namespace,
             name: meta.id.name,
+            maker: meta.id.name,
             name_span: meta.name_span,
             labels,
             requests: Requests::of(&spec),
@@ -109,6 +112,21 @@ impl Pod {
 
     pub fn may_preempt(&self) -> bool {
         self.spec.preemption_policy.is_none_or(|policy| policy.item != "Never")
+    }
+
+    /// The pod that its controller would make in its place: on no node yet, and with ephemeral volumes to come.
+    pub fn unbound(&self) -> Pod {
+        let mut pod = Pod { resized: None, ..self.clone() };
+        Arc::make_mut(&mut pod.spec).node_name = None;
+        pod.claims.retain(|used| !used.is_ephemeral);
+        pod
+    }
+
+    /// Whether something that the input does not show could turn a refusal into a fit.
+    pub fn may_gain_from_doubt(&self, inventory: &Inventory) -> bool {
+        let seeks_pods = self.spec.pod_terms.iter().any(|term| term.requires(Polarity::Attract));
+        let may_be_guessed = inventory.has_partial_nodes || !inventory.sized_pools.is_empty();
+        !self.doubts.is_empty() || (!inventory.is_complete && (seeks_pods || may_be_guessed || !self.claims.is_empty()))
     }
 
     /// Whether the scheduler could tell the two apart, labels aside.

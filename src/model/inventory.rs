@@ -27,6 +27,10 @@ pub struct Inventory {
     pub is_complete: bool,
     /// A dump was cut off, so nothing may be concluded from what it lacks.
     pub is_cut_off: bool,
+    /// Some node is hand-written, or shows no size.
+    pub has_partial_nodes: bool,
+    /// The input holds the ConfigMap in which cluster-autoscaler reports.
+    pub has_autoscaler_status: bool,
     dumped_kinds: FxHashSet<Name>,
     /// Sorted by name.
     pub nodes: Vec<Arc<Node>>,
@@ -91,6 +95,7 @@ impl Inventory {
                 } else if !self.is_complete && node.allocatable.is_empty() {
                     Arc::make_mut(&mut node).is_size_partial = true;
                 }
+                self.has_partial_nodes |= node.is_size_partial;
                 self.nodes.push(node);
             }
             Object::Namespace { meta, node_selector } => {
@@ -113,6 +118,7 @@ impl Inventory {
             Object::Quota(quota) => self.quotas.push(quota),
             Object::Budget(budget) => self.budgets.push(budget),
             Object::Autoscaler(autoscaler) => self.autoscalers.push(autoscaler),
+            Object::AutoscalerStatus(_) => self.has_autoscaler_status = true,
             Object::Service(service) => self.services.push(service),
             Object::KarpenterPool(pool) => self.karpenter_pools.push(pool),
         }

@@ -32,6 +32,7 @@ pub enum Object {
     Quota(Arc<Quota>),
     Budget(Arc<Budget>),
     Autoscaler(Arc<Autoscaler>),
+    AutoscalerStatus(Arc<Meta>),
     Service(Arc<Service>),
     KarpenterPool(Arc<KarpenterPool>),
 }
@@ -39,7 +40,7 @@ pub enum Object {
 impl Object {
     pub fn meta(&self) -> &Meta {
         match self {
-            Object::Namespace { meta, .. } | Object::CsiDriver { meta, .. } => meta,
+            Object::Namespace { meta, .. } | Object::CsiDriver { meta, .. } | Object::AutoscalerStatus(meta) => meta,
             Object::Node(object) => &object.meta,
             Object::Pod(object) => &object.meta,
             Object::Workload(object) => &object.meta,
@@ -133,6 +134,9 @@ impl Reader {
             ("", "PersistentVolume") => Object::Volume(Volume::read(root, meta()).into()),
             ("", "LimitRange") => Object::LimitRange(LimitRange::read(root, meta()).into()),
             ("", "ResourceQuota") => Object::Quota(Quota::read(root, meta()).into()),
+            ("", "ConfigMap") if root.get("metadata").get("name").text() == "cluster-autoscaler-status" => {
+                Object::AutoscalerStatus(meta().into())
+            }
             ("", "Service") => Object::Service(Service::read(root, meta()).into()),
             ("storage.k8s.io", "StorageClass") => Object::StorageClass(StorageClass::read(root, meta()).into()),
             ("storage.k8s.io", "CSINode") => Object::CsiNode(CsiNode::read(root, meta()).into()),

@@ -39,9 +39,12 @@ impl Labels {
     }
 
     pub fn set(&mut self, key: impl Into<Name>, value: impl Into<Name>) {
-        let key = key.into();
-        self.remove(key);
-        self.0.push(Label { key, value: value.into(), span: Span::NOWHERE });
+        self.push(Label { key: key.into(), value: value.into(), span: Span::NOWHERE });
+    }
+
+    pub fn push(&mut self, label: Label) {
+        self.remove(label.key);
+        self.0.push(label);
     }
 
     pub fn set_if_absent(&mut self, key: &str, value: impl Into<Name>) {

@@ -26,8 +26,12 @@ pub struct Node {
     pub is_size_partial: bool,
     /// Label keys whose values are guesses, so a mismatch proves nothing.
     pub guessed_labels: Vec<Name>,
-    /// The described pool that this node belongs to.
+    /// The described pool that this node was made from.
     pub pool: Option<Name>,
+    /// That pool, or the one that its labels name.
+    pub pool_name: Option<Name>,
+    /// Added in the course of a simulation.
+    pub is_added: bool,
     pub has_autoscaler_annotation: bool,
 }
 
@@ -45,6 +49,7 @@ impl Node {
         });
         let mut annotations = root.get("metadata").get("annotations").entries();
         Node {
+            pool_name: well_known::POOL_KEYS.iter().find_map(|key| meta.labels.lookup(key)),
             meta,
             taints: Taint::read_list(spec.get("taints")),
             cordon: spec.entry("unschedulable").filter(|entry| is_true(entry.value)).map(|entry| entry.span()),
@@ -86,10 +91,6 @@ impl Node {
         let every_node_has_it = || matches!(resource.as_str(), "cpu" | "memory" | "ephemeral-storage");
         self.is_size_partial
             && (self.allocatable.is_empty() || (self.allocatable.find(resource).is_none() && every_node_has_it()))
-    }
-
-    pub fn pool_name(&self) -> Option<Name> {
-        self.pool.or_else(|| well_known::POOL_KEYS.iter().find_map(|key| self.labels().lookup(key)))
     }
 
     pub fn is_control_plane(&self) -> bool {

@@ -41,7 +41,7 @@ enum Undo {
     Nominees(Vec<Resident>),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Checkpoint(usize);
 
 #[derive(Clone, Debug)]
@@ -94,6 +94,11 @@ impl Cluster {
 
     pub fn find_node(&self, name: Name) -> Option<NodeId> {
         self.facts.id_of(name, self.all_nodes()).filter(|&id| !self.nodes[id].is_lost)
+    }
+
+    /// Whether any node, lost ones included, has this name.
+    pub fn has_had_node(&self, name: Name) -> bool {
+        self.all_nodes().any(|node| node.name() == name)
     }
 
     pub fn allocatable(&self, id: NodeId) -> &Requests {

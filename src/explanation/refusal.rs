@@ -1,0 +1,162 @@
+//! Why no node takes a pod: the nodes grouped by their reasons, nearest miss first.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Mark, Reason, Wording, text};
+use crate::admission::Pod;
+use crate::model::well_known::UNSCHEDULABLE_TAINT;
+use crate::model::{Name, Node};
+use crate::scheduler::{Cluster, NodeId, Rejection};
+
+/// Nodes that fail alike.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// `worker-a, worker-b`, or `pool gpu, 12 nodes`.
+    pub title: String,
+    /// Empty for a pool's node that does not exist yet.
+    pub names: Vec<Name>,
+    pub sample: Arc<Node>,
+    pub reasons: Vec<Reason>,
+}
+
+/// Whether adding nodes would let the pod in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MoreNodes {
+    Like(Name),
+    NotOfTheseKinds,
+    /// The pod is tied to a node that exists already.
+    Never,
+}
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub pod: Arc<Pod>,
+    pub node_count: usize,
+    /// Causes that have nothing to do with any one node, said once.
+    pub everywhere: Vec<Reason>,
+    pub rows: Vec<Row>,
+    /// `None` for a pod with `nodeName`, which the scheduler never sees.
+    pub scheduler_message: Option<String>,
+    pub more_nodes: MoreNodes,
+    /// Described pools that would take the pod, but are at their maximum.
+    pub full_pools: Vec<String>,
+}
+
+impl Row {
+    pub fn new(wording: &Wording<'_>, rejections: &[Rejection], nodes: &[NodeId]) -> Row {
+        let cluster = wording.cluster;
+        let reasons = rejections.iter().filter(|&&each| !is_echo(each, rejections, wording.pod));
+        Row {
+            title: title(nodes, cluster),
+            names: nodes.iter().map(|&node| cluster.node(node).name()).collect(),
+            sample: cluster.node(nodes[0]).clone(),
+            reasons: reasons.map(|&rejection| wording.reason(rejection, nodes)).collect(),
+        }
+    }
+
+    pub fn distance(&self) -> u32 {
+        self.reasons.iter().map(|reason| reason.distance).sum()
+    }
+}
+
+/// Whether another of the node's rejections already says the same.
+fn is_echo(rejection: Rejection, all: &[Rejection], pod: &Pod) -> bool {
+    match rejection {
+        Rejection::Taint(taint) => taint.key == UNSCHEDULABLE_TAINT && all.contains(&Rejection::Cordoned),
+        // Replicas that repel each other do so in both directions.
+        Rejection::Repelled { key } => all.iter().any(|other| match *other {
+            Rejection::AntiAffinity { term } => {
+                let term = &pod.spec.pod_terms[term];
+                term.topology_key.item == key && term.selector.as_ref().is_some_and(|own| own.matches(&pod.labels))
+            }
+            _ => false,
+        }),
+        _ => false,
+    }
+}
+
+fn title(nodes: &[NodeId], cluster: &Cluster) -> String {
+    const NAMES_SHOWN: usize = 3;
+    let names = |nodes: &[NodeId]| text::list(nodes.iter().map(|&node| cluster.node(node).name()), NAMES_SHOWN);
+    let pools = nodes.iter().copied().into_group_map_by(|&node| cluster.node(node).pool_name);
+    let pools = pools.into_iter().sorted_by_key(|(pool, members)| (pool.is_none(), Reverse(members.len()), *pool));
+    let parts = pools.map(|(pool, members)| match pool {
+        Some(pool) if members.len() <= 2 => format!("pool {pool}, {} ({})", text::count(members.len(), "node"), names(&members)),
+        Some(pool) => format!("pool {pool}, {}", text::count(members.len(), "node")),
+        None => names(&members),
+    });
+    let parts = parts.collect_vec();
+    match parts.len().checked_sub(NAMES_SHOWN).filter(|&rest| rest > 0) {
+        Some(rest) => format!("{}; {rest} more pools", parts[..NAMES_SHOWN].join("; ")),
+        None => parts.join("; "),
+    }
+}
+
+impl Refusal {
+    /// Words the groups that `Judge::groups` found. The caller adds what takes further simulation.
+    pub fn new(pod: &Arc<Pod>, cluster: &Cluster, groups: &[(Vec<Rejection>, Vec<NodeId>)]) -> Refusal {
+        let wording = Wording::new(pod, cluster);
+        let is_general = |rejection: &Rejection| matches!(rejection, Rejection::Claim { .. } | Rejection::ClaimInUse { .. });
+        let everywhere = groups.iter().take(1).flat_map(|(rejections, nodes)| {
+            rejections.iter().filter(|each| is_general(each)).map(|&each| wording.reason(each, nodes)).collect_vec()
+        });
+        let mut merged: Vec<(Vec<Rejection>, Vec<NodeId>)> = Vec::new();
+        for (rejections, nodes) in groups {
+            let own = rejections.iter().copied().filter(|each| !is_general(each) && !is_echo(*each, rejections, pod)).collect_vec();
+            match merged.iter_mut().find(|(known, _)| *known == own) {
+                Some((_, members)) => members.extend(nodes),
+                None => merged.push((own, nodes.clone())),
+            }
+        }
+        let everywhere = everywhere.collect_vec();
+        // Where a general cause is all that stops some node, the other nodes' reasons are beside the point.
+        if !everywhere.is_empty() && merged.iter().any(|(own, _)| own.is_empty()) {
+            merged.clear();
+        }
+        let mut refusal = Refusal {
+            pod: pod.clone(),
+            node_count: groups.iter().map(|(_, nodes)| nodes.len()).sum(),
+            rows: merged.iter().map(|(own, nodes)| Row::new(&wording, own, nodes)).collect(),
+            everywhere,
+            scheduler_message: None,
+            more_nodes: MoreNodes::NotOfTheseKinds,
+            full_pools: Vec::new(),
+        };
+        refusal.sort_rows();
+        refusal
+    }
+
+    pub fn sort_rows(&mut self) {
+        self.rows.sort_by_key(|row| (row.distance(), Reverse(row.names.len()), row.sample.name()));
+    }
+
+    /// The general causes, then those of the nearest miss.
+    pub fn leading_reasons(&self) -> impl Iterator<Item = &Reason> {
+        self.everywhere.iter().chain(self.rows.iter().take(1).flat_map(|row| &row.reasons))
+    }
+
+    pub fn reasons(&self) -> impl Iterator<Item = &Reason> {
+        self.everywhere.iter().chain(self.rows.iter().flat_map(|row| &row.reasons))
+    }
+
+    /// Where the leading reasons point.
+    pub fn marks(&self) -> Vec<Mark> {
+        self.leading_reasons().flat_map(|reason| reason.marks.iter().cloned()).unique_by(|mark| mark.span).collect()
+    }
+
+    /// What to do about the nearest miss, and about any other nodes that are one passing obstacle away.
+    pub fn advice(&self) -> Vec<String> {
+        let runners_up = self.rows.iter().skip(1).filter(|row| row.distance() <= super::distance::CROWDED).take(1);
+        let reasons = self.leading_reasons().chain(runners_up.flat_map(|row| &row.reasons));
+        reasons.map(|reason| reason.advice.clone()).filter(|advice| !advice.is_empty()).unique().collect()
+    }
+
+    /// Whether some node refuses only because of where other pods are.
+    pub fn depends_on_other_pods(&self) -> bool {
+        self.everywhere.is_empty()
+            && self.rows.iter().any(|row| row.reasons.iter().all(|reason| reason.rejection.depends_on_other_pods()))
+    }
+}

@@ -1,0 +1,180 @@
+//! Reasons about room on a node: resources, pod slots and host ports.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Draft, Wording, distance, text};
+use crate::admission::{Pod, amount_of, quantity_of};
+use crate::model::well_known::{PODS, is_extended_resource};
+use crate::model::{Amount, AmountSource, ContainerRole, Name, format_amount};
+use crate::scheduler::NodeId;
+
+fn amount(resource: Name, amount: i64) -> String {
+    format_amount(&resource, quantity_of(resource, amount))
+}
+
+/// One part of a pod's request.
+struct Share<'a> {
+    holder: String,
+    amount: &'a Amount,
+}
+
+impl Share<'_> {
+    fn origin(&self) -> Option<String> {
+        match self.amount.source {
+            AmountSource::Written => None,
+            AmountSource::Limit => Some("taken from its limit".into()),
+            AmountSource::LimitRange(name) => Some(format!("the default of LimitRange {name}")),
+            AmountSource::RuntimeClass(name) => Some(format!("added by RuntimeClass {name}")),
+        }
+    }
+}
+
+/// The parts that make up the request, largest first.
+fn shares(pod: &Pod, resource: Name) -> Vec<Share<'_>> {
+    let spec = &pod.spec;
+    let overhead = spec.overhead.find(resource).map(|amount| Share { holder: "overhead".into(), amount });
+    let of_containers = spec.containers.iter().filter_map(|container| {
+        let kind = match container.role {
+            ContainerRole::Init => "init container",
+            ContainerRole::Sidecar => "sidecar",
+            ContainerRole::App => "container",
+        };
+        let amount = container.resources.requests.find(resource).filter(|amount| amount.quantity.millis() > 0)?;
+        Some((container.role, Share { holder: format!("{kind} {}", container.name), amount }))
+    });
+    let (init, running): (Vec<_>, Vec<_>) = of_containers.partition(|(role, _)| *role == ContainerRole::Init);
+    let running_total = running.iter().map(|(_, share)| share).chain(&overhead).map(|share| share.amount.quantity.item).sum();
+    let mut shares: Vec<Share<'_>> = match spec.resources.requests.find(resource).filter(|own| own.quantity.span.is_written()) {
+        Some(amount) => vec![Share { holder: "the pod-level request".into(), amount }],
+        None if amount_of(resource, running_total) < pod.requests.get(resource) => {
+            init.into_iter().map(|(_, share)| share).max_by_key(|share| share.amount.quantity.item).into_iter().collect()
+        }
+        None => running.into_iter().map(|(_, share)| share).collect(),
+    };
+    shares.extend(overhead);
+    shares.sort_by_key(|share| Reverse(share.amount.quantity.item));
+    shares
+}
+
+impl Wording<'_> {
+    /// The pods that hold room on the node, nominated ones included.
+    fn occupants(&self, node: NodeId) -> impl Iterator<Item = &Pod> {
+        let residents = self.cluster.residents_on(node).iter().map(|&id| self.cluster.resident(id));
+        residents.chain(self.nominees(node)).map(|resident| &*resident.pod)
+    }
+
+    fn nominees(&self, node: NodeId) -> impl Iterator<Item = &crate::scheduler::Resident> {
+        self.cluster.nominees_ahead_of(self.pod).filter(move |nominee| nominee.node == node)
+    }
+
+    fn free(&self, node: NodeId, resource: Name) -> i64 {
+        let reserved: i64 = self.nominees(node).map(|nominee| nominee.pod.requests.get(resource)).fold(0, i64::saturating_add);
+        (self.cluster.allocatable(node).get(resource) - self.cluster.used(node).get(resource)).saturating_sub(reserved).max(0)
+    }
+
+    pub(super) fn resource(&self, resource: Name, exceeds_node: bool, nodes: &[NodeId]) -> Draft {
+        let room = |node| if exceeds_node { self.cluster.allocatable(node).get(resource) } else { self.free(node, resource) };
+        let best = nodes.iter().copied().min_by_key(|&node| Reverse(room(node))).unwrap_or(nodes[0]);
+        let (node, shares) = (self.cluster.node(best), shares(self.pod, resource));
+        let (name, available) = (node.name(), amount(resource, room(best)));
+        let needed = amount(resource, self.pod.requests.get(resource));
+        let breakdown = match shares.as_slice() {
+            [only] if self.pod.spec.containers.len() == 1 => only.origin().map(|origin| format!(", {origin}")).unwrap_or_default(),
+            shares => {
+                let parts = shares.iter().map(|share| {
+                    let origin = share.origin().map(|origin| format!(", {origin}")).unwrap_or_default();
+                    format!("{} {}{origin}", share.holder, format_amount(&resource, share.amount.quantity.item))
+                });
+                format!(" ({})", parts.into_iter().join("; "))
+            }
+        };
+        let at_most = if nodes.iter().any(|&other| room(other) != room(best)) { "at most " } else { "" };
+        let lower = if shares.iter().any(|share| share.origin().is_some()) { "set a smaller explicit" } else { "lower" };
+        let (mut draft, on_node) = if exceeds_node && room(best) == 0 {
+            let advice = match is_extended_resource(&resource) {
+                true => format!("add nodes that offer {resource}, or check that its device plugin runs on them"),
+                false => format!("add nodes that offer {resource}"),
+            };
+            let draft = Draft::new(format!("no {resource}; needs {needed}{breakdown}"), distance::HARDWARE).advise(advice);
+            (draft, format!("{name} has no {resource}"))
+        } else if exceeds_node {
+            let capacity = node.capacity.get(resource).map(|capacity| format_amount(&resource, capacity));
+            let capacity = capacity.filter(|capacity| *capacity != available).map(|capacity| format!(" of its capacity of {capacity}"));
+            let capacity = capacity.unwrap_or_default();
+            let text = format!("needs {needed} {resource}{breakdown}; even empty it has {at_most}{available} allocatable{capacity}");
+            let advice = format!("{lower} requests.{resource}, to {available} at the very most, or use larger nodes");
+            (Draft::new(text, distance::UNRELATED).advise(advice), format!("{name} has {available} {resource} in all"))
+        } else {
+            let total = amount(resource, self.cluster.allocatable(best).get(resource));
+            let on = if nodes.len() > 1 { format!(" on {name}") } else { String::new() };
+            let holders = self.largest_holders(best, resource);
+            let text = format!("needs {needed} {resource}{breakdown}; {at_most}{available} of {total} is free; held{on} by {holders}");
+            let advice = match room(best) {
+                0 => format!("free some {resource} on {name}, or give the pod a higher priorityClassName"),
+                _ => format!("{lower} requests.{resource} to {available}, free some on {name}, or give the pod a higher priorityClassName"),
+            };
+            (Draft::new(text, distance::CROWDED).advise(advice), format!("{name} has {available} {resource} free"))
+        };
+        for (index, share) in shares.iter().enumerate() {
+            let own = format!("{} asks for this{}", share.holder, share.origin().map(|origin| format!(", {origin}")).unwrap_or_default());
+            draft = draft.mark(share.amount.quantity.span, if index == 0 { on_node.clone() } else { own });
+        }
+        match node.allocatable.find(resource) {
+            Some(written) => draft.evidence(written.quantity.span, format!("allocatable on {name}")),
+            None => draft.mark(node.allocatable.span, on_node),
+        }
+    }
+
+    fn largest_holders(&self, node: NodeId, resource: Name) -> String {
+        let holders = self.occupants(node).filter(|pod| pod.held().get(resource) > 0);
+        let holders = holders.sorted_by_key(|pod| (Reverse(pod.held().get(resource)), pod.name));
+        text::list(holders.map(|pod| format!("{} ({})", self.mention(pod), amount(resource, pod.held().get(resource)))), 2)
+    }
+
+    /// A pod that exists goes by its name; one that is only simulated goes by its workload's.
+    pub(super) fn mention(&self, other: &Pod) -> String {
+        match &other.object {
+            Some(object) if object.spec.node_name.is_none() && object.status.nominated_node.is_some() => {
+                format!("nominated pod {}", other.qualified_name())
+            }
+            Some(_) => other.qualified_name(),
+            None if other.name_span == self.pod.name_span => "its own replica".into(),
+            None => format!("{}/{}", other.namespace, other.maker),
+        }
+    }
+
+    pub(super) fn too_many_pods(&self, nodes: &[NodeId]) -> Draft {
+        let node = self.first(nodes);
+        let (name, slots) = (node.name(), self.cluster.allocatable(nodes[0]).get(*PODS));
+        let namespaces = self.occupants(nodes[0]).counts_by(|pod| pod.namespace);
+        let taken: usize = namespaces.values().sum();
+        let namespaces = namespaces.into_iter().sorted_by_key(|&(namespace, pods)| (Reverse(pods), namespace));
+        let by = text::list(namespaces.map(|(namespace, pods)| format!("{pods} in {namespace}")), 3);
+        let on = if nodes.len() > 1 { format!(" on {name}") } else { String::new() };
+        let text = match slots {
+            0 => "no pod slots: its allocatable lists no pods".into(),
+            _ => format!("{taken} of {slots} pod slots are taken{on} ({by}); finished pods do not count"),
+        };
+        let written = node.allocatable.find(*PODS).map_or(node.allocatable.span, |written| written.quantity.span);
+        Draft::new(text, distance::CROWDED).evidence(written, format!("{name} has no pod slot left")).advise(
+            "lowering requests will not help: add a node, use a larger instance, or raise the kubelet's maxPods (on EKS, with prefix delegation)",
+        )
+    }
+
+    pub(super) fn port(&self, index: usize, nodes: &[NodeId]) -> Draft {
+        let wanted = self.pod.spec.host_ports().nth(index).expect("a rejection's index is one of the pod's ports");
+        let holders = nodes.iter().flat_map(|&node| self.occupants(node));
+        let holders = holders.filter_map(|pod| Some((pod, pod.spec.host_ports().find(|held| held.conflicts_with(wanted))?))).collect_vec();
+        let names = text::list(holders.iter().map(|(pod, _)| self.mention(pod)).unique(), 2);
+        let how = if self.pod.spec.host_network { " (hostNetwork makes each containerPort a host port)" } else { "" };
+        let draft = Draft::new(format!("host port {wanted}{how} is held by {names}"), distance::CROWDED)
+            .mark(wanted.span, format!("taken on {}", self.first(nodes).name()))
+            .advise("a host port allows one pod per node: use another port, or drop it and use a Service");
+        match holders.first().filter(|(_, held)| held.span != wanted.span) {
+            Some((pod, held)) => draft.evidence(held.span, format!("held by {}", self.mention(pod))),
+            None => draft,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Works out which workload a pod in the input belongs to.
+
+use rustc_hash::FxHashMap;
+
+use crate::model::well_known::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
+use crate::model::{Controller, Inventory, Name, ObjectId, Owner, PodObject, Workload};
+
+/// The label in which each kind that works through ReplicaSets keeps their hash.
+const HASH_LABELS: [(&str, &str); 2] = [("Deployment", POD_TEMPLATE_HASH), ("Rollout", "rollouts-pod-template-hash")];
+
+pub struct Ownership<'a> {
+    inventory: &'a Inventory,
+    by_namespace: FxHashMap<Name, Vec<&'a Workload>>,
+}
+
+impl<'a> Ownership<'a> {
+    pub fn new(inventory: &'a Inventory) -> Ownership<'a> {
+        let mut live: Vec<&Workload> = inventory.live_workloads.values().map(|workload| &**workload).collect();
+        live.sort_by_key(|workload| workload.meta.span);
+        let mut by_namespace: FxHashMap<Name, Vec<&Workload>> = FxHashMap::default();
+        for workload in inventory.manifests.iter().map(|workload| &**workload).chain(live) {
+            by_namespace.entry(workload.meta.id.namespace).or_default().push(workload);
+        }
+        Ownership { inventory, by_namespace }
+    }
+
+    /// The pod's own id, if it has no controller.
+    pub fn owner_of(&self, pod: &PodObject) -> ObjectId {
+        match pod.meta.owner.filter(|_| !pod.status.is_static) {
+            Some(owner) => self.top_owner(owner, pod),
+            None => self.adopter(pod).unwrap_or(pod.meta.id),
+        }
+    }
+
+    /// Looks through a ReplicaSet to its Deployment, also when the dump holds neither.
+    fn top_owner(&self, owner: Owner, pod: &PodObject) -> ObjectId {
+        let id = |kind, name| ObjectId { kind, namespace: pod.meta.id.namespace, name };
+        let direct = id(owner.kind, owner.name);
+        if let Some(known) = self.inventory.live_workloads.get(&direct) {
+            return managing_owner(known).map_or(direct, |above| id(above.kind, above.name));
+        }
+        let from_hash = HASH_LABELS.iter().filter(|_| owner.kind == "ReplicaSet").find_map(|&(kind, label)| {
+            let name = owner.name.as_str().strip_suffix(pod.meta.labels.lookup(label)?.as_str())?.strip_suffix('-')?;
+            Some(id(kind.into(), name.into()))
+        });
+        let by_selector = || self.adopter(pod).filter(|_| owner.kind == "ReplicaSet");
+        from_hash.or_else(by_selector).unwrap_or(direct)
+    }
+
+    /// The workload that evidently made a pod which names no owner.
+    fn adopter(&self, pod: &PodObject) -> Option<ObjectId> {
+        let (labels, name) = (&pod.meta.labels, pod.meta.id.name);
+        let has_template_hash = labels.lookup(POD_TEMPLATE_HASH).is_some();
+        let has_revision_hash = labels.lookup(CONTROLLER_REVISION_HASH).is_some();
+        let workloads = self.by_namespace.get(&pod.meta.id.namespace).filter(|_| has_template_hash || has_revision_hash)?;
+        let made_it = |workload: &&&Workload| {
+            let has_its_mark = match workload.controller {
+                Controller::Deployment => has_template_hash,
+                Controller::StatefulSet { .. } => has_revision_hash && name.starts_with(workload.meta.id.name.as_str()),
+                Controller::DaemonSet => has_revision_hash,
+                _ => false,
+            };
+            has_its_mark && workload.selector.as_ref().is_some_and(|selector| selector.matches(labels))
+        };
+        workloads.iter().find(made_it).map(|workload| workload.meta.id)
+    }
+}
+
+/// The owner of a ReplicaSet that is only one revision of something else.
+pub fn managing_owner(workload: &Workload) -> Option<Owner> {
+    workload.meta.owner.filter(|owner| {
+        matches!(workload.controller, Controller::ReplicaSet) && matches!(owner.kind.as_str(), "Deployment" | "Rollout" | "DeploymentConfig")
+    })
+}

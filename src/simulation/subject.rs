@@ -1,0 +1,267 @@
+//! The things that get a verdict: workloads and bare pods, each with the pods that it already has.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::ownership::{Ownership, managing_owner};
+use super::world::{Ties, World};
+use super::{daemons, pools};
+use crate::admission::{Admission, Blueprint, Denial, Pod, QuotaLedger};
+use crate::model::well_known::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
+use crate::model::{Controller, Meta, Name, Object, ObjectId, Phase, PodObject, Workload};
+use crate::scheduler::{Cluster, ResidentId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// About to be applied.
+    Manifest,
+    /// A manifest that the API server would refuse.
+    Invalid,
+    /// A workload that exists.
+    Live,
+    /// Known only through its pods.
+    Inferred,
+}
+
+/// Where a subject's new pods come from.
+#[derive(Clone, Debug)]
+pub enum Makes {
+    Replicas(Box<Blueprint>),
+    OnePod(Arc<Pod>, Option<Denial>),
+    Nothing,
+}
+
+/// A pod that the input holds. Terminating pods take room but belong to no subject.
+#[derive(Clone, Debug)]
+pub struct Existing {
+    pub pod: Arc<Pod>,
+    /// `None` for a pod with no node, or on a node that the input lacks.
+    pub resident: Option<ResidentId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub id: ObjectId,
+    pub origin: Origin,
+    pub makes: Makes,
+    /// Stands for all its pods. A Pending one, if the subject is known only through its pods.
+    pub sample: Arc<Pod>,
+    /// For a DaemonSet the nodes decide, and this is not used.
+    pub wanted: usize,
+    pub existing: Vec<Existing>,
+    /// The existing pods were made from another template, so applying the manifest replaces them.
+    pub is_outdated: bool,
+    /// Pods that its status says are running, when the input holds none of them.
+    pub unseen: usize,
+    /// The subject that has the same id and is placed instead of this one.
+    pub alternative_to: Option<usize>,
+}
+
+impl Subject {
+    pub fn meta(&self) -> &Meta {
+        match (self.blueprint(), &self.sample.object) {
+            (Some(blueprint), _) => &blueprint.workload.meta,
+            (None, Some(object)) => &object.meta,
+            (None, None) => unreachable!("a subject is made from a workload or from a Pod"),
+        }
+    }
+
+    pub fn blueprint(&self) -> Option<&Blueprint> {
+        match &self.makes {
+            Makes::Replicas(blueprint) => Some(blueprint),
+            _ => None,
+        }
+    }
+
+    /// Why the API server would refuse every one of its pods.
+    pub fn denial(&self) -> Option<&Denial> {
+        match &self.makes {
+            Makes::Replicas(blueprint) => blueprint.denial.as_ref(),
+            Makes::OnePod(_, denial) => denial.as_ref(),
+            Makes::Nothing => None,
+        }
+    }
+
+    pub fn workload(&self) -> Option<&Workload> {
+        self.blueprint().map(|blueprint| &*blueprint.workload)
+    }
+
+    pub fn controller(&self) -> Option<&Controller> {
+        self.workload().map(|workload| &workload.controller)
+    }
+
+    pub fn is_reported(&self) -> bool {
+        !self.meta().is_context
+    }
+
+    pub fn is_daemon_set(&self) -> bool {
+        self.id.kind == "DaemonSet"
+    }
+
+    /// Nothing recreates such a pod once it is gone.
+    pub fn is_bare_pod(&self) -> bool {
+        self.id.kind == "Pod"
+    }
+
+    /// Judged on top of everything else, holding no room.
+    pub fn is_on_top(&self) -> bool {
+        self.alternative_to.is_some() || matches!(self.controller(), Some(Controller::Job { is_scheduled: true, .. }))
+    }
+
+    pub fn unbound_pods(&self) -> impl Iterator<Item = &Arc<Pod>> {
+        self.existing.iter().map(|existing| &existing.pod).filter(|pod| pod.spec.node_name.is_none())
+    }
+
+    fn of_workload(workload: &Arc<Workload>, existing: Vec<Existing>, admission: &Admission) -> Subject {
+        let id = workload.meta.id;
+        let live = admission.inventory.live_workloads.get(&id);
+        let newest = existing.iter().min_by_key(|existing| existing.pod.spec.node_name.is_some());
+        let as_it_runs = newest.map(|existing| Blueprint::new(workload, revision_of(&existing.pod), admission));
+        let is_outdated = !workload.meta.is_live()
+            && !matches!(workload.controller, Controller::ReplicaSet)
+            && as_it_runs.as_ref().is_some_and(|blueprint| !existing.iter().all(|each| is_made_from(&each.pod, blueprint)));
+        let blueprint = as_it_runs.filter(|_| !is_outdated).unwrap_or_else(|| Blueprint::new(workload, fresh_revision(id), admission));
+
+        // Applying a Job that has run already starts nothing.
+        let is_job = matches!(workload.controller, Controller::Job { is_scheduled: false, .. });
+        let live_count = live.and_then(|live| live.replicas).map(|count| count.item);
+        let written = if is_job { live_count } else { None }.or(workload.replicas.map(|count| count.item));
+        let running_count = || {
+            let of_one_revision = |each: &Existing| existing.iter().filter(|other| revision_of(&other.pod) == revision_of(&each.pod)).count();
+            existing.first().into_iter().chain(newest).map(of_one_revision).max().map(|count| count as i64)
+        };
+        Subject {
+            id,
+            origin: if workload.meta.is_live() { Origin::Live } else { Origin::Manifest },
+            sample: blueprint.sample.clone(),
+            makes: Makes::Replicas(Box::new(blueprint)),
+            wanted: written.or(live_count).or_else(running_count).unwrap_or(1).max(0) as usize,
+            is_outdated,
+            unseen: live.filter(|_| existing.is_empty()).map_or(0, |live| live.ready.max(0) as usize),
+            existing,
+            alternative_to: None,
+        }
+    }
+
+    fn of_pod_manifest(object: &Arc<PodObject>, existing: Vec<Existing>, admission: &Admission) -> Subject {
+        let (pod, denial) = admission.pod_object(object);
+        let sample = Arc::new(pod);
+        let is_outdated = existing.iter().any(|each| !each.pod.is_scheduled_like(&sample));
+        let makes = Makes::OnePod(sample.clone(), denial);
+        Subject { origin: Origin::Manifest, makes, wanted: 1, is_outdated, ..Subject::inferred(object.meta.id, sample, existing) }
+    }
+
+    fn inferred(id: ObjectId, sample: Arc<Pod>, existing: Vec<Existing>) -> Subject {
+        let (makes, wanted) = (Makes::Nothing, existing.len());
+        Subject { id, origin: Origin::Inferred, makes, sample, wanted, existing, is_outdated: false, unseen: 0, alternative_to: None }
+    }
+
+    fn of_manifest(object: &Object, existing: Vec<Existing>, admission: &Admission) -> Option<Subject> {
+        match object {
+            Object::Workload(workload) => Some(Subject::of_workload(workload, existing, admission)),
+            Object::Pod(pod) => Some(Subject::of_pod_manifest(pod, existing, admission)),
+            _ => None,
+        }
+    }
+
+    /// This subject after an edit. For a dump, `object` is the edited workload or Pending pod.
+    pub(super) fn revised(&self, object: &Object, admission: &Admission) -> Option<Subject> {
+        let bound = self.existing.iter().filter(|each| each.pod.spec.node_name.is_some()).cloned();
+        let revised = match object {
+            Object::Pod(edited) if self.origin != Origin::Manifest => {
+                let mut edited = PodObject::clone(edited);
+                edited.status.scheduler_message = None;
+                let pod = Arc::new(admission.existing(&Arc::new(edited)));
+                let pending = self.unbound_pods().map(|_| Existing { pod: pod.clone(), resident: None });
+                Subject::inferred(self.id, pod.clone(), bound.chain(pending).collect())
+            }
+            Object::Workload(edited) if self.origin == Origin::Live => {
+                let mut manifest = Workload::clone(edited);
+                manifest.meta.is_dumped = false;
+                Subject::of_workload(&Arc::new(manifest), self.existing.clone(), admission)
+            }
+            _ => Subject::of_manifest(object, self.existing.clone(), admission)?,
+        };
+        Some(Subject { alternative_to: self.alternative_to, ..revised })
+    }
+}
+
+fn revision_of(pod: &Pod) -> Name {
+    pod.labels.lookup(POD_TEMPLATE_HASH).or_else(|| pod.labels.lookup(CONTROLLER_REVISION_HASH)).unwrap_or_default()
+}
+
+/// Differs between workloads, as real hashes do.
+fn fresh_revision(id: ObjectId) -> Name {
+    format!("{:08x}", FxBuildHasher.hash_one(id.to_string()) as u32).as_str().into()
+}
+
+fn is_made_from(pod: &Pod, blueprint: &Blueprint) -> bool {
+    let made = match daemons::target_of(pod).filter(|_| blueprint.workload.is_daemon_set()) {
+        Some(node) => blueprint.pod_for_node(0, node),
+        None => blueprint.pod(blueprint.index_of(&pod.name).unwrap_or(0)),
+    };
+    let images = |pod: &Pod| pod.spec.containers.iter().map(|container| container.image).collect::<Vec<_>>();
+    pod.is_scheduled_like(&made) && blueprint.workload.template.labels.is_subset_of(&pod.labels) && images(pod) == images(&made)
+}
+
+/// Puts the input's pods on their nodes, and sorts them and the workloads into subjects, in input order.
+pub(super) fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>) {
+    let inventory = &admission.inventory;
+    let mut cluster = Cluster::new(inventory.clone());
+    pools::add_minimum_nodes(&mut cluster);
+    let ownership = Ownership::new(inventory);
+    let present = inventory.pods.par_iter().filter(|object| object.exists() && object.status.phase.item != Phase::Finished);
+    let pods: Vec<(ObjectId, Arc<Pod>)> = present.map(|object| (ownership.owner_of(object), Arc::new(admission.existing(object)))).collect();
+    let quota = QuotaLedger::new(inventory, pods.iter().map(|(_, pod)| &**pod));
+
+    let mut owned: FxHashMap<ObjectId, Vec<Existing>> = FxHashMap::default();
+    for (owner, pod) in pods {
+        let resident = pod.spec.node_name.and_then(|name| cluster.find_node(name.item)).map(|node| cluster.bind(pod.clone(), node));
+        let nominated = pod.status().and_then(|status| status.nominated_node).filter(|_| pod.spec.node_name.is_none());
+        if let Some(node) = nominated.and_then(|name| cluster.find_node(name.item)) {
+            cluster.nominate(pod.clone(), node);
+        }
+        if !pod.is_terminating() {
+            owned.entry(owner).or_default().push(Existing { pod, resident });
+        }
+    }
+    cluster.forget_history();
+
+    let subjects = sort_into_subjects(admission, owned, invalid);
+    let daemons = subjects.iter().filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.is_on_top());
+    let daemons = daemons.map(|subject| if subject.blueprint().is_some() { subject.sample.clone() } else { daemons::unpinned(&subject.sample) });
+    (World { cluster, quota, ties: Ties::First, daemons: daemons.collect() }, subjects)
+}
+
+fn sort_into_subjects(admission: &Admission, mut owned: FxHashMap<ObjectId, Vec<Existing>>, invalid: &[Object]) -> Vec<Subject> {
+    let inventory = &admission.inventory;
+    let pod_manifests = inventory.pods.iter().filter(|pod| !pod.exists()).cloned().map(Object::Pod);
+    let manifests: Vec<Object> = inventory.manifests.iter().cloned().map(Object::Workload).chain(pod_manifests).collect();
+    let existing_of = |object: &Object| owned.get(&object.meta().id).cloned().unwrap_or_default();
+    let mut subjects: Vec<Subject> = manifests.par_iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission)).collect();
+
+    let updated: rustc_hash::FxHashSet<ObjectId> = subjects.iter().map(|subject| subject.id).collect();
+    owned.retain(|id, _| !updated.contains(id));
+    let live = inventory.live_workloads.values().filter(|workload| {
+        !updated.contains(&workload.meta.id) && managing_owner(workload).is_none() && !workload.meta.is_terminating
+    });
+    subjects.extend(live.map(|workload| Subject::of_workload(workload, owned.remove(&workload.meta.id).unwrap_or_default(), admission)));
+    subjects.extend(owned.into_iter().filter_map(|(id, existing)| {
+        let sample = existing.iter().min_by_key(|each| each.pod.spec.node_name.is_some())?.pod.clone();
+        Some(Subject::inferred(id, sample, existing))
+    }));
+    let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, Vec::new(), admission));
+    subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, ..subject }));
+    subjects.sort_by_cached_key(|subject| (subject.meta().span, subject.id));
+
+    let mut primaries: FxHashMap<ObjectId, usize> = FxHashMap::default();
+    for (index, subject) in subjects.iter_mut().enumerate() {
+        if subject.origin == Origin::Manifest && !subject.meta().is_unnamed {
+            subject.alternative_to = Some(*primaries.entry(subject.id).or_insert(index)).filter(|&primary| primary != index);
+        }
+    }
+    subjects
+}

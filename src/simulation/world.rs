@@ -1,0 +1,88 @@
+//! The state that a simulation changes: the cluster and the quotas.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use crate::admission::{Pod, QuotaLedger};
+use crate::scheduler::{Checkpoint, Cluster, NodeId, ResidentId};
+
+/// How to choose among equally good nodes. The real scheduler picks at random.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ties {
+    #[default]
+    First,
+    Last,
+    Seeded(u64),
+}
+
+#[derive(Clone)]
+pub struct World {
+    pub cluster: Cluster,
+    pub(super) quota: QuotaLedger,
+    pub(super) ties: Ties,
+    /// One pod of each DaemonSet, for the nodes that a simulation adds.
+    pub(super) daemons: Arc<[Arc<Pod>]>,
+}
+
+#[derive(Clone)]
+pub struct Snapshot(Checkpoint, QuotaLedger);
+
+impl World {
+    pub(super) fn snapshot(&self) -> Snapshot {
+        Snapshot(self.cluster.checkpoint(), self.quota.clone())
+    }
+
+    pub(super) fn restore(&mut self, Snapshot(checkpoint, quota): Snapshot) {
+        self.cluster.roll_back(checkpoint);
+        self.quota = quota;
+    }
+
+    /// Runs `attempt`, then puts everything back.
+    pub fn trial<T>(&mut self, attempt: impl FnOnce(&mut World) -> T) -> T {
+        let before = self.snapshot();
+        let result = attempt(self);
+        self.restore(before);
+        result
+    }
+
+    /// Runs a trial for each item, on several cores when that repays copying the world. Results keep their order.
+    pub fn trials<I: Sync, T: Send>(&mut self, items: &[I], attempt: impl Fn(&mut World, &I) -> T + Sync) -> Vec<T> {
+        const ITEMS_PER_COPY: usize = 16;
+        self.trials_on(items.len() / ITEMS_PER_COPY, items, attempt)
+    }
+
+    /// As `trials`, on at most `threads` threads.
+    pub fn trials_on<I: Sync, T: Send>(&mut self, threads: usize, items: &[I], attempt: impl Fn(&mut World, &I) -> T + Sync) -> Vec<T> {
+        let threads = threads.clamp(1, rayon::current_num_threads());
+        let mut copies = (1..threads).map(|_| self.clone()).collect::<Vec<_>>();
+        let worlds: Vec<&mut World> = std::iter::once(self).chain(&mut copies).collect();
+        let shares: Vec<Vec<T>> = worlds
+            .into_par_iter()
+            .enumerate()
+            .map(|(first, world)| {
+                items.iter().skip(first).step_by(threads).map(|item| world.trial(|world| attempt(world, item))).collect()
+            })
+            .collect();
+        let mut shares: Vec<_> = shares.into_iter().map(Vec::into_iter).collect();
+        (0..items.len()).filter_map(|index| shares[index % threads].next()).collect()
+    }
+
+    /// Deletes a pod, which frees its room and its quota.
+    pub(super) fn delete(&mut self, id: ResidentId) {
+        if !self.cluster.is_evicted(id) {
+            self.quota.release(&self.cluster.resident(id).pod);
+            self.cluster.evict(id);
+        }
+    }
+
+    pub(super) fn break_tie(&self, best: &[NodeId]) -> Option<NodeId> {
+        match self.ties {
+            Ties::First => best.first().copied(),
+            Ties::Last => best.last().copied(),
+            Ties::Seeded(seed) => best.iter().copied().max_by_key(|node| FxBuildHasher.hash_one((seed, node, self.cluster.checkpoint()))),
+        }
+    }
+}
