@@ -1,20 +1,20 @@
 //! schedlint says why a Kubernetes pod is Pending, offline and before it is applied.
+//!
+//! The command line is the interface. The modules are listed as data flows: each uses only those above it.
 #![allow(dead_code, unused_imports)]
 
 mod source;
 
 mod syntax;
 
+mod edit;
+
 mod input;
 
 mod model;
 
-#[cfg(fuzzing)]
-pub mod fuzzing;
-
-mod edit;
-
 mod validation;
+
 mod admission;
 
 mod scheduler;
@@ -22,3 +22,16 @@ mod scheduler;
 mod explanation;
 
 mod simulation;
+
+mod project;
+
+mod rules;
+
+mod report;
+
+mod cli;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;
+
+pub use cli::run;

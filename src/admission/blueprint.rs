@@ -9,7 +9,8 @@ use crate::model::well_known::{
     CONTROLLER_REVISION_HASH, NOT_READY_TAINT, POD_TEMPLATE_HASH, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT,
 };
 use crate::model::{
-    Controller, Effect, LabelSelector, Labels, Name, NodeTerm, PodSpec, PodVolume, Requirement, Spanned, Toleration, Workload,
+    Controller, Effect, LabelSelector, Labels, Name, NodeTerm, PodSpec, PodVolume, Requirement, Spanned, Toleration,
+    Workload,
 };
 
 /// One revision of a workload.
@@ -28,7 +29,13 @@ impl Blueprint {
     /// `revision` stands in for the template's hash, which is opaque.
     pub fn new(workload: &Arc<Workload>, revision: Name, admission: &Admission) -> Blueprint {
         let (sample, denial) = stamp(workload, revision, 0, admission);
-        Blueprint { workload: workload.clone(), admission: admission.clone(), revision, sample: Arc::new(sample), denial }
+        Blueprint {
+            workload: workload.clone(),
+            admission: admission.clone(),
+            revision,
+            sample: Arc::new(sample),
+            denial,
+        }
     }
 
     /// The same template under a new hash, as after `kubectl rollout restart`.
@@ -38,8 +45,12 @@ impl Blueprint {
 
     /// Whether every replica is the same to the scheduler, so that one preparation serves all.
     pub fn is_uniform(&self) -> bool {
-        let has_own_claims = self.sample.spec.volumes.iter().any(|volume| matches!(volume, PodVolume::Ephemeral { .. }));
-        let is_numbered = matches!(self.workload.controller, Controller::StatefulSet { .. } | Controller::Job { is_indexed: true, .. });
+        let has_own_claims =
+            self.sample.spec.volumes.iter().any(|volume| matches!(volume, PodVolume::Ephemeral { .. }));
+        let is_numbered = matches!(
+            self.workload.controller,
+            Controller::StatefulSet { .. } | Controller::Job { is_indexed: true, .. }
+        );
         !has_own_claims && !is_numbered
     }
 
@@ -54,7 +65,8 @@ impl Blueprint {
     /// The index of the replica that a StatefulSet gives this name.
     pub fn index_of(&self, pod_name: &str) -> Option<usize> {
         let Controller::StatefulSet { first_ordinal, .. } = self.workload.controller else { return None };
-        let ordinal: i64 = pod_name.strip_prefix(self.workload.meta.id.name.as_str())?.strip_prefix('-')?.parse().ok()?;
+        let ordinal: i64 =
+            pod_name.strip_prefix(self.workload.meta.id.name.as_str())?.strip_prefix('-')?.parse().ok()?;
         usize::try_from(ordinal - first_ordinal).ok()
     }
 
@@ -64,7 +76,8 @@ impl Blueprint {
         let mut pin = Requirement::equals("metadata.name".into(), node);
         pin.is_field = true;
         let spec = Arc::make_mut(&mut pod.spec);
-        spec.node_affinity.required = Some(Spanned::unwritten(vec![Spanned::unwritten(NodeTerm { requirements: vec![pin] })]));
+        spec.node_affinity.required =
+            Some(Spanned::unwritten(vec![Spanned::unwritten(NodeTerm { requirements: vec![pin] })]));
         Arc::new(pod)
     }
 }
@@ -73,7 +86,8 @@ fn stamp(workload: &Workload, revision: Name, index: usize, admission: &Admissio
     let owner = workload.meta.id.name;
     let (mut labels, mut spec) = (workload.template.labels.clone(), PodSpec::clone(&workload.template.spec));
     let mut name = if index == 0 { format!("{owner}-{revision}") } else { format!("{owner}-{revision}-{index}") };
-    let mut siblings = workload.selector.as_ref().map_or_else(|| LabelSelector::of_labels(&labels), |own| own.item.clone());
+    let mut siblings =
+        workload.selector.as_ref().map_or_else(|| LabelSelector::of_labels(&labels), |own| own.item.clone());
     let mut claims = [].as_slice();
     match &workload.controller {
         Controller::Deployment => {

@@ -14,11 +14,14 @@ pub fn apply_priority(spec: &mut PodSpec, inventory: &Inventory, doubts: &mut Ve
         Some(name) => inventory.priority_classes.get(&name.item),
         None => inventory.priority_classes.values().filter(|class| class.is_default).min_by_key(|class| class.value),
     };
-    let built_in = BUILT_IN_PRIORITIES.iter().find(|(known, _)| spec.priority_class.is_some_and(|own| own.item == *known));
+    let built_in =
+        BUILT_IN_PRIORITIES.iter().find(|(known, _)| spec.priority_class.is_some_and(|own| own.item == *known));
     let value = match (class, built_in, spec.priority_class) {
         (Some(class), ..) => Spanned::new(class.value, class.meta.name_span),
         (_, Some(&(_, value)), _) => Spanned::unwritten(value),
-        (.., Some(name)) => return absent_class("PriorityClass", name, inventory.priority_classes.keys(), inventory, doubts),
+        (.., Some(name)) => {
+            return absent_class("PriorityClass", name, inventory.priority_classes.keys(), inventory, doubts);
+        }
         // A default class that was not dumped could explain whatever the pod states.
         _ if !inventory.shows_all("PriorityClass") => return Ok(()),
         _ => Spanned::unwritten(0),
@@ -44,7 +47,9 @@ pub fn apply_runtime(spec: &mut PodSpec, inventory: &Inventory, doubts: &mut Vec
     if let (None, Some(name)) = (class, spec.runtime_class) {
         return absent_class("RuntimeClass", name, inventory.runtime_classes.keys(), inventory, doubts);
     }
-    if let Some(stated) = spec.overhead.iter().next().filter(|_| class.is_none_or(|class| class.overhead != spec.overhead)) {
+    if let Some(stated) =
+        spec.overhead.iter().next().filter(|_| class.is_none_or(|class| class.overhead != spec.overhead))
+    {
         return Err(Denial {
             message: "overhead differs from what its RuntimeClass gives".into(),
             labels: vec![(stated.quantity.span, "set by admission, not by the pod".into())],
@@ -97,6 +102,10 @@ fn absent_class<'a>(
     Err(Denial {
         message: format!("{kind} {name} does not exist"),
         labels: vec![(name.span, format!("no such {kind}"))],
-        help: if known.is_empty() { format!("create the {kind}") } else { format!("create it, or use one of: {known}") },
+        help: if known.is_empty() {
+            format!("create the {kind}")
+        } else {
+            format!("create it, or use one of: {known}")
+        },
     })
 }

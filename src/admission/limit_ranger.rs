@@ -40,7 +40,9 @@ pub fn apply(spec: &mut PodSpec, namespace: Name, inventory: &Inventory) -> Resu
 fn pod_totals(spec: &PodSpec, limits: &Limits) -> Resources {
     let totals = |side: fn(&Resources) -> &crate::model::ResourceList| {
         let bounded = limits.min.iter().chain(limits.max.iter()).chain(limits.max_ratio.iter());
-        bounded.filter_map(|bound| Some(Amount::unwritten(bound.resource, total(spec, bound.resource, side)?))).collect()
+        bounded
+            .filter_map(|bound| Some(Amount::unwritten(bound.resource, total(spec, bound.resource, side)?)))
+            .collect()
     };
     Resources { requests: totals(|resources| &resources.requests), limits: totals(|resources| &resources.limits) }
 }
@@ -48,13 +50,19 @@ fn pod_totals(spec: &PodSpec, limits: &Limits) -> Resources {
 fn check_defaulted_limits(resources: &Resources, who: &str) -> Result<(), Denial> {
     for limit in resources.limits.iter() {
         let (AmountSource::LimitRange(range), resource) = (limit.source, limit.resource) else { continue };
-        let Some(request) = resources.requests.find(resource).filter(|request| *request.quantity > *limit.quantity) else {
+        let Some(request) = resources.requests.find(resource).filter(|request| *request.quantity > *limit.quantity)
+        else {
             continue;
         };
         let [asked, allowed] = [request, limit].map(|amount| format_amount(&resource, amount.quantity.item));
         return Err(Denial {
-            message: format!("{who} requests {asked} {resource}, above the limit of {allowed} that LimitRange {range} gives it"),
-            labels: vec![(request.quantity.span, "the request".into()), (limit.quantity.span, "the default limit".into())],
+            message: format!(
+                "{who} requests {asked} {resource}, above the limit of {allowed} that LimitRange {range} gives it"
+            ),
+            labels: vec![
+                (request.quantity.span, "the request".into()),
+                (limit.quantity.span, "the default limit".into()),
+            ],
             help: format!("set limits.{resource} to at least {asked}, or lower the request"),
         });
     }
@@ -83,7 +91,9 @@ fn check_bounds(limits: &Limits, own: &Resources, (who, who_span): (&str, Span),
         (&limits.max, "maximum", Quantity::gt, "limit"),
     ] {
         for bound in bounds.iter() {
-            for (side, found) in [("request", own.requests.find(bound.resource)), ("limit", own.limits.find(bound.resource))] {
+            for (side, found) in
+                [("request", own.requests.find(bound.resource)), ("limit", own.limits.find(bound.resource))]
+            {
                 if found.map_or(side == needed_side, |amount| is_outside(&amount.quantity, &bound.quantity)) {
                     return deny(bound, kind, found, describe(side, bound.resource, found));
                 }
@@ -92,9 +102,14 @@ fn check_bounds(limits: &Limits, own: &Resources, (who, who_span): (&str, Span),
     }
     for bound in limits.max_ratio.iter() {
         let (request, limit) = (own.requests.find(bound.resource), own.limits.find(bound.resource));
-        let [asked, allowed] = [request, limit].map(|found| i128::from(found.map_or(0, |amount| amount.quantity.millis())));
+        let [asked, allowed] =
+            [request, limit].map(|found| i128::from(found.map_or(0, |amount| amount.quantity.millis())));
         if asked == 0 || allowed == 0 || allowed * 1000 > asked * i128::from(bound.quantity.millis()) {
-            let fault = format!("{} and {}", describe("request", bound.resource, request), describe("limit", bound.resource, limit));
+            let fault = format!(
+                "{} and {}",
+                describe("request", bound.resource, request),
+                describe("limit", bound.resource, limit)
+            );
             return deny(bound, "maxLimitRequestRatio", limit, fault);
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::doubt::Doubt;
 use super::requests::Requests;
 use crate::model::{
-    Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Polarity, Word,
+    Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Polarity,
+    Word,
 };
 use crate::source::Span;
 
@@ -47,7 +48,8 @@ pub struct ClaimUse {
 impl Pod {
     pub(super) fn new(meta: &Meta, labels: Labels, spec: Arc<PodSpec>) -> Pod {
         let scheduler = spec.other_scheduler.map(|name| Doubt::OtherScheduler(name.item, name.span));
-        let doubts = [scheduler, spec.resource_claims.map(Doubt::ResourceClaims), spec.placeholder.map(Doubt::Variable)];
+        let doubts =
+            [scheduler, spec.resource_claims.map(Doubt::ResourceClaims), spec.placeholder.map(Doubt::Variable)];
         Pod {
             namespace: meta.id.namespace,
             name: meta.id.name,
@@ -71,7 +73,8 @@ impl Pod {
         let find = |name: Word, template: Option<&Arc<Claim>>, is_ephemeral| {
             let existing = inventory.claims.get(&(self.namespace, name.item)).cloned();
             // A live pod's claim has been made already, and only a dump of it could tell how it was bound.
-            let template = template.filter(|_| existing.is_none() && (!is_live || inventory.shows_all("PersistentVolumeClaim")));
+            let template =
+                template.filter(|_| existing.is_none() && (!is_live || inventory.shows_all("PersistentVolumeClaim")));
             let made = template.map(|template| Arc::new(template.instance(self.namespace, name.item)));
             ClaimUse { name, is_new: made.is_some(), claim: existing.or(made), is_ephemeral }
         };

@@ -28,7 +28,8 @@ impl QuotaLedger {
     pub fn new<'a>(inventory: &Inventory, existing: impl Iterator<Item = &'a Pod>) -> QuotaLedger {
         let accounts = inventory.quotas.iter().flat_map(|quota| {
             quota.hard.iter().map(|&hard| {
-                let claims = inventory.claims.values().filter(|claim| claim.meta.id.namespace == quota.meta.id.namespace);
+                let claims =
+                    inventory.claims.values().filter(|claim| claim.meta.id.namespace == quota.meta.id.namespace);
                 let reported = quota.used.get(hard.resource);
                 let used = reported.unwrap_or_else(|| claims.map(|claim| claim_cost(claim, &hard.resource)).sum());
                 Account { quota: quota.clone(), hard, used, is_reported: reported.is_some() }
@@ -46,7 +47,8 @@ impl QuotaLedger {
     /// Charges for a new pod and, if `with_claims`, for the claims made with it. A denied pod costs nothing.
     pub fn create(&mut self, pod: &Pod, with_claims: bool) -> Result<(), Denial> {
         let cost = |resource: &str| {
-            let made = pod.claims.iter().filter(|used| with_claims && used.is_new).filter_map(|used| used.claim.as_ref());
+            let made =
+                pod.claims.iter().filter(|used| with_claims && used.is_new).filter_map(|used| used.claim.as_ref());
             pod_cost(pod, resource) + made.map(|claim| claim_cost(claim, resource)).sum()
         };
         for account in self.covering(pod) {
@@ -68,7 +70,8 @@ impl QuotaLedger {
 
     fn covering<'a>(&'a mut self, pod: &'a Pod) -> impl Iterator<Item = &'a mut Account> {
         self.accounts.iter_mut().filter(|account| {
-            account.quota.meta.id.namespace == pod.namespace && account.quota.scopes.iter().all(|scope| in_scope(pod, scope))
+            account.quota.meta.id.namespace == pod.namespace
+                && account.quota.scopes.iter().all(|scope| in_scope(pod, scope))
         })
     }
 }
@@ -86,7 +89,9 @@ impl Account {
         let [cost, used, hard, needed] =
             [cost, self.used, self.hard.quantity.item, self.used + cost].map(|amount| format_amount(&resource, amount));
         Err(Denial {
-            message: format!("ResourceQuota {quota} allows {hard} {resource}; {used} is used and the next pod needs {cost}"),
+            message: format!(
+                "ResourceQuota {quota} allows {hard} {resource}; {used} is used and the next pod needs {cost}"
+            ),
             labels: vec![
                 (pod.name_span, format!("each pod counts {cost} towards {resource}")),
                 (self.hard.quantity.span, format!("{used} of this is used")),
@@ -107,10 +112,14 @@ impl Account {
             list.find(resource.into()).is_none()
         });
         let Some(container) = silent else { return Ok(()) };
-        let (field, quota) = (format!("{}.{resource}", if is_limit { "limits" } else { "requests" }), self.quota.meta.id.name);
+        let (field, quota) =
+            (format!("{}.{resource}", if is_limit { "limits" } else { "requests" }), self.quota.meta.id.name);
         Err(Denial {
             message: format!("ResourceQuota {quota} tracks {field}, and container {} does not set it", container.name),
-            labels: vec![(container.name.span, format!("no {field}")), (self.hard.quantity.span, "tracked here".into())],
+            labels: vec![
+                (container.name.span, format!("no {field}")),
+                (self.hard.quantity.span, "tracked here".into()),
+            ],
             help: format!("set {field} on every container, or give the namespace a LimitRange with a default"),
         })
     }
@@ -118,7 +127,8 @@ impl Account {
 
 /// Whether a quota key counts limits, and of which resource.
 fn split(key: &str) -> (bool, &str) {
-    key.strip_prefix("limits.").map_or((false, key.strip_prefix("requests.").unwrap_or(key)), |resource| (true, resource))
+    key.strip_prefix("limits.")
+        .map_or((false, key.strip_prefix("requests.").unwrap_or(key)), |resource| (true, resource))
 }
 
 fn pod_cost(pod: &Pod, key: &str) -> Quantity {

@@ -58,7 +58,8 @@ impl Requests {
 
     pub fn of_list(list: &ResourceList) -> Requests {
         let mut requests = Requests::default();
-        list.iter().for_each(|amount| *requests.slot(amount.resource) = amount_of(amount.resource, amount.quantity.item));
+        list.iter()
+            .for_each(|amount| *requests.slot(amount.resource) = amount_of(amount.resource, amount.quantity.item));
         requests
     }
 

@@ -39,7 +39,11 @@ impl Wording<'_> {
             (Operator::Gt | Operator::Gte, values) => format!("wants an integer above {}", values.iter().join(", ")),
             (Operator::Lt | Operator::Lte, values) => format!("wants an integer below {}", values.iter().join(", ")),
         };
-        let has = if requirement.is_field { format!("its name is {}", self.names(nodes)) } else { self.what_nodes_have(key, nodes) };
+        let has = if requirement.is_field {
+            format!("its name is {}", self.names(nodes))
+        } else {
+            self.what_nodes_have(key, nodes)
+        };
         let label = node.labels().find(key).filter(|_| !requirement.is_field);
         let has_modern_twin = modern_label(&key).is_some_and(|modern| node.labels().lookup(modern).is_some());
         let distance = match label {
@@ -47,9 +51,16 @@ impl Wording<'_> {
             None if !requirement.is_field => distance::UNRELATED,
             _ => distance::INTENDED,
         };
-        let on_node = label.map_or_else(|| format!("{} has no label {key}", node.name()), |label| format!("{} has {label}", node.name()));
+        let on_node = label.map_or_else(
+            || format!("{} has no label {key}", node.name()),
+            |label| format!("{} has {label}", node.name()),
+        );
         let on_node = if requirement.is_field { format!("this node is {}", node.name()) } else { on_node };
-        let place = if requirement.is_field { node.meta.name_span } else { label.map_or(node.meta.labels_span, |label| label.span) };
+        let place = if requirement.is_field {
+            node.meta.name_span
+        } else {
+            label.map_or(node.meta.labels_span, |label| label.span)
+        };
         let draft = Draft::new(format!("{has}; {source} {wish}"), distance).mark(requirement.span, &on_node);
         let draft = if label.is_some() { draft.evidence(place, on_node) } else { draft.mark(place, on_node) };
         draft.advise(match label {

@@ -11,7 +11,7 @@ mod volumes;
 
 use std::cell::OnceCell;
 
-pub use refusal::{MoreNodes, Refusal, Row};
+pub use refusal::{MoreNodes, Refusal, Row, group_title};
 pub use taints::{Mismatch, near_toleration};
 
 use crate::admission::Pod;

@@ -4,17 +4,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Draft, Wording, distance, text};
-use crate::model::well_known::HOSTNAME;
 use crate::model::{Name, PodTerm, Polarity, Word};
 use crate::scheduler::plugins::inter_pod_affinity::{own_term_selects, selected_by, terms_against};
 use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
 use crate::scheduler::{NodeId, Resident};
-
-/// What a domain of this key is called.
-fn domain_noun(key: Name) -> &'static str {
-    if key == HOSTNAME { "node" } else { key.as_str().rsplit('/').next().unwrap_or_default() }
-}
 
 fn selection(term: &PodTerm) -> String {
     term.selector.as_ref().map_or_else(|| "no labelSelector".into(), ToString::to_string)
@@ -23,7 +17,8 @@ fn selection(term: &PodTerm) -> String {
 impl Wording<'_> {
     fn key_missing(&self, key: Word, rule: &str, nodes: &[NodeId]) -> Draft {
         let topology = self.cluster.topology(key.item);
-        let (labelled, all) = (self.cluster.node_ids().filter(|&node| topology.domain(node).is_some()), self.cluster.node_ids());
+        let (labelled, all) =
+            (self.cluster.node_ids().filter(|&node| topology.domain(node).is_some()), self.cluster.node_ids());
         let share = format!("{} of {} have it", labelled.count(), text::count(all.count(), "node"));
         let node = self.first(nodes);
         Draft::new(format!("no label {key}, which {rule} needs ({share})"), distance::INTENDED)
@@ -34,7 +29,11 @@ impl Wording<'_> {
 
     pub(super) fn spread_key_missing(&self, index: usize, nodes: &[NodeId]) -> Draft {
         let constraints = &self.pod.spec.spread;
-        let rule = if constraints.len() > 1 { format!("spread constraint {}", index + 1) } else { "the spread constraint".into() };
+        let rule = if constraints.len() > 1 {
+            format!("spread constraint {}", index + 1)
+        } else {
+            "the spread constraint".into()
+        };
         self.key_missing(constraints[index].topology_key, &rule, nodes)
     }
 
@@ -50,11 +49,14 @@ impl Wording<'_> {
         let skew = nodes.iter().filter_map(|&node| state.skew(node)).min().unwrap_or(0).max(max_skew + 1);
         let domains = state.domains().sorted_by_key(|&(value, pods)| (pods, value)).collect_vec();
         let counts = text::list(domains.iter().map(|(value, pods)| format!("{} {pods}", text::value(value))), 5);
-        let noun = domain_noun(key);
+        let noun = text::domain_noun(key.as_str());
         let mut words = format!("skew would be {skew}, above maxSkew {max_skew}; pods per {noun}: {counts}");
         let emptiest = domains.first().map(|&(value, _)| value).unwrap_or_default();
         let advice = if let Some(minimum) = spread.min_domains.filter(|_| state.has_too_few_domains) {
-            words += &format!("; with {} and minDomains {minimum}, the emptiest counts as 0", text::count(domains.len(), noun));
+            words += &format!(
+                "; with {} and minDomains {minimum}, the emptiest counts as 0",
+                text::count(domains.len(), noun)
+            );
             format!("lower minDomains to {}, add nodes in another {noun}, or use ScheduleAnyway", domains.len())
         } else {
             let mut there = self.cluster.nodes().filter(|node| node.labels().get(key) == Some(emptiest));
@@ -62,38 +64,50 @@ impl Wording<'_> {
             let policy = if is_tainted { "set nodeTaintsPolicy: Honor so that it stops counting, " } else { "" };
             format!("the next pod must go to {emptiest}: make room there, {policy}or use ScheduleAnyway")
         };
-        Draft::new(words, distance::CROWDED).mark(spread.max_skew.span, format!("pods per {noun}: {counts}")).advise(advice)
+        Draft::new(words, distance::CROWDED)
+            .mark(spread.max_skew.span, format!("pods per {noun}: {counts}"))
+            .advise(advice)
     }
 
     pub(super) fn affinity_unmet(&self, index: usize) -> Draft {
         let term = &self.pod.spec.pod_terms[index];
-        let (wanted, noun) = (selection(term), domain_noun(term.topology_key.item));
+        let (wanted, noun) = (selection(term), text::domain_noun(term.topology_key.item.as_str()));
         let place = term.selector.as_ref().map_or(term.span, |selector| selector.span);
         let all_terms = || self.pod.spec.pod_terms.iter().filter(|each| each.requires(Polarity::Attract));
         let inventory = &self.cluster.inventory;
         let (targets, partial): (Vec<&Resident>, Vec<&Resident>) = selected_by(term, self.pod, self.cluster)
             .partition(|other| all_terms().all(|each| own_term_selects(each, self.pod, &other.pod, inventory)));
         if let Some(target) = targets.first() {
-            let homes = targets.iter().filter_map(|each| self.cluster.node(each.node).labels().get(term.topology_key.item));
+            let homes =
+                targets.iter().filter_map(|each| self.cluster.node(each.node).labels().get(term.topology_key.item));
             let homes = homes.unique().collect_vec();
             let homes = if homes.is_empty() { "nodes without that label".into() } else { text::list(homes, 3) };
-            return Draft::new(format!("podAffinity wants a pod with {wanted} in this {noun}; they are in {homes}"), distance::INTENDED)
-                .mark(place, format!("such pods run only in {homes}"))
-                .evidence(target.pod.name_span, "the pod that it must be near")
-                .advise(format!("make room in {homes}, or make the podAffinity preferred"));
+            return Draft::new(
+                format!("podAffinity wants a pod with {wanted} in this {noun}; they are in {homes}"),
+                distance::INTENDED,
+            )
+            .mark(place, format!("such pods run only in {homes}"))
+            .evidence(target.pod.name_span, "the pod that it must be near")
+            .advise(format!("make room in {homes}, or make the podAffinity preferred"));
         }
         let elsewhere = term.selector.iter().flat_map(|selector| self.cluster.residents_matching(selector)).next();
         let (why, advice) = match elsewhere {
-            _ if !partial.is_empty() => {
-                ("no one pod matches all the podAffinity terms at once".into(), "keep one term, or select pods that match all".into())
-            }
+            _ if !partial.is_empty() => (
+                "no one pod matches all the podAffinity terms at once".into(),
+                "keep one term, or select pods that match all".into(),
+            ),
             Some(other) => (
                 format!("such pods run only in another namespace, {}", other.pod.namespace),
                 format!("add namespaces: [{}] to the term", other.pod.namespace),
             ),
-            None => ("none is running".to_string(), "start the pods that it must be near, or correct the labelSelector".to_string()),
+            None => (
+                "none is running".to_string(),
+                "start the pods that it must be near, or correct the labelSelector".to_string(),
+            ),
         };
-        Draft::new(format!("podAffinity wants a pod with {wanted}; {why}"), distance::INTENDED).mark(place, why).advise(advice)
+        Draft::new(format!("podAffinity wants a pod with {wanted}; {why}"), distance::INTENDED)
+            .mark(place, why)
+            .advise(advice)
     }
 
     /// Those of `pods` that share a domain of `key` with one of `nodes`.
@@ -105,7 +119,9 @@ impl Wording<'_> {
 
     fn culprits(&self, pods: &[&Resident], nodes: &[NodeId]) -> String {
         let described = pods.iter().map(|other| match &other.pod.object {
-            Some(_) if nodes != [other.node] => format!("{} (on {})", self.mention(&other.pod), self.cluster.node(other.node).name()),
+            Some(_) if nodes != [other.node] => {
+                format!("{} (on {})", self.mention(&other.pod), self.cluster.node(other.node).name())
+            }
             _ => self.mention(&other.pod),
         });
         text::list(described.unique(), 3)
@@ -114,15 +130,21 @@ impl Wording<'_> {
     pub(super) fn anti_affinity(&self, index: usize, nodes: &[NodeId]) -> Draft {
         let term = &self.pod.spec.pod_terms[index];
         let (key, inventory) = (term.topology_key.item, &self.cluster.inventory);
-        let nominees = self.cluster.nominees_ahead_of(self.pod).filter(|other| own_term_selects(term, self.pod, &other.pod, inventory));
+        let nominees = self
+            .cluster
+            .nominees_ahead_of(self.pod)
+            .filter(|other| own_term_selects(term, self.pod, &other.pod, inventory));
         let others = self.nearby(selected_by(term, self.pod, self.cluster).chain(nominees), key, nodes);
-        let (noun, who) = (domain_noun(key), self.culprits(&others, nodes));
-        let draft = Draft::new(format!("podAntiAffinity against {}: the {noun} has {who}", selection(term)), distance::CROWDED)
-            .mark(term.topology_key.span, format!("no two such pods may share a {noun}"))
-            .advise(match own_term_selects(term, self.pod, self.pod, inventory) {
-                true => format!("each replica needs a {noun} of its own: add one, or make the rule preferred, or spread instead"),
-                false => format!("add a {noun} without such pods, or narrow the rule, or make it preferred"),
-            });
+        let (noun, who) = (text::domain_noun(key.as_str()), self.culprits(&others, nodes));
+        let draft =
+            Draft::new(format!("podAntiAffinity against {}: the {noun} has {who}", selection(term)), distance::CROWDED)
+                .mark(term.topology_key.span, format!("no two such pods may share a {noun}"))
+                .advise(match own_term_selects(term, self.pod, self.pod, inventory) {
+                    true => format!(
+                        "each replica needs a {noun} of its own: add one, or make the rule preferred, or spread instead"
+                    ),
+                    false => format!("add a {noun} without such pods, or narrow the rule, or make it preferred"),
+                });
         match others.first().filter(|other| other.pod.name_span != self.pod.name_span) {
             Some(other) => draft.evidence(other.pod.name_span, "this pod is in the way"),
             None => draft,
@@ -131,20 +153,31 @@ impl Wording<'_> {
 
     pub(super) fn repelled(&self, key: Name, nodes: &[NodeId]) -> Draft {
         let term_of = |other: &Resident| {
-            terms_against(&other.pod, self.pod, &self.cluster.inventory).find(|term| term.topology_key.item == key).cloned()
+            terms_against(&other.pod, self.pod, &self.cluster.inventory)
+                .find(|term| term.topology_key.item == key)
+                .cloned()
         };
         let watching = self.cluster.residents_watching(self.pod).chain(self.cluster.nominees_ahead_of(self.pod));
         let others = self.nearby(watching.filter(|other| term_of(other).is_some()), key, nodes);
-        let (who, noun) = (self.culprits(&others, nodes), domain_noun(key));
+        let (who, noun) = (self.culprits(&others, nodes), text::domain_noun(key.as_str()));
         let Some(term) = others.first().and_then(|other| term_of(other)) else {
-            return Draft::new(format!("another pod's podAntiAffinity forbids this pod in its {noun}"), distance::CROWDED);
+            return Draft::new(
+                format!("another pod's podAntiAffinity forbids this pod in its {noun}"),
+                distance::CROWDED,
+            );
         };
         let keys = term.selector.iter().flat_map(|selector| &selector.requirements).map(|each| each.key.item);
         let label = keys.filter_map(|key| self.pod.labels.find(key)).next();
         let drop_label = label.map(|label| format!("drop the label {label}, ")).unwrap_or_default();
-        Draft::new(format!("the podAntiAffinity of {who} forbids pods with {} in the {noun}", selection(&term)), distance::CROWDED)
-            .mark(label.map_or(self.pod.name_span, |label| label.span), "another pod's rule matches this")
-            .evidence(term.selector.as_ref().map_or(term.span, |selector| selector.span), format!("the rule, in {}", self.mention(&others[0].pod)))
-            .advise(format!("the rule is not in this pod: {drop_label}narrow or soften their rule, or add a {noun}"))
+        Draft::new(
+            format!("the podAntiAffinity of {who} forbids pods with {} in the {noun}", selection(&term)),
+            distance::CROWDED,
+        )
+        .mark(label.map_or(self.pod.name_span, |label| label.span), "another pod's rule matches this")
+        .evidence(
+            term.selector.as_ref().map_or(term.span, |selector| selector.span),
+            format!("the rule, in {}", self.mention(&others[0].pod)),
+        )
+        .advise(format!("the rule is not in this pod: {drop_label}narrow or soften their rule, or add a {noun}"))
     }
 }

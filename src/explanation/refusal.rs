@@ -10,6 +10,7 @@ use crate::admission::Pod;
 use crate::model::well_known::UNSCHEDULABLE_TAINT;
 use crate::model::{Name, Node};
 use crate::scheduler::{Cluster, NodeId, Rejection};
+use crate::source::Span;
 
 /// Nodes that fail alike.
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Row {
     /// Empty for a pool's node that does not exist yet.
     pub names: Vec<Name>,
     pub sample: Arc<Node>,
+    /// The Node objects that the reasons point into.
+    pub places: Vec<Span>,
     pub reasons: Vec<Reason>,
 }
 
@@ -49,11 +52,15 @@ impl Row {
     pub fn new(wording: &Wording<'_>, rejections: &[Rejection], nodes: &[NodeId]) -> Row {
         let cluster = wording.cluster;
         let reasons = rejections.iter().filter(|&&each| !is_echo(each, rejections, wording.pod));
+        let reasons = reasons.map(|&rejection| wording.reason(rejection, nodes)).collect_vec();
+        let marks_within =
+            |span: &Span| reasons.iter().flat_map(|reason| &reason.marks).any(|mark| span.contains(mark.span));
         Row {
-            title: title(nodes, cluster),
+            title: group_title(nodes, cluster),
+            places: nodes.iter().map(|&node| cluster.node(node).meta.span).filter(|span| marks_within(span)).collect(),
             names: nodes.iter().map(|&node| cluster.node(node).name()).collect(),
             sample: cluster.node(nodes[0]).clone(),
-            reasons: reasons.map(|&rejection| wording.reason(rejection, nodes)).collect(),
+            reasons,
         }
     }
 
@@ -78,13 +85,15 @@ fn is_echo(rejection: Rejection, all: &[Rejection], pod: &Pod) -> bool {
     }
 }
 
-fn title(nodes: &[NodeId], cluster: &Cluster) -> String {
+pub fn group_title(nodes: &[NodeId], cluster: &Cluster) -> String {
     const NAMES_SHOWN: usize = 3;
     let names = |nodes: &[NodeId]| text::list(nodes.iter().map(|&node| cluster.node(node).name()), NAMES_SHOWN);
     let pools = nodes.iter().copied().into_group_map_by(|&node| cluster.node(node).pool_name);
     let pools = pools.into_iter().sorted_by_key(|(pool, members)| (pool.is_none(), Reverse(members.len()), *pool));
     let parts = pools.map(|(pool, members)| match pool {
-        Some(pool) if members.len() <= 2 => format!("pool {pool}, {} ({})", text::count(members.len(), "node"), names(&members)),
+        Some(pool) if members.len() <= 2 => {
+            format!("pool {pool}, {} ({})", text::count(members.len(), "node"), names(&members))
+        }
         Some(pool) => format!("pool {pool}, {}", text::count(members.len(), "node")),
         None => names(&members),
     });
@@ -99,13 +108,18 @@ impl Refusal {
     /// Words the groups that `Judge::groups` found. The caller adds what takes further simulation.
     pub fn new(pod: &Arc<Pod>, cluster: &Cluster, groups: &[(Vec<Rejection>, Vec<NodeId>)]) -> Refusal {
         let wording = Wording::new(pod, cluster);
-        let is_general = |rejection: &Rejection| matches!(rejection, Rejection::Claim { .. } | Rejection::ClaimInUse { .. });
+        let is_general =
+            |rejection: &Rejection| matches!(rejection, Rejection::Claim { .. } | Rejection::ClaimInUse { .. });
         let everywhere = groups.iter().take(1).flat_map(|(rejections, nodes)| {
             rejections.iter().filter(|each| is_general(each)).map(|&each| wording.reason(each, nodes)).collect_vec()
         });
         let mut merged: Vec<(Vec<Rejection>, Vec<NodeId>)> = Vec::new();
         for (rejections, nodes) in groups {
-            let own = rejections.iter().copied().filter(|each| !is_general(each) && !is_echo(*each, rejections, pod)).collect_vec();
+            let own = rejections
+                .iter()
+                .copied()
+                .filter(|each| !is_general(each) && !is_echo(*each, rejections, pod))
+                .collect_vec();
             match merged.iter_mut().find(|(known, _)| *known == own) {
                 Some((_, members)) => members.extend(nodes),
                 None => merged.push((own, nodes.clone())),

@@ -45,14 +45,19 @@ fn shares(pod: &Pod, resource: Name) -> Vec<Share<'_>> {
         Some((container.role, Share { holder: format!("{kind} {}", container.name), amount }))
     });
     let (init, running): (Vec<_>, Vec<_>) = of_containers.partition(|(role, _)| *role == ContainerRole::Init);
-    let running_total = running.iter().map(|(_, share)| share).chain(&overhead).map(|share| share.amount.quantity.item).sum();
-    let mut shares: Vec<Share<'_>> = match spec.resources.requests.find(resource).filter(|own| own.quantity.span.is_written()) {
-        Some(amount) => vec![Share { holder: "the pod-level request".into(), amount }],
-        None if amount_of(resource, running_total) < pod.requests.get(resource) => {
-            init.into_iter().map(|(_, share)| share).max_by_key(|share| share.amount.quantity.item).into_iter().collect()
-        }
-        None => running.into_iter().map(|(_, share)| share).collect(),
-    };
+    let running_total =
+        running.iter().map(|(_, share)| share).chain(&overhead).map(|share| share.amount.quantity.item).sum();
+    let mut shares: Vec<Share<'_>> =
+        match spec.resources.requests.find(resource).filter(|own| own.quantity.span.is_written()) {
+            Some(amount) => vec![Share { holder: "the pod-level request".into(), amount }],
+            None if amount_of(resource, running_total) < pod.requests.get(resource) => init
+                .into_iter()
+                .map(|(_, share)| share)
+                .max_by_key(|share| share.amount.quantity.item)
+                .into_iter()
+                .collect(),
+            None => running.into_iter().map(|(_, share)| share).collect(),
+        };
     shares.extend(overhead);
     shares.sort_by_key(|share| Reverse(share.amount.quantity.item));
     shares
@@ -70,18 +75,24 @@ impl Wording<'_> {
     }
 
     fn free(&self, node: NodeId, resource: Name) -> i64 {
-        let reserved: i64 = self.nominees(node).map(|nominee| nominee.pod.requests.get(resource)).fold(0, i64::saturating_add);
-        (self.cluster.allocatable(node).get(resource) - self.cluster.used(node).get(resource)).saturating_sub(reserved).max(0)
+        let reserved: i64 =
+            self.nominees(node).map(|nominee| nominee.pod.requests.get(resource)).fold(0, i64::saturating_add);
+        (self.cluster.allocatable(node).get(resource) - self.cluster.used(node).get(resource))
+            .saturating_sub(reserved)
+            .max(0)
     }
 
     pub(super) fn resource(&self, resource: Name, exceeds_node: bool, nodes: &[NodeId]) -> Draft {
-        let room = |node| if exceeds_node { self.cluster.allocatable(node).get(resource) } else { self.free(node, resource) };
+        let room =
+            |node| if exceeds_node { self.cluster.allocatable(node).get(resource) } else { self.free(node, resource) };
         let best = nodes.iter().copied().min_by_key(|&node| Reverse(room(node))).unwrap_or(nodes[0]);
         let (node, shares) = (self.cluster.node(best), shares(self.pod, resource));
         let (name, available) = (node.name(), amount(resource, room(best)));
         let needed = amount(resource, self.pod.requests.get(resource));
         let breakdown = match shares.as_slice() {
-            [only] if self.pod.spec.containers.len() == 1 => only.origin().map(|origin| format!(", {origin}")).unwrap_or_default(),
+            [only] if self.pod.spec.containers.len() == 1 => {
+                only.origin().map(|origin| format!(", {origin}")).unwrap_or_default()
+            }
             shares => {
                 let parts = shares.iter().map(|share| {
                     let origin = share.origin().map(|origin| format!(", {origin}")).unwrap_or_default();
@@ -91,34 +102,48 @@ impl Wording<'_> {
             }
         };
         let at_most = if nodes.iter().any(|&other| room(other) != room(best)) { "at most " } else { "" };
-        let lower = if shares.iter().any(|share| share.origin().is_some()) { "set a smaller explicit" } else { "lower" };
+        let lower =
+            if shares.iter().any(|share| share.origin().is_some()) { "set a smaller explicit" } else { "lower" };
         let (mut draft, on_node) = if exceeds_node && room(best) == 0 {
             let advice = match is_extended_resource(&resource) {
                 true => format!("add nodes that offer {resource}, or check that its device plugin runs on them"),
                 false => format!("add nodes that offer {resource}"),
             };
-            let draft = Draft::new(format!("no {resource}; needs {needed}{breakdown}"), distance::HARDWARE).advise(advice);
+            let draft =
+                Draft::new(format!("no {resource}; needs {needed}{breakdown}"), distance::HARDWARE).advise(advice);
             (draft, format!("{name} has no {resource}"))
         } else if exceeds_node {
             let capacity = node.capacity.get(resource).map(|capacity| format_amount(&resource, capacity));
-            let capacity = capacity.filter(|capacity| *capacity != available).map(|capacity| format!(" of its capacity of {capacity}"));
+            let capacity = capacity
+                .filter(|capacity| *capacity != available)
+                .map(|capacity| format!(" of its capacity of {capacity}"));
             let capacity = capacity.unwrap_or_default();
-            let text = format!("needs {needed} {resource}{breakdown}; even empty it has {at_most}{available} allocatable{capacity}");
+            let text = format!(
+                "needs {needed} {resource}{breakdown}; even empty it has {at_most}{available} allocatable{capacity}"
+            );
             let advice = format!("{lower} requests.{resource}, to {available} at the very most, or use larger nodes");
             (Draft::new(text, distance::UNRELATED).advise(advice), format!("{name} has {available} {resource} in all"))
         } else {
             let total = amount(resource, self.cluster.allocatable(best).get(resource));
             let on = if nodes.len() > 1 { format!(" on {name}") } else { String::new() };
             let holders = self.largest_holders(best, resource);
-            let text = format!("needs {needed} {resource}{breakdown}; {at_most}{available} of {total} is free; held{on} by {holders}");
+            let text = format!(
+                "needs {needed} {resource}{breakdown}; {at_most}{available} of {total} is free; held{on} by {holders}"
+            );
             let advice = match room(best) {
                 0 => format!("free some {resource} on {name}, or give the pod a higher priorityClassName"),
-                _ => format!("{lower} requests.{resource} to {available}, free some on {name}, or give the pod a higher priorityClassName"),
+                _ => format!(
+                    "{lower} requests.{resource} to {available}, free some on {name}, or give the pod a higher priorityClassName"
+                ),
             };
             (Draft::new(text, distance::CROWDED).advise(advice), format!("{name} has {available} {resource} free"))
         };
         for (index, share) in shares.iter().enumerate() {
-            let own = format!("{} asks for this{}", share.holder, share.origin().map(|origin| format!(", {origin}")).unwrap_or_default());
+            let own = format!(
+                "{} asks for this{}",
+                share.holder,
+                share.origin().map(|origin| format!(", {origin}")).unwrap_or_default()
+            );
             draft = draft.mark(share.amount.quantity.span, if index == 0 { on_node.clone() } else { own });
         }
         match node.allocatable.find(resource) {
@@ -130,7 +155,10 @@ impl Wording<'_> {
     fn largest_holders(&self, node: NodeId, resource: Name) -> String {
         let holders = self.occupants(node).filter(|pod| pod.held().get(resource) > 0);
         let holders = holders.sorted_by_key(|pod| (Reverse(pod.held().get(resource)), pod.name));
-        text::list(holders.map(|pod| format!("{} ({})", self.mention(pod), amount(resource, pod.held().get(resource)))), 2)
+        text::list(
+            holders.map(|pod| format!("{} ({})", self.mention(pod), amount(resource, pod.held().get(resource)))),
+            2,
+        )
     }
 
     /// A pod that exists goes by its name; one that is only simulated goes by its workload's.
@@ -166,7 +194,9 @@ impl Wording<'_> {
     pub(super) fn port(&self, index: usize, nodes: &[NodeId]) -> Draft {
         let wanted = self.pod.spec.host_ports().nth(index).expect("a rejection's index is one of the pod's ports");
         let holders = nodes.iter().flat_map(|&node| self.occupants(node));
-        let holders = holders.filter_map(|pod| Some((pod, pod.spec.host_ports().find(|held| held.conflicts_with(wanted))?))).collect_vec();
+        let holders = holders
+            .filter_map(|pod| Some((pod, pod.spec.host_ports().find(|held| held.conflicts_with(wanted))?)))
+            .collect_vec();
         let names = text::list(holders.iter().map(|(pod, _)| self.mention(pod)).unique(), 2);
         let how = if self.pod.spec.host_network { " (hostNetwork makes each containerPort a host port)" } else { "" };
         let draft = Draft::new(format!("host port {wanted}{how} is held by {names}"), distance::CROWDED)

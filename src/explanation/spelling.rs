@@ -74,7 +74,8 @@ fn plain(value: &str) -> String {
 
 fn means_the_same(first: &str, second: &str) -> bool {
     let (first, second) = (plain(first), plain(second));
-    first == second || VALUE_SYNONYMS.iter().any(|group| group.contains(&first.as_str()) && group.contains(&second.as_str()))
+    first == second
+        || VALUE_SYNONYMS.iter().any(|group| group.contains(&first.as_str()) && group.contains(&second.as_str()))
 }
 
 /// A label that the nodes do have, in place of one that they lack.
@@ -105,7 +106,8 @@ pub fn label_values(nodes: &[Arc<Node>], key: Name) -> Vec<Name> {
 /// For a requirement that no node meets.
 pub fn suggest_label(requirement: &Requirement, nodes: &[Arc<Node>]) -> Option<Suggestion> {
     let (written, keys) = (requirement.key.item, label_keys(nodes));
-    let wanted = || requirement.values.iter().filter(|_| requirement.operator.item == Operator::In).map(|value| value.item);
+    let wanted =
+        || requirement.values.iter().filter(|_| requirement.operator.item == Operator::In).map(|value| value.item);
     if requirement.is_field {
         let value = wanted().find_map(|name| nearest(&name, nodes.iter().map(|node| node.name())))?;
         return Some(Suggestion { key: written, value: Some(value), is_synonym: false });
@@ -115,7 +117,8 @@ pub fn suggest_label(requirement: &Requirement, nodes: &[Arc<Node>]) -> Option<S
         // `gke-spot=true` says with its key what other platforms say with a value.
         let spot = (written.ends_with("spot") || written.ends_with("preemptible")).then(|| Name::from("spot"));
         let exact = wanted().find(|value| values.contains(value));
-        let similar = || wanted().chain(spot).find_map(|value| values.iter().copied().find(|each| means_the_same(&value, each)));
+        let similar =
+            || wanted().chain(spot).find_map(|value| values.iter().copied().find(|each| means_the_same(&value, each)));
         exact.or_else(similar).or_else(|| wanted().find_map(|value| nearest(&value, values.iter().copied())))
     };
     let under = |key, is_synonym| Suggestion { key, value: value_under(key), is_synonym };
@@ -127,7 +130,8 @@ pub fn suggest_label(requirement: &Requirement, nodes: &[Arc<Node>]) -> Option<S
     // A common value such as "true" under another key is a coincidence, not a clue.
     let is_telling = |value: &Name| value.len() > 2 && !["true", "false", "yes", "enabled"].contains(&value.as_str());
     let by_value = || {
-        let has_value = |&key: &Name| wanted().filter(is_telling).any(|value| label_values(nodes, key).contains(&value));
+        let has_value =
+            |&key: &Name| wanted().filter(is_telling).any(|value| label_values(nodes, key).contains(&value));
         keys.iter().copied().filter(has_value).min_by_key(|key| modern_label(key).is_some()).map(|key| under(key, true))
     };
     let guesses = nearest_key(&written, &keys).map(|key| under(key, false)).into_iter().chain(synonym);

@@ -7,7 +7,7 @@ use crate::scheduler::NodeId;
 use crate::source::Span;
 
 /// The first field in which a toleration misses a taint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mismatch {
     Key,
     Value,
@@ -20,7 +20,9 @@ impl Mismatch {
         let (field, span, actual) = match self {
             Mismatch::Key => ("key", toleration.key.span, taint.key.to_string()),
             Mismatch::Value => ("value", toleration.value.unwrap_or_default().span, text::value(&taint.value).into()),
-            Mismatch::Effect => ("effect", toleration.effect.map_or(toleration.span, |own| own.span), taint.effect.to_string()),
+            Mismatch::Effect => {
+                ("effect", toleration.effect.map_or(toleration.span, |own| own.span), taint.effect.to_string())
+            }
         };
         // An omitted value has the whole toleration's place.
         let span = if span == toleration.span { toleration.key.span } else { span };
@@ -30,7 +32,8 @@ impl Mismatch {
 
 /// The written toleration that was evidently meant for a taint that it does not match.
 pub fn near_toleration<'a>(spec: &'a PodSpec, taint: &Taint) -> Option<(&'a Spanned<Toleration>, Mismatch)> {
-    let written = || spec.tolerations.iter().filter(|own| own.span.is_written() && !own.key.is_empty() && !own.is_unknown);
+    let written =
+        || spec.tolerations.iter().filter(|own| own.span.is_written() && !own.key.is_empty() && !own.is_unknown);
     let same_key = written().filter(|own| own.matches_key(taint)).max_by_key(|own| own.matches_value(taint));
     let same_key = same_key.map(|own| (own, if own.matches_value(taint) { Mismatch::Effect } else { Mismatch::Value }));
     let is_slip = |key: &str| modern_label(key) == Some(&taint.key) || spelling::nearest(key, [taint.key]).is_some();
@@ -49,8 +52,11 @@ impl Wording<'_> {
         let node = self.first(nodes);
         let (name, untolerated) = (node.name(), format!("taint {taint} is not tolerated"));
         let draft = if let Some(repair) = lifecycle_repair(&taint.key) {
-            Draft::new(format!("taint {taint} reports the node's state"), distance::PASSING)
-                .advise(format!("repair {} rather than tolerate {}: {repair}", self.names(nodes), taint.key))
+            Draft::new(format!("taint {taint} reports the node's state"), distance::PASSING).advise(format!(
+                "repair {} rather than tolerate {}: {repair}",
+                self.names(nodes),
+                taint.key
+            ))
         } else if let Some((toleration, mismatch)) = near_toleration(&self.pod.spec, taint) {
             let (span, actual, advice) = mismatch.describe(toleration, taint);
             let own = match mismatch {
@@ -65,7 +71,8 @@ impl Wording<'_> {
             Draft::new(untolerated, distance::HARDWARE)
                 .advise("add worker nodes; tolerate the control-plane taint only for a pod that belongs there")
         } else {
-            Draft::new(untolerated, distance::INTENDED).advise(format!("if the pod belongs on {name}, tolerate {taint}"))
+            Draft::new(untolerated, distance::INTENDED)
+                .advise(format!("if the pod belongs on {name}, tolerate {taint}"))
         };
         let written = node.taints.iter().find(|own| own.item == *taint).map(|own| own.span);
         draft.evidence(written.unwrap_or_default(), format!("the taint on {name}"))

@@ -31,19 +31,27 @@ impl Wording<'_> {
     /// Starts a reason whose text continues "claim NAME ...".
     fn about_claim(&self, index: usize, predicate: &str) -> Draft {
         let name = self.pod.claims[index].name;
-        Draft::new(format!("claim {name} {predicate}"), distance::INTENDED).mark(name.span, format!("claim {name} {predicate}"))
+        Draft::new(format!("claim {name} {predicate}"), distance::INTENDED)
+            .mark(name.span, format!("claim {name} {predicate}"))
     }
 
     /// Names the class, and says so if the claim itself does not.
     fn class_phrase(&self, index: usize) -> String {
         let claim = self.claim(index);
         let name = class_of(&claim, &self.cluster.inventory);
-        if claim.traits.class.is_some() { format!("StorageClass {name}") } else { format!("the default StorageClass, {name}") }
+        if claim.traits.class.is_some() {
+            format!("StorageClass {name}")
+        } else {
+            format!("the default StorageClass, {name}")
+        }
     }
 
     fn with_class_marks(&self, draft: Draft, index: usize) -> Draft {
         let claim = self.claim(index);
-        draft.mark(claim.traits.class.map_or(claim.meta.name_span, |class| class.span), format!("uses {}", self.class_phrase(index)))
+        draft.mark(
+            claim.traits.class.map_or(claim.meta.name_span, |class| class.span),
+            format!("uses {}", self.class_phrase(index)),
+        )
     }
 
     pub(super) fn unusable_claim(&self, index: usize, problem: ClaimProblem) -> Draft {
@@ -56,7 +64,9 @@ impl Wording<'_> {
                 self.about_claim(index, &format!("does not exist in namespace {}", self.pod.namespace)).advise(
                     match (spelling::nearest(&name, neighbours), elsewhere) {
                         (Some(near), _) => format!("did you mean {near}? Otherwise create the claim"),
-                        (_, Some(other)) => format!("there is one in {other}, but a pod can use only its own namespace's claims"),
+                        (_, Some(other)) => {
+                            format!("there is one in {other}, but a pod can use only its own namespace's claims")
+                        }
                         _ => "create the claim, or correct claimName".into(),
                     },
                 )
@@ -76,15 +86,25 @@ impl Wording<'_> {
             ClaimProblem::StillPending => self
                 .about_claim(index, "should have been bound at once, and is still Pending")
                 .evidence(phase.span, "no volume has been bound or provisioned")
-                .advise(format!("ask why: kubectl describe pvc -n {} {}", text::shell_word(&self.pod.namespace), text::shell_word(&name))),
+                .advise(format!(
+                    "ask why: kubectl describe pvc -n {} {}",
+                    text::shell_word(&self.pod.namespace),
+                    text::shell_word(&name)
+                )),
             ClaimProblem::MissingClass => self.missing_class(index),
             ClaimProblem::NoMatchingVolume if claim.volume_name.is_some() => self
                 .about_claim(index, &format!("asks for volume {volume}, which does not exist"))
                 .evidence(volume.span, "no such PersistentVolume")
                 .advise("create the PersistentVolume, or correct volumeName"),
             ClaimProblem::NoMatchingVolume => self
-                .about_claim(index, &format!("matches no free volume of {}, and nothing provisions one", self.size(index)))
-                .evidence(claim.traits.class.map_or(claim.meta.name_span, |class| class.span), "no provisioner serves this")
+                .about_claim(
+                    index,
+                    &format!("matches no free volume of {}, and nothing provisions one", self.size(index)),
+                )
+                .evidence(
+                    claim.traits.class.map_or(claim.meta.name_span, |class| class.span),
+                    "no provisioner serves this",
+                )
                 .advise("create a matching PersistentVolume, or name a StorageClass that provisions"),
         }
     }
@@ -115,10 +135,14 @@ impl Wording<'_> {
     fn against_terms(&self, draft: Draft, terms: &[Spanned<NodeTerm>], nodes: &[NodeId]) -> Draft {
         let node = self.first(nodes);
         let mut requirements = terms.iter().flat_map(|term| &term.requirements);
-        let Some(failed) = requirements.find(|each| !each.accepts_node(node.name(), node.labels())) else { return draft };
+        let Some(failed) = requirements.find(|each| !each.accepts_node(node.name(), node.labels())) else {
+            return draft;
+        };
         let label = node.labels().find(failed.key.item).map_or(node.meta.labels_span, |label| label.span);
         let text = format!("{}; here {}", draft.text, self.what_nodes_have(failed.key.item, nodes));
-        Draft { text, ..draft }.evidence(failed.span, format!("only {failed}")).mark(label, format!("on {}", node.name()))
+        Draft { text, ..draft }
+            .evidence(failed.span, format!("only {failed}"))
+            .mark(label, format!("on {}", node.name()))
     }
 
     pub(super) fn volume_affinity(&self, index: usize, nodes: &[NodeId]) -> Draft {
@@ -129,7 +153,9 @@ impl Wording<'_> {
             true => format!("is bound to volume {}, in {home}", volume.meta.id.name),
             false => format!("gets its volume where its first pod runs, in {home}"),
         };
-        let draft = self.about_claim(index, &predicate).mark(claim.volume_name.map_or(claim.meta.name_span, |name| name.span), "the claim");
+        let draft = self
+            .about_claim(index, &predicate)
+            .mark(claim.volume_name.map_or(claim.meta.name_span, |name| name.span), "the claim");
         self.against_terms(draft, terms, nodes).advise(self.advice_on_location(index, &home))
     }
 
@@ -137,7 +163,8 @@ impl Wording<'_> {
         let (claim, volume) = (self.claim(index), self.volume(index));
         let label = volume.meta.labels.find(key);
         let home = label.map(ToString::to_string).unwrap_or_default();
-        let mut draft = self.about_claim(index, &format!("is bound to volume {}, labelled {home}", volume.meta.id.name));
+        let mut draft =
+            self.about_claim(index, &format!("is bound to volume {}, labelled {home}", volume.meta.id.name));
         draft.text += &format!("; here {}", self.what_nodes_have(key, nodes));
         draft
             .mark(claim.volume_name.unwrap_or_default().span, "the claim")
@@ -147,7 +174,8 @@ impl Wording<'_> {
 
     fn advice_on_location(&self, index: usize, home: &str) -> String {
         let homes = |volume: &Volume| {
-            let sole_term = volume.node_affinity.iter().filter(|terms| terms.len() == 1).flat_map(|terms| &terms[0].requirements);
+            let sole_term =
+                volume.node_affinity.iter().filter(|terms| terms.len() == 1).flat_map(|terms| &terms[0].requirements);
             sole_term.filter(|each| !each.is_exclusion() && !each.values.is_empty()).cloned().collect_vec()
         };
         let own = homes(&self.volume(index));
@@ -174,24 +202,37 @@ impl Wording<'_> {
 
     pub(super) fn no_volume(&self, index: usize) -> Draft {
         let (class, size) = (self.class_phrase(index), self.size(index));
-        let draft = self.about_claim(index, &format!("finds no free volume of {size} here, and {class} provisions none"));
+        let draft =
+            self.about_claim(index, &format!("finds no free volume of {size} here, and {class} provisions none"));
         self.with_class_marks(draft, index)
-            .evidence(self.class(index).map(|class| class.provisioner.span).unwrap_or_default(), "volumes are made by hand")
-            .advise(format!("create a PersistentVolume of that class and at least {size}, on a node that can take the pod"))
+            .evidence(
+                self.class(index).map(|class| class.provisioner.span).unwrap_or_default(),
+                "volumes are made by hand",
+            )
+            .advise(format!(
+                "create a PersistentVolume of that class and at least {size}, on a node that can take the pod"
+            ))
     }
 
     pub(super) fn outside_class_topology(&self, index: usize, nodes: &[NodeId]) -> Draft {
         let terms = self.class(index).map_or([].as_slice(), |class| &class.allowed_topologies);
         let (class, allowed) = (self.class_phrase(index), terms.iter().join(" or "));
-        let draft = self.with_class_marks(self.about_claim(index, &format!("uses {class}, which allows only {allowed}")), index);
-        self.against_terms(draft, terms, nodes).advise(format!("make room in {allowed}, or use a class with wider allowedTopologies"))
+        let draft = self
+            .with_class_marks(self.about_claim(index, &format!("uses {class}, which allows only {allowed}")), index);
+        self.against_terms(draft, terms, nodes)
+            .advise(format!("make room in {allowed}, or use a class with wider allowedTopologies"))
     }
 
     pub(super) fn no_storage(&self, index: usize) -> Draft {
         let class = class_of(&self.claim(index), &self.cluster.inventory);
         let reports = self.cluster.inventory.storage_capacities.iter().filter(|capacity| capacity.class == class);
-        let largest = reports.filter_map(|capacity| capacity.largest_volume).max_by_key(|size| size.item).unwrap_or_default();
-        let predicate = format!("needs {}, more than the driver of {} reports free here", self.size(index), self.class_phrase(index));
+        let largest =
+            reports.filter_map(|capacity| capacity.largest_volume).max_by_key(|size| size.item).unwrap_or_default();
+        let predicate = format!(
+            "needs {}, more than the driver of {} reports free here",
+            self.size(index),
+            self.class_phrase(index)
+        );
         self.about_claim(index, &predicate)
             .mark(self.claim(index).traits.size.span, "the size asked for")
             .evidence(largest.span, "the most that it reports anywhere")
@@ -199,15 +240,20 @@ impl Wording<'_> {
     }
 
     pub(super) fn claim_in_use(&self, index: usize) -> Draft {
-        let users = text::list(claim_users(self.pod, index, self.cluster).map(|user| self.mention(&user.pod)).unique(), 2);
+        let users =
+            text::list(claim_users(self.pod, index, self.cluster).map(|user| self.mention(&user.pod)).unique(), 2);
         self.about_claim(index, &format!("is ReadWriteOncePod, and {users} uses it"))
-            .evidence(self.claim(index).traits.mode(AccessMode::ReadWriteOncePod).unwrap_or_default(), "one pod at a time")
+            .evidence(
+                self.claim(index).traits.mode(AccessMode::ReadWriteOncePod).unwrap_or_default(),
+                "one pod at a time",
+            )
             .advise("stop the other pod first, or give each pod a claim of its own")
     }
 
     pub(super) fn disk_in_use(&self, index: usize, nodes: &[NodeId]) -> Draft {
         let PodVolume::Disk(disk) = &self.pod.spec.volumes[index] else { unreachable!("only inline disks clash") };
-        let residents = nodes.iter().flat_map(|&node| self.cluster.residents_on(node)).map(|&id| &self.cluster.resident(id).pod);
+        let residents =
+            nodes.iter().flat_map(|&node| self.cluster.residents_on(node)).map(|&id| &self.cluster.resident(id).pod);
         let holders = residents.filter(|other| holds_disk(other, disk)).collect_vec();
         let who = text::list(holders.iter().map(|other| self.mention(other)).unique(), 2);
         Draft::new(format!("{} {} is in use here by {who}", disk.kind, disk.id), distance::CROWDED)
@@ -220,9 +266,12 @@ impl Wording<'_> {
         let name = self.first(nodes).name();
         let mut limits = self.cluster.inventory.csi_nodes.get(&name).into_iter().flat_map(|csi_node| &csi_node.limits);
         let limit = limits.find(|(own, _)| *own == driver).map(|&(_, limit)| limit).unwrap_or_default();
-        Draft::new(format!("its volumes would pass the {limit} that driver {driver} can attach to {name}"), distance::CROWDED)
-            .mark(self.pod.claims.first().map(|used| used.name.span).unwrap_or_default(), "needs attaching")
-            .evidence(limit.span, format!("the limit on {name}"))
-            .advise("add a node, or use an instance type that attaches more volumes")
+        Draft::new(
+            format!("its volumes would pass the {limit} that driver {driver} can attach to {name}"),
+            distance::CROWDED,
+        )
+        .mark(self.pod.claims.first().map(|used| used.name.span).unwrap_or_default(), "needs attaching")
+        .evidence(limit.span, format!("the limit on {name}"))
+        .advise("add a node, or use an instance type that attaches more volumes")
     }
 }

@@ -103,13 +103,17 @@ impl Inventory {
                 self.namespace_selectors.extend(node_selector.map(|selector| (name, selector)));
             }
             Object::Pod(pod) => self.pods.push(pod),
-            Object::Workload(workload) if workload.meta.is_live() => self.live_workloads.extend([(workload.meta.id, workload)]),
+            Object::Workload(workload) if workload.meta.is_live() => {
+                self.live_workloads.extend([(workload.meta.id, workload)])
+            }
             Object::Workload(workload) => self.manifests.push(workload),
             Object::Claim(claim) => self.claims.extend([((namespace, name), claim)]),
             Object::Volume(volume) => self.volumes.extend([(name, volume)]),
             Object::StorageClass(class) => self.storage_classes.extend([(name, class)]),
             Object::CsiNode(node) => self.csi_nodes.extend([(name, node)]),
-            Object::CsiDriver { tracks_capacity, .. } => self.capacity_tracking_drivers.extend(tracks_capacity.then_some(name)),
+            Object::CsiDriver { tracks_capacity, .. } => {
+                self.capacity_tracking_drivers.extend(tracks_capacity.then_some(name))
+            }
             Object::StorageCapacity(capacity) => self.storage_capacities.push(capacity),
             Object::Attachment(attachment) => self.attachments.push(attachment),
             Object::PriorityClass(class) => self.priority_classes.extend([(name, class)]),

@@ -122,7 +122,8 @@ pub struct Reader {
 impl Reader {
     /// `None` for a kind that scheduling does not read.
     pub fn read(&self, root: Value<'_>, api_version: &str, kind: &str, is_context: bool) -> Option<Object> {
-        let meta = || Meta::read(root, kind, (!CLUSTER_WIDE.contains(&kind)).then_some(self.default_namespace), is_context);
+        let meta =
+            || Meta::read(root, kind, (!CLUSTER_WIDE.contains(&kind)).then_some(self.default_namespace), is_context);
         Some(match (group(api_version), kind) {
             ("", "Pod") => Object::Pod(PodObject::read(root, meta()).into()),
             ("", "Node") => Object::Node(Node::read(root, meta()).into()),
@@ -140,10 +141,13 @@ impl Reader {
             ("", "Service") => Object::Service(Service::read(root, meta()).into()),
             ("storage.k8s.io", "StorageClass") => Object::StorageClass(StorageClass::read(root, meta()).into()),
             ("storage.k8s.io", "CSINode") => Object::CsiNode(CsiNode::read(root, meta()).into()),
-            ("storage.k8s.io", "CSIDriver") => {
-                Object::CsiDriver { meta: meta().into(), tracks_capacity: is_true(root.get("spec").get("storageCapacity")) }
+            ("storage.k8s.io", "CSIDriver") => Object::CsiDriver {
+                meta: meta().into(),
+                tracks_capacity: is_true(root.get("spec").get("storageCapacity")),
+            },
+            ("storage.k8s.io", "CSIStorageCapacity") => {
+                Object::StorageCapacity(StorageCapacity::read(root, meta()).into())
             }
-            ("storage.k8s.io", "CSIStorageCapacity") => Object::StorageCapacity(StorageCapacity::read(root, meta()).into()),
             ("storage.k8s.io", "VolumeAttachment") => Object::Attachment(Attachment::read(root, meta()).into()),
             ("scheduling.k8s.io", "PriorityClass") => Object::PriorityClass(PriorityClass::read(root, meta()).into()),
             ("node.k8s.io", "RuntimeClass") => Object::RuntimeClass(RuntimeClass::read(root, meta()).into()),

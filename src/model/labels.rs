@@ -17,7 +17,8 @@ pub struct Labels(Vec<Label>);
 
 impl Labels {
     pub(super) fn read(map: Value<'_>) -> Labels {
-        let labels = map.entries().map(|entry| Label { key: name(entry.key), value: name(entry.value), span: entry.span() });
+        let labels =
+            map.entries().map(|entry| Label { key: name(entry.key), value: name(entry.value), span: entry.span() });
         Labels(labels.collect())
     }
 

@@ -25,7 +25,7 @@ pub use kinds::{CustomKind, Object, Reader};
 pub use labels::{Label, Labels};
 pub use meta::{Meta, ObjectId, Owner};
 pub use node::Node;
-pub use pod::{Phase, PodObject, PodStatus};
+pub use pod::{Phase, PodObject, PodStatus, Waiting};
 pub use pod_spec::{Container, ContainerRole, Disk, HostPort, PodSpec, PodVolume};
 pub use policy::{Autoscaler, Budget, LimitRange, Limits, PriorityClass, Quota, RuntimeClass, Service};
 pub use pool::{KarpenterPool, SizedPool};

@@ -56,7 +56,8 @@ impl Node {
             allocatable,
             capacity,
             images: images.collect(),
-            has_autoscaler_annotation: annotations.any(|entry| entry.name().starts_with("cluster-autoscaler.kubernetes.io/")),
+            has_autoscaler_annotation: annotations
+                .any(|entry| entry.name().starts_with("cluster-autoscaler.kubernetes.io/")),
             ..Node::default()
         }
     }
@@ -73,7 +74,9 @@ impl Node {
     pub fn assume_kubelet_defaults(&mut self) {
         let own_name = self.name();
         self.meta.labels.set_if_absent(HOSTNAME, own_name);
-        for (key, beta_key, usual) in [(OS, "beta.kubernetes.io/os", "linux"), (ARCH, "beta.kubernetes.io/arch", "amd64")] {
+        for (key, beta_key, usual) in
+            [(OS, "beta.kubernetes.io/os", "linux"), (ARCH, "beta.kubernetes.io/arch", "amd64")]
+        {
             let written = self.labels().lookup(key).or(self.labels().lookup(beta_key));
             for key in [key, beta_key] {
                 self.meta.labels.set_if_absent(key, written.unwrap_or(usual.into()));
@@ -82,7 +85,8 @@ impl Node {
         }
         self.is_size_partial = true;
         if !self.allocatable.is_empty() {
-            self.allocatable.set_if_absent(Amount::unwritten(*well_known::PODS, Quantity::from_units(DEFAULT_POD_SLOTS)));
+            self.allocatable
+                .set_if_absent(Amount::unwritten(*well_known::PODS, Quantity::from_units(DEFAULT_POD_SLOTS)));
         }
     }
 

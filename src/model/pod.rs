@@ -110,9 +110,12 @@ impl PodStatus {
         }
         let container_name = name(container.get("name"));
         let asked = spec.containers.iter().find(|candidate| candidate.name.item == container_name);
-        let lists = [container.get("resources").get("requests"), container.get("allocatedResources")].map(ResourceList::read);
+        let lists =
+            [container.get("resources").get("requests"), container.get("allocatedResources")].map(ResourceList::read);
         // Nearly always all three agree, and a large dump should not pay to store that.
-        if self.is_resize_infeasible || asked.is_some_and(|asked| lists.iter().any(|list| *list != asked.resources.requests)) {
+        if self.is_resize_infeasible
+            || asked.is_some_and(|asked| lists.iter().any(|list| *list != asked.resources.requests))
+        {
             self.allocated.extend(lists.map(|list| (container_name, list)));
         }
     }

@@ -69,9 +69,15 @@ pub struct HostPort {
 
 #[derive(Clone, Debug)]
 pub enum PodVolume {
-    Claim { volume: Name, claim: Word },
+    Claim {
+        volume: Name,
+        claim: Word,
+    },
     /// A generic ephemeral volume: each pod gets a claim of its own from the template.
-    Ephemeral { volume: Word, template: Arc<Claim> },
+    Ephemeral {
+        volume: Word,
+        template: Arc<Claim>,
+    },
     Disk(Spanned<Disk>),
 }
 
@@ -168,7 +174,8 @@ impl Container {
         let host_ports = value.get("ports").items().filter_map(|item| {
             let written = integer(item.get("hostPort")).filter(|port| port.item > 0);
             let port = written.or_else(|| integer(item.get("containerPort")).filter(|_| host_network))?;
-            let or_default = |field, default| optional_word(item.get(field)).map_or(Name::from(default), |word| word.item);
+            let or_default =
+                |field, default| optional_word(item.get(field)).map_or(Name::from(default), |word| word.item);
             let (protocol, ip) = (or_default("protocol", "TCP"), or_default("hostIP", ANY_ADDRESS));
             Some(Spanned::new(HostPort { port: port.item, protocol, ip }, port.span))
         });
@@ -205,7 +212,10 @@ impl PodVolume {
             let source = entry.value;
             let disk = |kind, id: &str, is_shareable| {
                 let monitors = source.get("monitors").items().map(name).collect();
-                Some(PodVolume::Disk(Spanned::new(Disk { kind, id: id.into(), monitors, is_shareable }, entry.key.span())))
+                Some(PodVolume::Disk(Spanned::new(
+                    Disk { kind, id: id.into(), monitors, is_shareable },
+                    entry.key.span(),
+                )))
             };
             let read_only = || is_true(source.get("readOnly"));
             match entry.name() {

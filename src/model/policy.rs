@@ -75,7 +75,8 @@ impl LimitRange {
 impl Limits {
     fn read(item: Value<'_>) -> Limits {
         let [min, max, max_ratio, mut default_limit, mut default_request] =
-            ["min", "max", "maxLimitRequestRatio", "default", "defaultRequest"].map(|field| ResourceList::read(item.get(field)));
+            ["min", "max", "maxLimitRequestRatio", "default", "defaultRequest"]
+                .map(|field| ResourceList::read(item.get(field)));
         default_limit.fill_from(&max, AmountSource::Written);
         default_request.fill_from(&default_limit, AmountSource::Written);
         default_request.fill_from(&min, AmountSource::Written);
@@ -99,7 +100,8 @@ impl Quota {
         let plain = spec.get("scopes").items().map(|scope| Requirement::new(word(scope), Operator::Exists, Vec::new()));
         let selected = spec.get("scopeSelector").get("matchExpressions");
         let selected = Requirement::read_list(selected).zip(selected.items());
-        let selected = selected.map(|(requirement, item)| Requirement { key: word(item.get("scopeName")), ..requirement.item });
+        let selected =
+            selected.map(|(requirement, item)| Requirement { key: word(item.get("scopeName")), ..requirement.item });
         Quota {
             meta,
             hard: ResourceList::read(spec.get("hard")),
@@ -161,6 +163,9 @@ pub struct Service {
 
 impl Service {
     pub(super) fn read(root: Value<'_>, meta: Meta) -> Service {
-        Service { meta, selector: LabelSelector { requirements: Requirement::read_map(root.get("spec").get("selector")) } }
+        Service {
+            meta,
+            selector: LabelSelector { requirements: Requirement::read_map(root.get("spec").get("selector")) },
+        }
     }
 }

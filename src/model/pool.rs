@@ -2,6 +2,7 @@
 
 use super::labels::Labels;
 use super::meta::Meta;
+use super::node::Node;
 use super::resources::ResourceList;
 use super::selector::Requirement;
 use super::spanned::{Name, Spanned, Word, integer};
@@ -19,6 +20,16 @@ pub struct SizedPool {
     pub allocatable: Spanned<ResourceList>,
     pub min: usize,
     pub max: usize,
+}
+
+impl SizedPool {
+    /// A real node belongs to the pool by its pool label, or else by having all the pool's labels.
+    pub fn includes(&self, node: &Node) -> bool {
+        match node.pool_name {
+            Some(own) => own == self.name.item,
+            None => !self.labels.is_empty() && self.labels.is_subset_of(node.labels()),
+        }
+    }
 }
 
 /// A Karpenter NodePool: any node whose labels meet the requirements, of any size.

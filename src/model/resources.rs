@@ -89,7 +89,10 @@ pub struct Resources {
 
 impl Resources {
     pub(super) fn read(value: Value<'_>) -> Resources {
-        Resources { requests: ResourceList::read(value.get("requests")), limits: ResourceList::read(value.get("limits")) }
+        Resources {
+            requests: ResourceList::read(value.get("requests")),
+            limits: ResourceList::read(value.get("limits")),
+        }
     }
 }
 
@@ -105,10 +108,13 @@ pub fn format_amount(resource: &str, quantity: Quantity) -> String {
     if !counts_bytes || units < 1000 {
         return if quantity.is_whole() { units.to_string() } else { format!("{}m", quantity.millis()) };
     }
-    const BINARY: [(&str, i64); 5] = [("Pi", 1 << 50), ("Ti", 1 << 40), ("Gi", 1 << 30), ("Mi", 1 << 20), ("Ki", 1 << 10)];
+    const BINARY: [(&str, i64); 5] =
+        [("Pi", 1 << 50), ("Ti", 1 << 40), ("Gi", 1 << 30), ("Mi", 1 << 20), ("Ki", 1 << 10)];
     const DECIMAL: [(&str, i64); 3] = [("T", 1_000_000_000_000), ("G", 1_000_000_000), ("M", 1_000_000)];
     const READABLE: i64 = 100_000;
-    if let Some((unit, size)) = BINARY.iter().chain(&DECIMAL).find(|(_, size)| units % size == 0 && units / size < READABLE) {
+    if let Some((unit, size)) =
+        BINARY.iter().chain(&DECIMAL).find(|(_, size)| units % size == 0 && units / size < READABLE)
+    {
         return format!("{}{unit}", units / size);
     }
     let (unit, size) = BINARY.into_iter().find(|&(_, size)| units >= size).unwrap_or(("", 1));

@@ -99,7 +99,8 @@ pub struct Attachment {
 impl StorageTraits {
     fn read(object: Value<'_>, size: Value<'_>) -> StorageTraits {
         let spec = object.get("spec");
-        let class = [annotation(object, CLASS_ANNOTATION), spec.get("storageClassName")].into_iter().find(|v| v.is_set());
+        let class =
+            [annotation(object, CLASS_ANNOTATION), spec.get("storageClassName")].into_iter().find(|v| v.is_set());
         let modes = spec.get("accessModes").items().map(|item| {
             let mode = match item.text() {
                 "ReadWriteOncePod" => AccessMode::ReadWriteOncePod,
@@ -190,7 +191,8 @@ impl StorageClass {
             let requirements = Requirement::read_list(term.get("matchLabelExpressions")).collect();
             Spanned::new(NodeTerm { requirements }, term.span())
         });
-        let default_keys = ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
+        let default_keys =
+            ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
         StorageClass {
             meta,
             provisioner: word(root.get("provisioner")),
@@ -214,7 +216,8 @@ impl StorageClass {
 impl CsiNode {
     pub(super) fn read(root: Value<'_>, meta: Meta) -> CsiNode {
         let drivers = root.get("spec").get("drivers").items();
-        let limits = drivers.filter_map(|driver| Some((name(driver.get("name")), integer(driver.get("allocatable").get("count"))?)));
+        let limits = drivers
+            .filter_map(|driver| Some((name(driver.get("name")), integer(driver.get("allocatable").get("count"))?)));
         CsiNode { meta, limits: limits.collect() }
     }
 }

@@ -51,7 +51,10 @@ impl Taint {
     pub(super) fn read_list(list: Value<'_>) -> Vec<Spanned<Taint>> {
         let taints = list.items().filter_map(|item| {
             let effect = Effect::parse(item.get("effect").text())?;
-            Some(Spanned::new(Taint { key: name(item.get("key")), value: name(item.get("value")), effect }, item.span()))
+            Some(Spanned::new(
+                Taint { key: name(item.get("key")), value: name(item.get("value")), effect },
+                item.span(),
+            ))
         });
         taints.collect()
     }

@@ -97,3 +97,18 @@ pub fn is_built_in_taint(key: &str) -> bool {
             .iter()
             .any(|prefix| key.starts_with(prefix))
 }
+
+/// Keys that Kubernetes or a cloud manages, and uses as a label in one place and as a taint in another.
+pub fn is_platform_key(key: &str) -> bool {
+    const DOMAINS: [&str; 7] = [
+        "kubernetes.io",
+        "k8s.io",
+        "cloud.google.com",
+        "kubernetes.azure.com",
+        "eks.amazonaws.com",
+        "karpenter.sh",
+        "nvidia.com",
+    ];
+    is_built_in_taint(key)
+        || key.split_once('/').is_some_and(|(prefix, _)| DOMAINS.iter().any(|domain| prefix.ends_with(domain)))
+}

@@ -40,16 +40,26 @@ pub enum Controller {
     Deployment,
     /// Also a ReplicationController.
     ReplicaSet,
-    StatefulSet { is_ordered: bool, first_ordinal: i64, claims: Vec<Arc<Claim>> },
+    StatefulSet {
+        is_ordered: bool,
+        first_ordinal: i64,
+        claims: Vec<Arc<Claim>>,
+    },
     DaemonSet,
-    Job { is_indexed: bool, is_scheduled: bool },
+    Job {
+        is_indexed: bool,
+        is_scheduled: bool,
+    },
     /// A custom resource, whose controller we know only by its template and count.
     Custom,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Strategy {
-    Rolling { surge: Spanned<Portion>, unavailable: Spanned<Portion> },
+    Rolling {
+        surge: Spanned<Portion>,
+        unavailable: Spanned<Portion>,
+    },
     /// Old pods go before new ones come.
     Recreate,
 }
@@ -63,7 +73,8 @@ pub enum Portion {
 
 impl Portion {
     pub(super) fn read(value: Value<'_>) -> Option<Spanned<Portion>> {
-        let percent = || value.text().strip_suffix('%')?.parse::<i32>().ok().map(|percent| Portion::Percent(percent.into()));
+        let percent =
+            || value.text().strip_suffix('%')?.parse::<i32>().ok().map(|percent| Portion::Percent(percent.into()));
         let portion = integer(value).map(|count| Portion::Count(count.item)).or_else(percent)?;
         Some(Spanned::new(portion, value.span()))
     }
@@ -124,7 +135,8 @@ impl Workload {
             "ReplicationController" => {
                 workload.controller = Controller::ReplicaSet;
                 let requirements = Requirement::read_map(spec.get("selector"));
-                workload.selector = (!requirements.is_empty()).then(|| Spanned::unwritten(LabelSelector { requirements }));
+                workload.selector =
+                    (!requirements.is_empty()).then(|| Spanned::unwritten(LabelSelector { requirements }));
             }
             _ => workload.controller = Controller::ReplicaSet,
         }
@@ -179,7 +191,9 @@ fn read_stateful_set(spec: Value<'_>) -> Controller {
     Controller::StatefulSet {
         is_ordered: spec.get("podManagementPolicy").text() != "Parallel",
         first_ordinal: integer(spec.get("ordinals").get("start")).map_or(0, |start| start.item),
-        claims: claims.map(|claim| Arc::new(Claim::read_template(claim, word(claim.get("metadata").get("name"))))).collect(),
+        claims: claims
+            .map(|claim| Arc::new(Claim::read_template(claim, word(claim.get("metadata").get("name")))))
+            .collect(),
     }
 }
 
@@ -189,10 +203,15 @@ impl Strategy {
         if first_placeholder(written).is_some() {
             return None;
         }
-        let portion = |name, default| Portion::read(written.get("rollingUpdate").get(name)).unwrap_or(Spanned::unwritten(default));
+        let portion = |name, default| {
+            Portion::read(written.get("rollingUpdate").get(name)).unwrap_or(Spanned::unwritten(default))
+        };
         let strategy = match written.get("type").text() {
             "Recreate" | "OnDelete" => Strategy::Recreate,
-            _ => Strategy::Rolling { surge: portion("maxSurge", surge), unavailable: portion("maxUnavailable", unavailable) },
+            _ => Strategy::Rolling {
+                surge: portion("maxSurge", surge),
+                unavailable: portion("maxUnavailable", unavailable),
+            },
         };
         Some(Spanned::new(strategy, if written.is_set() { key_span(spec, field) } else { Span::NOWHERE }))
     }

@@ -54,7 +54,8 @@ impl ClaimState {
 
 /// The claim's class, after the default is applied. Empty means none.
 pub fn class_of(claim: &Claim, inventory: &Inventory) -> Name {
-    let default = || inventory.default_storage_class().filter(|_| !claim.meta.is_dumped).map(|class| class.meta.id.name);
+    let default =
+        || inventory.default_storage_class().filter(|_| !claim.meta.is_dumped).map(|class| class.meta.id.name);
     claim.traits.class.map(|class| class.item).or_else(default).unwrap_or_default()
 }
 
@@ -80,9 +81,12 @@ pub fn claim_state(pod: &Pod, used: &ClaimUse, cluster: &Cluster) -> ClaimState 
         return ClaimState::Bound(volume.clone());
     }
     if let Some(name) = claim.volume_name {
-        let problem = if claim.is_bind_completed { ClaimProblem::MissingVolume } else { ClaimProblem::NoMatchingVolume };
+        let problem =
+            if claim.is_bind_completed { ClaimProblem::MissingVolume } else { ClaimProblem::NoMatchingVolume };
         return match inventory.volumes.get(&name.item) {
-            _ if !claim.is_bind_completed && claim.has_phase("Pending") => ClaimState::Blocked(ClaimProblem::StillPending),
+            _ if !claim.is_bind_completed && claim.has_phase("Pending") => {
+                ClaimState::Blocked(ClaimProblem::StillPending)
+            }
             Some(volume) => ClaimState::Bound(volume.clone()),
             None => absent("PersistentVolume", name.span, problem),
         };
@@ -133,12 +137,18 @@ pub(super) fn candidate_volumes(claim: &Claim, cluster: &Cluster) -> Vec<Arc<Vol
     let is_named_by_a_claim = |volume: &Volume| {
         let name = volume.meta.id.name;
         !volume.meta.is_dumped
-            && cluster.inventory.claims.values().any(|other| !other.has_phase("Pending") && other.volume_name.is_some_and(|own| own.item == name))
+            && cluster
+                .inventory
+                .claims
+                .values()
+                .any(|other| !other.has_phase("Pending") && other.volume_name.is_some_and(|own| own.item == name))
     };
     let mut free: Vec<Arc<Volume>> = compatible
         .filter(|volume| volume.is_available && volume.claim.is_none() && !cluster.is_volume_taken(volume.meta.id.name))
         .filter(|volume| claim.selector.as_ref().is_none_or(|selector| selector.matches(&volume.meta.labels)))
-        .filter(|volume| wanted.modes.iter().all(|mode| volume.traits.modes.contains(mode)) && !is_named_by_a_claim(volume))
+        .filter(|volume| {
+            wanted.modes.iter().all(|mode| volume.traits.modes.contains(mode)) && !is_named_by_a_claim(volume)
+        })
         .cloned()
         .collect();
     free.sort_by_key(|volume| volume.traits.size.item);

@@ -105,7 +105,11 @@ impl Judge {
     }
 
     /// The given nodes, grouped by their rejections, in order of first appearance.
-    pub fn groups(&mut self, cluster: &Cluster, nodes: impl Iterator<Item = NodeId>) -> Vec<(Vec<Rejection>, Vec<NodeId>)> {
+    pub fn groups(
+        &mut self,
+        cluster: &Cluster,
+        nodes: impl Iterator<Item = NodeId>,
+    ) -> Vec<(Vec<Rejection>, Vec<NodeId>)> {
         let mut groups: Vec<(Vec<Rejection>, Vec<NodeId>)> = Vec::new();
         let (mut places, mut found) = (FxHashMap::default(), Vec::new());
         for node in nodes {

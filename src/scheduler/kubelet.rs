@@ -11,7 +11,8 @@ use crate::model::Name;
 use crate::model::well_known::OS;
 
 pub(super) fn filters(setup: &mut Setup<'_>) -> Vec<Box<dyn Filter>> {
-    let named = NamedNode { name: setup.pod.spec.node_name.unwrap_or_default().item, os: setup.pod.spec.os.map(|os| os.item) };
+    let named =
+        NamedNode { name: setup.pod.spec.node_name.unwrap_or_default().item, os: setup.pod.spec.os.map(|os| os.item) };
     let filters = [
         boxed(Some(named)),
         boxed(Some(NodeResourcesFit::for_kubelet(setup))),

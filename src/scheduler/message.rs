@@ -23,10 +23,11 @@ pub fn scheduler_message<'a>(
         return "no nodes available to schedule pods".into();
     }
     let narrowed = narrowed_names(&pod.spec);
-    let claim_problems = groups.clone().flat_map(|(rejections, _)| rejections).filter_map(|rejection| match *rejection {
-        Rejection::Claim { claim, problem } => Some((problem.stage(), claim, problem)),
-        _ => None,
-    });
+    let claim_problems =
+        groups.clone().flat_map(|(rejections, _)| rejections).filter_map(|rejection| match *rejection {
+            Rejection::Claim { claim, problem } => Some((problem.stage(), claim, problem)),
+            _ => None,
+        });
     let body = if narrowed.as_ref().is_some_and(Vec::is_empty) {
         "pod affinity terms conflict".into()
     } else if let Some((_, claim, problem)) = claim_problems.min() {
@@ -34,14 +35,20 @@ pub fn scheduler_message<'a>(
     } else {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         for (rejections, nodes) in groups {
-            let is_tried = |&&node: &&NodeId| narrowed.as_ref().is_none_or(|names| names.contains(&cluster.node(node).name()));
+            let is_tried =
+                |&&node: &&NodeId| narrowed.as_ref().is_none_or(|names| names.contains(&cluster.node(node).name()));
             let tried = nodes.iter().filter(is_tried).count();
             *counts.entry("node(s) didn't satisfy plugin(s) [NodeAffinity]".into()).or_default() += nodes.len() - tried;
             for reason in Rejection::reported(rejections).iter().map(|&rejection| reason(rejection)).unique() {
                 *counts.entry(reason).or_default() += tried;
             }
         }
-        counts.iter().filter(|&(_, &count)| count > 0).map(|(reason, count)| format!("{count} {reason}")).sorted().join(", ")
+        counts
+            .iter()
+            .filter(|&(_, &count)| count > 0)
+            .map(|(reason, count)| format!("{count} {reason}"))
+            .sorted()
+            .join(", ")
     };
     format!("0/{total} nodes are available: {body}.")
 }
@@ -52,7 +59,9 @@ fn claim_message(pod: &Pod, index: usize, problem: ClaimProblem) -> String {
     let volume = used.claim.as_ref().and_then(|claim| claim.volume_name).unwrap_or_default();
     match problem {
         ClaimProblem::Missing => format!("persistentvolumeclaim \"{name}\" not found"),
-        ClaimProblem::Lost => format!("persistentvolumeclaim \"{name}\" bound to non-existent persistentvolume \"{volume}\""),
+        ClaimProblem::Lost => {
+            format!("persistentvolumeclaim \"{name}\" bound to non-existent persistentvolume \"{volume}\"")
+        }
         ClaimProblem::Deleting => format!("persistentvolumeclaim \"{name}\" is being deleted"),
         ClaimProblem::NotOwned => {
             format!("PVC {namespace}/{name} was not created for pod {} (pod is not owner)", pod.qualified_name())

@@ -72,6 +72,10 @@ fn for_each_bucket(pod: &Pod, mut visit: impl FnMut(Bucket)) {
     }
     if !pod.claims.is_empty() {
         visit(Bucket::AnyClaim);
-        pod.claims.iter().map(|used| used.name.item).unique().for_each(|name| visit(Bucket::Claim((pod.namespace, name))));
+        pod.claims
+            .iter()
+            .map(|used| used.name.item)
+            .unique()
+            .for_each(|name| visit(Bucket::Claim((pod.namespace, name))));
     }
 }

@@ -38,7 +38,9 @@ pub fn is_waiting_for_victims(judge: &mut Judge, cluster: &Cluster) -> bool {
     let nominated = judge.pod.status().and_then(|status| cluster.find_node(status.nominated_node?.item));
     let Some(node) = nominated.filter(|&node| is_resolvable(judge, cluster, node)) else { return false };
     cluster.residents_on(node).iter().map(|&id| &cluster.resident(id).pod).any(|other| {
-        other.priority < judge.pod.priority && other.is_terminating() && other.status().is_some_and(|status| status.was_preempted)
+        other.priority < judge.pod.priority
+            && other.is_terminating()
+            && other.status().is_some_and(|status| status.was_preempted)
     })
 }
 
@@ -63,9 +65,16 @@ fn is_resolvable(judge: &mut Judge, cluster: &Cluster, node: NodeId) -> bool {
     Rejection::reported(&judge.rejections(cluster, node)).iter().all(|rejection| rejection.is_resolvable())
 }
 
-fn on_node(judge: &mut Judge, cluster: &Cluster, node: NodeId, priority: i64, allowances: &[OnceCell<i64>]) -> Option<Candidate> {
+fn on_node(
+    judge: &mut Judge,
+    cluster: &Cluster,
+    node: NodeId,
+    priority: i64,
+    allowances: &[OnceCell<i64>],
+) -> Option<Candidate> {
     let pod_of = |id: ResidentId| &*cluster.resident(id).pod;
-    let mut lower: Vec<ResidentId> = cluster.residents_on(node).iter().copied().filter(|&id| pod_of(id).priority < priority).collect();
+    let mut lower: Vec<ResidentId> =
+        cluster.residents_on(node).iter().copied().filter(|&id| pod_of(id).priority < priority).collect();
     if lower.is_empty() || !is_resolvable(judge, cluster, node) {
         return None;
     }
@@ -95,7 +104,11 @@ fn on_node(judge: &mut Judge, cluster: &Cluster, node: NodeId, priority: i64, al
 }
 
 /// Pairs each pod with a budget that it would break if it and all before it were evicted.
-fn with_broken_budgets(pods: &[ResidentId], cluster: &Cluster, allowances: &[OnceCell<i64>]) -> Vec<(ResidentId, Option<Name>)> {
+fn with_broken_budgets(
+    pods: &[ResidentId],
+    cluster: &Cluster,
+    allowances: &[OnceCell<i64>],
+) -> Vec<(ResidentId, Option<Name>)> {
     let budgets = &cluster.inventory.budgets;
     let mut spent = vec![0; budgets.len()];
     let paired = pods.iter().map(|&id| {
@@ -115,14 +128,18 @@ fn with_broken_budgets(pods: &[ResidentId], cluster: &Cluster, allowances: &[Onc
 fn protects(budget: &Budget, pod: &Pod) -> bool {
     budget.meta.id.namespace == pod.namespace
         && !pod.labels.is_empty()
-        && budget.selector.as_ref().is_some_and(|selector| !selector.requirements.is_empty() && selector.matches(&pod.labels))
+        && budget
+            .selector
+            .as_ref()
+            .is_some_and(|selector| !selector.requirements.is_empty() && selector.matches(&pod.labels))
         && !budget.disrupted_pods.contains(&pod.name)
 }
 
 /// From the status, or else what the disruption controller would write there.
 fn disruptions_allowed(budget: &Budget, cluster: &Cluster) -> i64 {
     budget.disruptions_allowed.unwrap_or_else(|| {
-        let healthy = cluster.residents().filter(|other| protects(budget, &other.pod) && !other.pod.is_terminating()).count();
+        let healthy =
+            cluster.residents().filter(|other| protects(budget, &other.pod) && !other.pod.is_terminating()).count();
         let above_minimum = budget.min_available.map(|minimum| healthy.saturating_sub(minimum.rounded_up(healthy)));
         above_minimum.or(budget.max_unavailable.map(|maximum| maximum.rounded_up(healthy))).unwrap_or(0) as i64
     })

@@ -13,7 +13,13 @@ pub struct NodeScore {
     pub parts: Vec<PluginScore>,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl NodeScore {
+    pub fn of(&self, plugin: &str) -> PluginScore {
+        self.parts.iter().copied().find(|part| part.plugin == plugin).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub struct PluginScore {
     pub plugin: &'static str,
     /// Before normalising: for preferences, the sum of the user's own weights.
@@ -49,7 +55,8 @@ impl Ranker {
 
     /// Every node's score from every plugin, best first.
     pub fn table(&self, feasible: &[NodeId]) -> Vec<NodeScore> {
-        let mut table: Vec<NodeScore> = feasible.iter().map(|&node| NodeScore { node, total: 0, parts: Vec::new() }).collect();
+        let mut table: Vec<NodeScore> =
+            feasible.iter().map(|&node| NodeScore { node, total: 0, parts: Vec::new() }).collect();
         for scorer in &self.scorers {
             let mut raw = vec![0; feasible.len()];
             scorer.score(feasible, &mut raw);

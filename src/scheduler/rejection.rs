@@ -11,32 +11,78 @@ pub enum Rejection {
     OtherNodeNamed,
     OperatingSystem,
     Taint(Taint),
-    Selector { entry: usize, has_key: bool },
+    Selector {
+        entry: usize,
+        has_key: bool,
+    },
     /// A failing requirement of the required term that comes closest to matching.
-    Affinity { term: usize, requirement: usize, has_key: bool },
+    Affinity {
+        term: usize,
+        requirement: usize,
+        has_key: bool,
+    },
     /// Required node affinity has no term that could match anything.
     NoUsableTerm,
-    Port { port: usize },
+    Port {
+        port: usize,
+    },
     TooManyPods,
-    Resource { name: Name, exceeds_node: bool },
-    DiskInUse { volume: usize },
-    ClaimInUse { claim: usize },
-    AttachLimit { driver: Name },
+    Resource {
+        name: Name,
+        exceeds_node: bool,
+    },
+    DiskInUse {
+        volume: usize,
+    },
+    ClaimInUse {
+        claim: usize,
+    },
+    AttachLimit {
+        driver: Name,
+    },
     /// The claim is unusable on every node.
-    Claim { claim: usize, problem: ClaimProblem },
-    VolumeAffinity { claim: usize },
-    SelectedOtherNode { claim: usize },
-    NoVolume { claim: usize },
-    OutsideClassTopology { claim: usize },
-    NoStorage { claim: usize },
-    VolumeZone { claim: usize, key: Name },
-    SpreadKeyMissing { constraint: usize },
-    Skew { constraint: usize },
-    AffinityKeyMissing { term: usize },
-    AffinityUnmet { term: usize },
-    AntiAffinity { term: usize },
+    Claim {
+        claim: usize,
+        problem: ClaimProblem,
+    },
+    VolumeAffinity {
+        claim: usize,
+    },
+    SelectedOtherNode {
+        claim: usize,
+    },
+    NoVolume {
+        claim: usize,
+    },
+    OutsideClassTopology {
+        claim: usize,
+    },
+    NoStorage {
+        claim: usize,
+    },
+    VolumeZone {
+        claim: usize,
+        key: Name,
+    },
+    SpreadKeyMissing {
+        constraint: usize,
+    },
+    Skew {
+        constraint: usize,
+    },
+    AffinityKeyMissing {
+        term: usize,
+    },
+    AffinityUnmet {
+        term: usize,
+    },
+    AntiAffinity {
+        term: usize,
+    },
     /// A running pod's anti-affinity forbids this one.
-    Repelled { key: Name },
+    Repelled {
+        key: Name,
+    },
 }
 
 impl Rejection {
@@ -60,7 +106,27 @@ impl Rejection {
             | OutsideClassTopology { .. }
             | NoStorage { .. } => "VolumeBinding",
             SpreadKeyMissing { .. } | Skew { .. } => "PodTopologySpread",
-            AffinityKeyMissing { .. } | AffinityUnmet { .. } | AntiAffinity { .. } | Repelled { .. } => "InterPodAffinity",
+            AffinityKeyMissing { .. } | AffinityUnmet { .. } | AntiAffinity { .. } | Repelled { .. } => {
+                "InterPodAffinity"
+            }
+        }
+    }
+
+    /// A word or two, for tallies and grids.
+    pub fn kind(self) -> &'static str {
+        use Rejection::*;
+        match self {
+            Cordoned => "cordon",
+            OtherNodeNamed | OperatingSystem => "nodeName",
+            Taint(_) => "taint",
+            Selector { .. } | Affinity { .. } | NoUsableTerm => "labels",
+            Port { .. } => "host port",
+            TooManyPods => "pod slots",
+            Resource { name, .. } => name.as_str(),
+            SpreadKeyMissing { .. } | Skew { .. } => "spread",
+            AffinityKeyMissing { .. } | AffinityUnmet { .. } => "pod affinity",
+            AntiAffinity { .. } | Repelled { .. } => "anti-affinity",
+            _ => "volume",
         }
     }
 
@@ -85,7 +151,8 @@ impl Rejection {
     pub fn reported(all: &[Rejection]) -> &[Rejection] {
         let Some(first) = all.first() else { return all };
         let gives_several = matches!(first.plugin(), "NodeResourcesFit" | "VolumeBinding");
-        let count = if gives_several { all.iter().take_while(|next| next.plugin() == first.plugin()).count() } else { 1 };
+        let count =
+            if gives_several { all.iter().take_while(|next| next.plugin() == first.plugin()).count() } else { 1 };
         &all[..count]
     }
 }

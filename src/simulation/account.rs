@@ -34,6 +34,8 @@ pub struct Account {
     pub refusal: Option<Refusal>,
     pub denial: Option<Denial>,
     pub doubts: Vec<Doubt>,
+    /// How many replicas fit and how many are wanted, when `pod` is the first that does not.
+    pub shortfall: Option<(usize, usize)>,
     /// The node that the scheduler would preempt on.
     pub preempts_on: Option<Name>,
     /// For a pod that is running, and judged as if it had to be placed again.
@@ -62,6 +64,7 @@ impl Account {
             refusal: None,
             denial: subject.denial().filter(|_| own_pod.is_none()).cloned(),
             doubts: Vec::new(),
+            shortfall: None,
             preempts_on: None,
             runs_on: None,
         };
@@ -92,10 +95,15 @@ impl Account {
         let may_preempt = feasible.is_empty() && !preemption::is_waiting_for_victims(&mut judge, cluster);
         let candidates = if may_preempt { preemption::candidates(&mut judge, cluster) } else { Vec::new() };
         let accounts = cluster.node_ids().map(|id| {
-            let victims = candidates.iter().filter(|candidate| candidate.node == id).flat_map(|candidate| &candidate.victims);
+            let victims =
+                candidates.iter().filter(|candidate| candidate.node == id).flat_map(|candidate| &candidate.victims);
             NodeAccount {
                 node: cluster.node(id).clone(),
-                reasons: judge.rejections(cluster, id).into_iter().map(|rejection| wording.reason(rejection, &[id])).collect(),
+                reasons: judge
+                    .rejections(cluster, id)
+                    .into_iter()
+                    .map(|rejection| wording.reason(rejection, &[id]))
+                    .collect(),
                 victims: victims.map(|&victim| cluster.resident(victim).pod.id()).collect(),
                 score: scores.remove(&id),
             }
@@ -106,15 +114,19 @@ impl Account {
         let mut log = Log::default();
         log.note(&judge.doubts);
         if !feasible.is_empty() {
-            log.note(feasible.iter().all(|&node| judge.is_unsized(cluster, node)).then_some(Doubt::NodeSize).as_slice());
-            let was_refused = pod.spec.gates.is_empty() && pod.status().is_some_and(|status| status.scheduler_message.is_some());
+            log.note(
+                feasible.iter().all(|&node| judge.is_unsized(cluster, node)).then_some(Doubt::NodeSize).as_slice(),
+            );
+            let was_refused =
+                pod.spec.gates.is_empty() && pod.status().is_some_and(|status| status.scheduler_message.is_some());
             log.note(was_refused.then_some(Doubt::StatusDisagrees).as_slice());
             self.verdict = if log.doubts.is_empty() { Verdict::Fits } else { Verdict::Unknown };
         } else {
             let excuse = diagnosis::reason_not_to_judge(&mut judge, world);
             log.note(excuse.as_slice());
             self.verdict = if excuse.is_some() { Verdict::Unknown } else { Verdict::Pending };
-            let target = daemons::target_of(&pod).filter(|_| subject.is_daemon_set()).and_then(|name| cluster.find_node(name));
+            let target =
+                daemons::target_of(&pod).filter(|_| subject.is_daemon_set()).and_then(|name| cluster.find_node(name));
             self.refusal = Some(diagnosis::refusal(world, &mut judge, target.map(|node| vec![node])));
         }
         self.doubts = log.doubts;
@@ -123,12 +135,16 @@ impl Account {
     /// Judges a pod as things stand, after taking it off its node if it has one.
     fn of_existing(world: &mut World, subjects: &[Subject], request: &Request, pod: &Arc<Pod>) -> Account {
         let subject = &subjects[request.0];
-        let Some(home) = pod.spec.node_name.filter(|_| pod.object.as_ref().is_some_and(|object| object.exists())) else {
+        let Some(home) = pod.spec.node_name.filter(|_| pod.object.as_ref().is_some_and(|object| object.exists()))
+        else {
             return Account::new(world, subjects, request, pod.clone());
         };
         let own = subject.existing.iter().filter(|each| Arc::ptr_eq(&each.pod, pod)).filter_map(|each| each.resident);
         own.for_each(|resident| world.delete(resident));
-        let template = subject.blueprint().filter(|_| request.1.is_none()).map(|each| each.pod(each.index_of(&pod.name).unwrap_or(0)));
+        let template = subject
+            .blueprint()
+            .filter(|_| request.1.is_none())
+            .map(|each| each.pod(each.index_of(&pod.name).unwrap_or(0)));
         let account = Account::new(world, subjects, request, template.unwrap_or_else(|| Arc::new(pod.unbound())));
         Account { verdict: Verdict::Fits, runs_on: Some(home.item), doubts: Vec::new(), ..account }
     }
@@ -138,20 +154,33 @@ impl Stage {
     /// Judges each request against the pods already bound, as if no other subject existed.
     pub fn accounts_alone(mut self, requests: &[Request]) -> Vec<Account> {
         let (world, subjects) = (&mut self.world, &self.subjects);
-        let pinned = subjects.iter().enumerate().filter(|(_, subject)| subject.is_bare_pod() && subject.origin == Origin::Manifest);
-        let pinned = pinned.filter(|(_, subject)| subject.existing.is_empty() && !subject.is_on_top()).filter_map(|(index, subject)| {
-            let node = world.cluster.find_node(subject.sample.spec.node_name?.item)?;
-            Some((index, world.cluster.bind(subject.sample.clone(), node)))
-        });
+        let pinned = subjects
+            .iter()
+            .enumerate()
+            .filter(|(_, subject)| subject.is_bare_pod() && subject.origin == Origin::Manifest);
+        let pinned = pinned.filter(|(_, subject)| subject.existing.is_empty() && !subject.is_on_top()).filter_map(
+            |(index, subject)| {
+                let node = world.cluster.find_node(subject.sample.spec.node_name?.item)?;
+                Some((index, world.cluster.bind(subject.sample.clone(), node)))
+            },
+        );
         let pinned = pinned.collect_vec();
         world.trials(requests, |world, request| {
             let subject = &subjects[request.0];
-            pinned.iter().filter(|(index, _)| *index == request.0).for_each(|&(_, resident)| world.cluster.evict(resident));
-            let existing = request.1.as_ref().or(subject.unbound_pods().next()).or(subject.existing.first().map(|each| &each.pod));
+            pinned
+                .iter()
+                .filter(|(index, _)| *index == request.0)
+                .for_each(|&(_, resident)| world.cluster.evict(resident));
+            let existing =
+                request.1.as_ref().or(subject.unbound_pods().next()).or(subject.existing.first().map(|each| &each.pod));
             match existing.filter(|_| request.1.is_some() || subject.origin != Origin::Manifest) {
                 Some(pod) => Account::of_existing(world, subjects, request, pod),
                 None => {
-                    subject.existing.iter().filter_map(|each| each.resident).for_each(|resident| world.delete(resident));
+                    subject
+                        .existing
+                        .iter()
+                        .filter_map(|each| each.resident)
+                        .for_each(|resident| world.delete(resident));
                     Account::new(world, subjects, request, subject.sample.clone())
                 }
             }
@@ -164,7 +193,9 @@ impl Simulation {
     pub fn accounts(&self, requests: &[Request]) -> Vec<Account> {
         let moment = |(index, pod): &Request| {
             let progress = &self.progress[*index];
-            let was_placed = |pod: &Arc<Pod>| pod.spec.node_name.is_none() && !progress.waiting.iter().any(|each| Arc::ptr_eq(&each.pod, pod));
+            let was_placed = |pod: &Arc<Pod>| {
+                pod.spec.node_name.is_none() && !progress.waiting.iter().any(|each| Arc::ptr_eq(&each.pod, pod))
+            };
             let looks_back = pod.as_ref().map_or(progress.waiting.is_empty(), was_placed);
             progress.log.witness.as_ref().filter(|_| looks_back).map(|&(checkpoint, _)| checkpoint)
         };
@@ -193,12 +224,15 @@ impl Simulation {
             let moment = progress.log.witness.as_ref().filter(|_| progress.waiting.is_empty());
             moment.into_iter().for_each(|&(checkpoint, _)| world.cluster.roll_back(checkpoint));
         }
-        let simulated = progress.waiting.first().map(|waiting| &waiting.pod).or(progress.log.witness.as_ref().map(|(_, pod)| pod));
+        let simulated =
+            progress.waiting.first().map(|waiting| &waiting.pod).or(progress.log.witness.as_ref().map(|(_, pod)| pod));
         let mut account = match (simulated, subject.existing.first()) {
             (None, Some(existing)) => Account::of_existing(world, subjects, request, &existing.pod),
             (pod, _) => Account::new(world, subjects, request, pod.unwrap_or(&subject.sample).clone()),
         };
         let outcome = &self.outcomes[index];
+        let is_short = outcome.obstacle.is_some() && (1..outcome.wanted).contains(&outcome.placed);
+        account.shortfall = is_short.then_some((outcome.placed, outcome.wanted));
         if let Some(super::Obstacle::Denied(denial)) = &outcome.obstacle {
             (account.verdict, account.denial) = (Verdict::Pending, Some(denial.clone()));
         } else if outcome.verdict() == Verdict::Unknown && outcome.preemptions.is_empty() {

@@ -13,7 +13,9 @@ use crate::scheduler::plugins::node_affinity::{narrowed_names, selects_node};
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
 
 pub fn belongs_on(pod: &Pod, node: &Node) -> bool {
-    pod.spec.node_name.is_none_or(|name| name.item == node.name()) && selects_node(&pod.spec, node) && tolerates_node(&pod.spec, node)
+    pod.spec.node_name.is_none_or(|name| name.item == node.name())
+        && selects_node(&pod.spec, node)
+        && tolerates_node(&pod.spec, node)
 }
 
 /// The node that the controller made this pod for.
@@ -31,7 +33,8 @@ pub fn unpinned(pod: &Pod) -> Arc<Pod> {
 pub fn fill(progress: &mut Progress, subject: &Subject, blueprint: &Blueprint, placer: &mut Placer<'_>) {
     let cluster = &placer.world.cluster;
     let running = progress.running.iter().map(|replica| cluster.node(cluster.resident(replica.resident).node).name());
-    let served: FxHashSet<Name> = running.chain(progress.waiting.iter().filter_map(|waiting| target_of(&waiting.pod))).collect();
+    let served: FxHashSet<Name> =
+        running.chain(progress.waiting.iter().filter_map(|waiting| target_of(&waiting.pod))).collect();
     let as_it_stands = !subject.is_reported() && !subject.existing.is_empty();
     let unserved = cluster.node_ids().filter(|&node| !as_it_stands && !served.contains(&cluster.node(node).name()));
     // Nodes added since the first pass were given their daemons when they were made.

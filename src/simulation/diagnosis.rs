@@ -29,7 +29,8 @@ pub fn diagnose(world: &mut World, waiting: &[Arc<Pod>], is_daemon_set: bool, lo
     let feasible = judge.feasible(cluster);
     let status = pod.status();
     let is_preempting = status.is_some_and(|status| {
-        status.nominated_node.is_some() || status.scheduler_message.as_ref().is_some_and(|message| !message.contains("preemption:"))
+        status.nominated_node.is_some()
+            || status.scheduler_message.as_ref().is_some_and(|message| !message.contains("preemption:"))
     });
     if !feasible.is_empty() {
         log.note(&[Doubt::StatusDisagrees]);
@@ -37,21 +38,30 @@ pub fn diagnose(world: &mut World, waiting: &[Arc<Pod>], is_daemon_set: bool, lo
     }
     let candidates = if is_preempting { preemption::candidates(&mut judge, cluster) } else { Vec::new() };
     let nominated = status.and_then(|status| cluster.find_node(status.nominated_node?.item));
-    let chosen = candidates.iter().find(|each| Some(each.node) == nominated).cloned().or_else(|| preemption::choose(candidates, cluster));
+    let chosen = candidates
+        .iter()
+        .find(|each| Some(each.node) == nominated)
+        .cloned()
+        .or_else(|| preemption::choose(candidates, cluster));
     if let Some(chosen) = chosen {
         log.preemptions.push(Preemption::new(&chosen, cluster));
         return None;
     }
-    let targets = is_daemon_set.then(|| waiting.iter().filter_map(|each| cluster.find_node(daemons::target_of(each)?)).collect());
+    let targets =
+        is_daemon_set.then(|| waiting.iter().filter_map(|each| cluster.find_node(daemons::target_of(each)?)).collect());
     Some(Obstacle::Refused(Box::new(refusal(world, &mut judge, targets))))
 }
 
 pub fn reason_not_to_judge(judge: &mut Judge, world: &World) -> Option<Doubt> {
     let (pod, cluster) = (judge.pod.clone(), &world.cluster);
-    let absent_node = pod.spec.node_name.filter(|name| cluster.find_node(name.item).is_none() && !cluster.inventory.shows_all("Node"));
+    let absent_node = pod
+        .spec
+        .node_name
+        .filter(|name| cluster.find_node(name.item).is_none() && !cluster.inventory.shows_all("Node"));
     let other_scheduler = pod.doubts.iter().find(|doubt| matches!(doubt, Doubt::OtherScheduler(..)));
     let unknown_priority = pod.doubts.iter().find(|doubt| doubt.is_about("PriorityClass"));
-    let might_preempt = unknown_priority.filter(|_| !preemption::candidates_at_priority(judge, cluster, i64::MAX).is_empty());
+    let might_preempt =
+        unknown_priority.filter(|_| !preemption::candidates_at_priority(judge, cluster, i64::MAX).is_empty());
     absent_node.map(|name| Doubt::Undumped("Node", name.span)).or(other_scheduler.or(might_preempt).copied())
 }
 
@@ -72,13 +82,17 @@ pub fn refusal(world: &mut World, judge: &mut Judge, targets: Option<Vec<NodeId>
         None => judge.groups(cluster, cluster.node_ids()),
     };
     let groups: Vec<_> = groups.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect();
-    let message = scheduler_message(&pod, cluster, groups.iter().map(|(rejections, nodes)| (&rejections[..], &nodes[..])));
+    let message =
+        scheduler_message(&pod, cluster, groups.iter().map(|(rejections, nodes)| (&rejections[..], &nodes[..])));
     let mut refusal = match targets.filter(|targets| !targets.is_empty()) {
         Some(targets) => {
             let anywhere = daemons::unpinned(&pod);
             let mut own = Judge::lenient(&anywhere, cluster).groups(cluster, targets.into_iter());
             own.retain(|(rejections, _)| !rejections.is_empty());
-            Refusal { more_nodes: MoreNodes::Never, ..Refusal::new(&anywhere, cluster, if own.is_empty() { &groups } else { &own }) }
+            Refusal {
+                more_nodes: MoreNodes::Never,
+                ..Refusal::new(&anywhere, cluster, if own.is_empty() { &groups } else { &own })
+            }
         }
         None if named.is_some() => Refusal { more_nodes: MoreNodes::Never, ..Refusal::new(&pod, cluster, &groups) },
         None => Refusal::new(&pod, cluster, &groups),

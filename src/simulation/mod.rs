@@ -4,6 +4,7 @@ mod account;
 mod daemons;
 mod diagnosis;
 mod karpenter;
+mod matrix;
 mod outcome;
 mod ownership;
 mod placer;
@@ -20,9 +21,10 @@ use std::sync::Arc;
 
 pub use account::{Account, NodeAccount, Request};
 pub use karpenter::could_offer;
+pub use matrix::Matrix;
 pub use outcome::{Obstacle, Outcome, Rollout, Softening, Verdict, contested_claim};
-pub use pools::add_twin;
 pub use placer::Preemption;
+pub use pools::add_twin;
 pub use rollout::{Lopsided, Stuck};
 pub use subject::{Makes, Origin, Subject};
 pub use world::World;
@@ -82,7 +84,8 @@ impl Simulation {
     /// The pod-by-node judgements that one more run would take: a measure of cost that no clock affects.
     pub fn effort(&self) -> usize {
         let nodes = self.world.cluster.node_ids().count();
-        let placements: usize = self.progress.iter().map(|progress| progress.log.placements + progress.waiting.len().min(1)).sum();
+        let placements: usize =
+            self.progress.iter().map(|progress| progress.log.placements + progress.waiting.len().min(1)).sum();
         placements * nodes + self.subjects.len()
     }
 

@@ -22,7 +22,10 @@ pub enum Obstacle {
     Denied(Denial),
     Gated(Arc<Pod>),
     /// The dump says that the scheduler refused the pod, and the input does not show why.
-    Unexplained { pod: Arc<Pod>, fits_on: Vec<Name> },
+    Unexplained {
+        pod: Arc<Pod>,
+        fits_on: Vec<Name>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +39,10 @@ pub enum Verdict {
 pub enum Rollout {
     Completes,
     /// `is_update` tells applying this manifest from the rollout after that.
-    Stuck { stuck: Box<Stuck>, is_update: bool },
+    Stuck {
+        stuck: Box<Stuck>,
+        is_update: bool,
+    },
     #[default]
     Unknown,
 }
@@ -108,10 +114,14 @@ impl Obstacle {
 }
 
 pub fn conclude_all(world: &mut World, subjects: &[Subject], progress: &[Progress]) -> Vec<Outcome> {
-    let as_counted = |progress: &Progress| Outcome { wanted: progress.wanted, placed: progress.placed(), ..Outcome::default() };
+    let as_counted =
+        |progress: &Progress| Outcome { wanted: progress.wanted, placed: progress.placed(), ..Outcome::default() };
     let mut outcomes = progress.iter().map(as_counted).collect_vec();
-    let is_healthy_dump = |index: usize| subjects[index].origin == Origin::Inferred && progress[index].is_done() && progress[index].log.placements == 0;
-    let open = (0..subjects.len()).filter(|&index| subjects[index].is_reported() && !is_healthy_dump(index)).collect_vec();
+    let is_healthy_dump = |index: usize| {
+        subjects[index].origin == Origin::Inferred && progress[index].is_done() && progress[index].log.placements == 0
+    };
+    let open =
+        (0..subjects.len()).filter(|&index| subjects[index].is_reported() && !is_healthy_dump(index)).collect_vec();
     let concluded = world.trials(&open, |world, &index| match &subjects[index] {
         subject if subject.origin == Origin::Invalid => Outcome { wanted: subject.wanted, ..Outcome::default() },
         subject if subject.is_on_top() => {
@@ -131,14 +141,18 @@ pub fn conclude(world: &mut World, subject: &Subject, progress: &Progress, subje
     }
     let mut log = progress.log.clone();
     let mut obstacle = obstacle(world, subject, progress, &mut log);
-    if let Some(doubt) = obstacle.as_ref().and_then(|obstacle| reason_to_distrust(obstacle, subject, progress, subjects, world)) {
+    if let Some(doubt) =
+        obstacle.as_ref().and_then(|obstacle| reason_to_distrust(obstacle, subject, progress, subjects, world))
+    {
         log.note(&[doubt]);
         obstacle = None;
     }
     let is_preempting = obstacle.is_none() && log.preemptions.len() > progress.log.preemptions.len();
     let mut outcome = Outcome {
         wanted: progress.wanted,
-        placed: (progress.placed() + if is_preempting { progress.waiting.len() } else { 0 }).max(subject.unseen).min(progress.wanted),
+        placed: (progress.placed() + if is_preempting { progress.waiting.len() } else { 0 })
+            .max(subject.unseen)
+            .min(progress.wanted),
         obstacle,
         added_nodes: log.added_nodes.iter().copied().counts().into_iter().sorted().collect(),
         lopsided: progress.lopsided.clone(),
@@ -148,7 +162,9 @@ pub fn conclude(world: &mut World, subject: &Subject, progress: &Progress, subje
         outcome.no_target = no_target(world, subject, &mut log);
     }
     match (&progress.stuck, subject.blueprint().filter(|_| progress.is_done())) {
-        (Some(stuck), _) if stuck.obstacle.is_some() => outcome.rollout = Rollout::Stuck { stuck: stuck.clone(), is_update: true },
+        (Some(stuck), _) if stuck.obstacle.is_some() => {
+            outcome.rollout = Rollout::Stuck { stuck: stuck.clone(), is_update: true }
+        }
         (None, Some(blueprint)) => {
             outcome.surge_strays_to = surge_strays_to(world, blueprint, progress);
             outcome.ceiling = ceiling(world, subject, progress);
@@ -161,8 +177,10 @@ pub fn conclude(world: &mut World, subject: &Subject, progress: &Progress, subje
 
 /// Only what needs no node can be said.
 fn without_nodes(subject: &Subject, progress: &Progress, is_cut_off: bool) -> Outcome {
-    let gated = (!subject.sample.spec.gates.is_empty() && !progress.is_done()).then(|| Obstacle::Gated(subject.sample.clone()));
-    let unexplained = subject.unbound_pods().find(|pod| pod.status().is_some_and(|status| status.scheduler_message.is_some()));
+    let gated =
+        (!subject.sample.spec.gates.is_empty() && !progress.is_done()).then(|| Obstacle::Gated(subject.sample.clone()));
+    let unexplained =
+        subject.unbound_pods().find(|pod| pod.status().is_some_and(|status| status.scheduler_message.is_some()));
     let unexplained = unexplained.map(|pod| Obstacle::Unexplained { pod: pod.clone(), fits_on: Vec::new() });
     let denied = subject.denial().filter(|_| progress.wanted > 0).cloned().map(Obstacle::Denied);
     Outcome {
@@ -180,15 +198,25 @@ pub fn obstacle(world: &mut World, subject: &Subject, progress: &Progress, log: 
     diagnosis::diagnose(world, &waiting, subject.is_daemon_set(), log).or_else(denial)
 }
 
-fn reason_to_distrust(obstacle: &Obstacle, subject: &Subject, progress: &Progress, subjects: &[Subject], world: &World) -> Option<Doubt> {
+fn reason_to_distrust(
+    obstacle: &Obstacle,
+    subject: &Subject,
+    progress: &Progress,
+    subjects: &[Subject],
+    world: &World,
+) -> Option<Doubt> {
     if subject.origin == Origin::Live && subject.unseen > progress.placed() {
         return Some(Doubt::StatusDisagrees);
     }
-    let refusal = obstacle.refusal().filter(|refusal| refusal.reasons().any(|each| matches!(each.rejection, Rejection::AffinityUnmet { .. })))?;
+    let refusal = obstacle
+        .refusal()
+        .filter(|refusal| refusal.reasons().any(|each| matches!(each.rejection, Rejection::AffinityUnmet { .. })))?;
     let mut attracting = refusal.pod.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Attract));
     let invalid = || subjects.iter().filter(|other| other.origin == Origin::Invalid);
     attracting
-        .find(|term| invalid().any(|other| own_term_selects(term, &refusal.pod, &other.sample, &world.cluster.inventory)))
+        .find(|term| {
+            invalid().any(|other| own_term_selects(term, &refusal.pod, &other.sample, &world.cluster.inventory))
+        })
         .map(|term| Doubt::InvalidTarget(term.span))
 }
 
@@ -196,7 +224,8 @@ fn no_target(world: &mut World, subject: &Subject, log: &mut Log) -> Option<Box<
     let (pod, cluster) = (&subject.sample, &world.cluster);
     let mut judge = Judge::lenient(pod, cluster);
     log.note(&judge.doubts);
-    let decides_target = |rejection: &Rejection| matches!(rejection.plugin(), "TaintToleration" | "NodeAffinity" | "NodeName");
+    let decides_target =
+        |rejection: &Rejection| matches!(rejection.plugin(), "TaintToleration" | "NodeAffinity" | "NodeName");
     let mut groups = judge.groups(cluster, cluster.node_ids());
     groups.iter_mut().for_each(|(rejections, _)| rejections.retain(decides_target));
     let is_certain = !groups.is_empty() && groups.iter().all(|(rejections, _)| !rejections.is_empty());
@@ -211,7 +240,8 @@ fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress, pla
     if !is_judged || is_partly_unseen || blueprint.sample.spec.other_scheduler.is_some() {
         return;
     }
-    let overlaps = strategy.item != Strategy::Recreate && (!workload.is_daemon_set() || Budget::of(workload, progress.wanted).surge > 0);
+    let overlaps = strategy.item != Strategy::Recreate
+        && (!workload.is_daemon_set() || Budget::of(workload, progress.wanted).surge > 0);
     let mut log = Log::default();
     log.note(&placing.doubts);
     let rolled = world.trial(|world| {
@@ -237,7 +267,9 @@ fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress, pla
 /// The claim that a Deployment's old pod would hold while its replacement starts, if only one node may mount it.
 pub fn contested_claim(blueprint: &Blueprint, wanted: usize) -> Option<usize> {
     let budget = Budget::of(&blueprint.workload, wanted);
-    let overlaps = matches!(blueprint.workload.controller, Controller::Deployment) && budget.surge > 0 && budget.unavailable < wanted;
+    let overlaps = matches!(blueprint.workload.controller, Controller::Deployment)
+        && budget.surge > 0
+        && budget.unavailable < wanted;
     blueprint.sample.claims.iter().filter(|_| overlaps).position(|used| {
         let traits = used.claim.as_ref().filter(|_| !used.is_ephemeral).map(|claim| &claim.traits);
         traits.is_some_and(|traits| traits.mode(AccessMode::ReadWriteOnce).is_some() && !traits.allows_many_nodes())
@@ -255,7 +287,8 @@ fn surge_strays_to(world: &World, blueprint: &Blueprint, progress: &Progress) ->
 fn ceiling(world: &mut World, subject: &Subject, progress: &Progress) -> Option<Box<Ceiling>> {
     let inventory = world.cluster.inventory.clone();
     let autoscaler = inventory.autoscalers.iter().find(|each| {
-        (each.target_kind, each.meta.id.namespace, each.target_name) == (subject.id.kind, subject.id.namespace, subject.id.name)
+        (each.target_kind, each.meta.id.namespace, each.target_name)
+            == (subject.id.kind, subject.id.namespace, subject.id.name)
     })?;
     let max_replicas = autoscaler.max_replicas.filter(|maximum| maximum.item > progress.wanted as i64)?;
     world.trial(|world| {

@@ -52,7 +52,8 @@ impl<'a> Ownership<'a> {
         let (labels, name) = (&pod.meta.labels, pod.meta.id.name);
         let has_template_hash = labels.lookup(POD_TEMPLATE_HASH).is_some();
         let has_revision_hash = labels.lookup(CONTROLLER_REVISION_HASH).is_some();
-        let workloads = self.by_namespace.get(&pod.meta.id.namespace).filter(|_| has_template_hash || has_revision_hash)?;
+        let workloads =
+            self.by_namespace.get(&pod.meta.id.namespace).filter(|_| has_template_hash || has_revision_hash)?;
         let made_it = |workload: &&&Workload| {
             let has_its_mark = match workload.controller {
                 Controller::Deployment => has_template_hash,
@@ -69,6 +70,7 @@ impl<'a> Ownership<'a> {
 /// The owner of a ReplicaSet that is only one revision of something else.
 pub fn managing_owner(workload: &Workload) -> Option<Owner> {
     workload.meta.owner.filter(|owner| {
-        matches!(workload.controller, Controller::ReplicaSet) && matches!(owner.kind.as_str(), "Deployment" | "Rollout" | "DeploymentConfig")
+        matches!(workload.controller, Controller::ReplicaSet)
+            && matches!(owner.kind.as_str(), "Deployment" | "Rollout" | "DeploymentConfig")
     })
 }

@@ -13,10 +13,7 @@ use crate::model::{Meta, Name, Node, ObjectId, SizedPool};
 use crate::scheduler::{Cluster, Judge, NodeId};
 
 fn members<'a>(pool: &'a SizedPool, cluster: &'a Cluster) -> impl Iterator<Item = &'a Arc<Node>> + Clone {
-    cluster.nodes().filter(|node| match node.pool_name {
-        Some(own) => own == pool.name.item,
-        None => !pool.labels.is_empty() && pool.labels.is_subset_of(node.labels()),
-    })
+    cluster.nodes().filter(|node| pool.includes(node))
 }
 
 /// An empty node named after `stem`, with a name that no node has had.
@@ -24,17 +21,23 @@ pub(super) fn blank_node(stem: Name, cluster: &Cluster) -> Node {
     let numbered = cluster.nodes().filter(|node| node.name().starts_with(stem.as_str())).count();
     let mut names = (numbered + 1..).map(|number| Name::from(format!("{stem}-{number}").as_str()));
     let name = names.find(|&name| !cluster.has_had_node(name)).unwrap_or(stem);
-    Node { meta: Meta { id: ObjectId { kind: "Node".into(), name, ..ObjectId::default() }, ..Meta::default() }, is_added: true, ..Node::default() }
+    Node {
+        meta: Meta { id: ObjectId { kind: "Node".into(), name, ..ObjectId::default() }, ..Meta::default() },
+        is_added: true,
+        ..Node::default()
+    }
 }
 
 /// The pool's next node in each of its zones, the emptiest zone first.
 fn next_nodes(pool: &SizedPool, cluster: &Cluster) -> Vec<Node> {
     let mut node = blank_node(pool.name.item, cluster);
-    (node.meta.labels, node.meta.labels_span, node.meta.name_span) = (pool.labels.clone(), pool.name.span, pool.name.span);
+    (node.meta.labels, node.meta.labels_span, node.meta.name_span) =
+        (pool.labels.clone(), pool.name.span, pool.name.span);
     (node.taints, node.allocatable) = (pool.taints.clone(), pool.allocatable.clone());
     (node.pool, node.pool_name) = (Some(pool.name.item), Some(pool.name.item));
     node.assume_kubelet_defaults();
-    let in_zone = |zone: Name| members(pool, cluster).filter(|member| member.labels().lookup(ZONE) == Some(zone)).count();
+    let in_zone =
+        |zone: Name| members(pool, cluster).filter(|member| member.labels().lookup(ZONE) == Some(zone)).count();
     let zoned = pool.zones.iter().sorted_by_cached_key(|&&zone| in_zone(zone)).map(|&zone| {
         let mut node = node.clone();
         node.meta.labels.set(ZONE, zone);
@@ -56,7 +59,9 @@ pub fn add_minimum_nodes(cluster: &mut Cluster) {
 pub fn unrepresented_kinds(cluster: &Cluster) -> Vec<Arc<Node>> {
     let pools = cluster.inventory.sized_pools.iter().filter(|pool| pool.max > pool.min);
     let kinds = pools.flat_map(|pool| {
-        let is_new = |node: &Node| members(pool, cluster).all(|member| member.labels().lookup(ZONE) != node.labels().lookup(ZONE));
+        let is_new = |node: &Node| {
+            members(pool, cluster).all(|member| member.labels().lookup(ZONE) != node.labels().lookup(ZONE))
+        };
         next_nodes(pool, cluster).into_iter().filter(is_new).collect_vec()
     });
     kinds.map(Arc::new).collect()
@@ -78,7 +83,8 @@ fn offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
     });
     let elastic = cluster.inventory.karpenter_pools.iter().map(|pool| {
         let size = || cluster.nodes().filter(|node| node.pool_name == Some(pool.meta.id.name)).count();
-        let (title, full_at) = (format!("NodePool {}", pool.meta.id.name), pool.replicas.filter(|&replicas| size() >= replicas));
+        let (title, full_at) =
+            (format!("NodePool {}", pool.meta.id.name), pool.replicas.filter(|&replicas| size() >= replicas));
         Offer { title, nodes: karpenter::nodes_for(pool, pod, cluster), full_at }
     });
     sized.chain(elastic).collect()
@@ -137,7 +143,11 @@ pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
         });
         match (rows.min_by_key(Row::distance), offer.full_at) {
             (Some(row), Some(maximum)) if row.reasons.is_empty() => {
-                refusal.full_pools.push(format!("{} is at its maximum of {}", offer.title, text::count(maximum, "node")));
+                refusal.full_pools.push(format!(
+                    "{} is at its maximum of {}",
+                    offer.title,
+                    text::count(maximum, "node")
+                ));
             }
             (Some(row), None) if refusal.everywhere.is_empty() && !row.reasons.is_empty() => {
                 refusal.rows.push(Row { title: format!("{}, a new node", offer.title), names: Vec::new(), ..row });

@@ -56,7 +56,8 @@ impl Progress {
     pub fn start(subject: &Subject, world: &mut World) -> Progress {
         let mut progress = Progress { wanted: subject.wanted, ..Progress::default() };
         for (position, existing) in subject.existing.iter().enumerate() {
-            let index = subject.blueprint().and_then(|blueprint| blueprint.index_of(&existing.pod.name)).unwrap_or(position);
+            let index =
+                subject.blueprint().and_then(|blueprint| blueprint.index_of(&existing.pod.name)).unwrap_or(position);
             match existing.resident {
                 Some(resident) if subject.is_outdated => progress.old.push(Replica { index, resident }),
                 Some(resident) => progress.running.push(Replica { index, resident }),
@@ -102,7 +103,9 @@ impl Progress {
             let mut placer = Placer::new(world, &mut log, is_lenient);
             self.retry_waiting(subject, &mut placer);
             match subject.blueprint() {
-                Some(blueprint) if blueprint.workload.is_daemon_set() => daemons::fill(self, subject, blueprint, &mut placer),
+                Some(blueprint) if blueprint.workload.is_daemon_set() => {
+                    daemons::fill(self, subject, blueprint, &mut placer)
+                }
                 _ => self.fill(subject, &mut placer),
             }
             self.log = log;
@@ -157,12 +160,15 @@ impl Progress {
         let as_it_stands = !subject.is_reported() && !subject.existing.is_empty();
         // Only a pod with a claim of its own can fail where the next replica succeeds.
         let blocks_the_rest = |pod: &Pod| {
-            is_ordered || subject.blueprint().is_none_or(|each| each.index_of(&pod.name).is_none()) || pod.claims.iter().all(|used| used.is_new)
+            is_ordered
+                || subject.blueprint().is_none_or(|each| each.index_of(&pod.name).is_none())
+                || pod.claims.iter().all(|used| used.is_new)
         };
         if as_it_stands || self.is_done() || self.waiting.last().is_some_and(|last| blocks_the_rest(&last.pod)) {
             return;
         }
-        let taken: FxHashSet<usize> = self.running.iter().map(|each| each.index).chain(self.waiting.iter().map(|each| each.index)).collect();
+        let taken: FxHashSet<usize> =
+            self.running.iter().map(|each| each.index).chain(self.waiting.iter().map(|each| each.index)).collect();
         for index in (0..).filter(|index| !taken.contains(index)) {
             let missing = self.wanted.saturating_sub(self.placed() + self.waiting.len());
             if missing > 0 && is_beyond_simulating(placer) {

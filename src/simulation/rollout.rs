@@ -43,7 +43,8 @@ impl Budget {
             return Budget { surge: 0, unavailable: wanted };
         };
         let surge = surge.rounded_up(wanted);
-        let unavailable = if workload.is_daemon_set() { unavailable.rounded_up(wanted) } else { unavailable.rounded_down(wanted) };
+        let unavailable =
+            if workload.is_daemon_set() { unavailable.rounded_up(wanted) } else { unavailable.rounded_down(wanted) };
         Budget { surge, unavailable: if surge == 0 { unavailable.max(1) } else { unavailable } }
     }
 }
@@ -64,7 +65,12 @@ pub fn is_stepwise(subject: &Subject) -> bool {
 }
 
 /// Replaces `old` by pods of `blueprint`, and returns those.
-pub fn roll(placer: &mut Placer<'_>, blueprint: &Blueprint, old: &[Replica], wanted: usize) -> Result<Vec<Replica>, Box<Stuck>> {
+pub fn roll(
+    placer: &mut Placer<'_>,
+    blueprint: &Blueprint,
+    old: &[Replica],
+    wanted: usize,
+) -> Result<Vec<Replica>, Box<Stuck>> {
     let budget = Budget::of(&blueprint.workload, wanted);
     let mut rollout = Rollout { placer, blueprint, old: old.to_vec(), new: Vec::new(), budget };
     let finished = match blueprint.workload.controller {
@@ -78,7 +84,9 @@ pub fn roll(placer: &mut Placer<'_>, blueprint: &Blueprint, old: &[Replica], wan
         Err(blocked) => {
             let obstacle = match blocked {
                 Blocked::Quota(denial) => Some(Obstacle::Denied(denial)),
-                Blocked::NoNode(pod) => diagnosis::diagnose(placer.world, &[pod], blueprint.workload.is_daemon_set(), placer.log),
+                Blocked::NoNode(pod) => {
+                    diagnosis::diagnose(placer.world, &[pod], blueprint.workload.is_daemon_set(), placer.log)
+                }
             };
             Err(Box::new(Stuck { old: old.len(), new: new.len(), budget, obstacle }))
         }
@@ -137,7 +145,9 @@ impl Rollout<'_, '_> {
             let (cluster, ties) = (&self.placer.world.cluster, self.placer.world.ties);
             let node_of = |replica: &Replica| cluster.resident(replica.resident).node;
             let crowding = self.old.iter().chain(&self.new).counts_by(node_of);
-            let age = |replica: &Replica| if ties == Ties::Last { -(replica.resident as i64) } else { replica.resident as i64 };
+            let age = |replica: &Replica| {
+                if ties == Ties::Last { -(replica.resident as i64) } else { replica.resident as i64 }
+            };
             self.old.sort_by_key(|replica| (crowding[&node_of(replica)], age(replica)));
         }
         for replica in self.old.split_off(self.old.len().saturating_sub(count)) {
@@ -163,7 +173,9 @@ impl Rollout<'_, '_> {
             let node = self.placer.world.cluster.resident(resident).node;
             match self.placer.place_on(&self.blueprint.sample, node) {
                 Some(resident) => self.new.push(Replica { index, resident }),
-                None => self.start(index, self.blueprint.pod_for_node(index, self.placer.world.cluster.node(node).name()))?,
+                None => {
+                    self.start(index, self.blueprint.pod_for_node(index, self.placer.world.cluster.node(node).name()))?
+                }
             }
             self.placer.delete(resident);
             self.old.pop();
@@ -184,7 +196,9 @@ pub fn lopsided(blueprint: &Blueprint, cluster: &Cluster) -> Option<Lopsided> {
     let pod = &blueprint.sample;
     let is_deployment = matches!(blueprint.workload.controller, Controller::Deployment);
     let counting_old = pod.spec.spread.iter().enumerate().filter(|(_, spread)| {
-        is_deployment && spread.is_hard && !spread.match_label_keys.iter().any(|key| key.item == crate::model::well_known::POD_TEMPLATE_HASH)
+        is_deployment
+            && spread.is_hard
+            && !spread.match_label_keys.iter().any(|key| key.item == crate::model::well_known::POD_TEMPLATE_HASH)
     });
     counting_old.into_iter().find_map(|(constraint, spread)| {
         let state = HardConstraint::new(pod, constraint, cluster);

@@ -21,8 +21,10 @@ pub struct Plan {
 pub fn settle(world: &mut World, subjects: &[Subject], plan: &Plan) -> Vec<Progress> {
     world.ties = plan.ties;
     let takes_part = |subject: &Subject| !subject.is_on_top() && subject.origin != Origin::Invalid;
-    let mut progress: Vec<Progress> =
-        subjects.iter().map(|subject| if takes_part(subject) { Progress::start(subject, world) } else { Progress::default() }).collect();
+    let mut progress: Vec<Progress> = subjects
+        .iter()
+        .map(|subject| if takes_part(subject) { Progress::start(subject, world) } else { Progress::default() })
+        .collect();
     if !world.cluster.inventory.can_place() {
         return progress;
     }
@@ -41,11 +43,12 @@ pub fn settle(world: &mut World, subjects: &[Subject], plan: &Plan) -> Vec<Progr
 
 fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue: &[usize]) {
     let mut is_first_pass = true;
-    let mut pass = |world: &mut World, progress: &mut [Progress], is_lenient| {
+    let mut pass = |world: &mut World, progress: &mut [Progress], is_lenient: bool| {
         let mut changed = false;
         for &index in queue {
             let (subject, own) = (&subjects[index], &mut progress[index]);
-            let is_worth_trying = !is_lenient || !own.old.is_empty() || subject.sample.may_gain_from_doubt(&world.cluster.inventory);
+            let is_worth_trying =
+                !is_lenient || !own.old.is_empty() || subject.sample.may_gain_from_doubt(&world.cluster.inventory);
             if is_first_pass || (!own.is_done() && is_worth_trying) {
                 changed |= own.advance(subject, world, is_lenient);
             }
@@ -78,7 +81,13 @@ fn forget_victims(world: &World, subjects: &[Subject], progress: &mut [Progress]
 }
 
 /// Places `subject` on a settled world, where it takes the place of the subject at `index`.
-pub fn place_instead(world: &mut World, subject: &Subject, subjects: &[Subject], all: &[Progress], index: usize) -> Progress {
+pub fn place_instead(
+    world: &mut World,
+    subject: &Subject,
+    subjects: &[Subject],
+    all: &[Progress],
+    index: usize,
+) -> Progress {
     let replaced = subjects[index].alternative_to.unwrap_or(index);
     let mut subject = subject.clone();
     if !subjects[replaced].is_on_top() {
@@ -86,7 +95,8 @@ pub fn place_instead(world: &mut World, subject: &Subject, subjects: &[Subject],
         // The pods that the input holds come back, for an update to start from.
         for existing in &mut subject.existing {
             _ = world.quota.create(&existing.pod, false);
-            existing.resident = existing.resident.map(|id| world.cluster.bind(existing.pod.clone(), world.cluster.resident(id).node));
+            existing.resident =
+                existing.resident.map(|id| world.cluster.bind(existing.pod.clone(), world.cluster.resident(id).node));
         }
         subject.unseen = 0;
     }

@@ -19,9 +19,13 @@ fn trouble(outcome: &Outcome) -> Option<&Refusal> {
 }
 
 pub fn soften(simulation: &mut Simulation) {
-    let troubled = |index: &usize| simulation.subjects[*index].origin == Origin::Manifest && trouble(&simulation.outcomes[*index]).is_some();
+    let troubled = |index: &usize| {
+        simulation.subjects[*index].origin == Origin::Manifest && trouble(&simulation.outcomes[*index]).is_some()
+    };
     let troubled = (0..simulation.subjects.len()).filter(troubled).collect_vec();
-    if let Some(autoscaler) = (!troubled.is_empty()).then(|| autoscaler_at_work(&simulation.admission.inventory)).flatten() {
+    if let Some(autoscaler) =
+        (!troubled.is_empty()).then(|| autoscaler_at_work(&simulation.admission.inventory)).flatten()
+    {
         for &index in &troubled {
             let outcome = &mut simulation.outcomes[index];
             let would_grow = trouble(outcome).is_some_and(|refusal| matches!(refusal.more_nodes, MoreNodes::Like(_)));
@@ -30,7 +34,9 @@ pub fn soften(simulation: &mut Simulation) {
     }
     let may_be_chance = |&index: &usize| {
         let outcome = &simulation.outcomes[index];
-        outcome.softening.is_none() && !simulation.subjects[index].is_on_top() && trouble(outcome).is_some_and(Refusal::depends_on_other_pods)
+        outcome.softening.is_none()
+            && !simulation.subjects[index].is_on_top()
+            && trouble(outcome).is_some_and(Refusal::depends_on_other_pods)
     };
     let suspects = troubled.into_iter().filter(may_be_chance).collect_vec();
     for index in cured_by_chance(simulation, suspects) {
@@ -42,9 +48,16 @@ pub fn soften(simulation: &mut Simulation) {
 fn cured_by_chance(simulation: &Simulation, mut suspects: Vec<usize>) -> Vec<usize> {
     let is_short = |index: &usize| simulation.outcomes[*index].obstacle.is_some();
     let favoured = suspects.iter().copied().filter(is_short).collect_vec();
-    let reordered = [false, true].map(|largest_first| Plan { favoured: favoured.clone(), largest_first, ties: Ties::First });
+    let reordered =
+        [false, true].map(|largest_first| Plan { favoured: favoured.clone(), largest_first, ties: Ties::First });
     let ties = [Ties::Last].into_iter().chain((0..RANDOM_TRIES).map(Ties::Seeded));
-    let retied = ties.flat_map(|ties| [Vec::new(), favoured.clone()].into_iter().dedup().map(move |favoured| Plan { favoured, largest_first: false, ties }));
+    let retied = ties.flat_map(|ties| {
+        [Vec::new(), favoured.clone()].into_iter().dedup().map(move |favoured| Plan {
+            favoured,
+            largest_first: false,
+            ties,
+        })
+    });
     let plans = reordered.into_iter().filter(|_| !favoured.is_empty()).chain(retied);
     let affordable = (EFFORT_ALLOWED / simulation.effort().max(1)).max(usize::from(!favoured.is_empty()));
 
@@ -59,7 +72,8 @@ fn cured_by_chance(simulation: &Simulation, mut suspects: Vec<usize>) -> Vec<usi
             continue;
         }
         cured.extend(suspects.extract_if(.., |&mut index| {
-            let mut conclude = || outcome::conclude(&mut world, &simulation.subjects[index], &progress[index], &simulation.subjects);
+            let mut conclude =
+                || outcome::conclude(&mut world, &simulation.subjects[index], &progress[index], &simulation.subjects);
             progress[index].is_done() && (is_short(&index) || conclude().deadlock().is_none())
         }));
     }
@@ -71,9 +85,16 @@ fn autoscaler_at_work(inventory: &Inventory) -> Option<&'static str> {
     if inventory.has_pools() {
         return None;
     }
-    let metas = || inventory.pods.iter().map(|pod| &pod.meta).chain(inventory.live_workloads.values().map(|workload| &workload.meta));
+    let metas = || {
+        inventory
+            .pods
+            .iter()
+            .map(|pod| &pod.meta)
+            .chain(inventory.live_workloads.values().map(|workload| &workload.meta))
+    };
     let runs = |name: &str| metas().any(|meta| meta.id.name.contains(name));
-    let any_taint = |part: &str| inventory.nodes.iter().flat_map(|node| &node.taints).any(|taint| taint.key.contains(part));
+    let any_taint =
+        |part: &str| inventory.nodes.iter().flat_map(|node| &node.taints).any(|taint| taint.key.contains(part));
     if inventory.nodes.iter().any(|node| node.labels().lookup(KARPENTER_POOL).is_some()) || runs("karpenter") {
         return Some("Karpenter");
     }

@@ -122,15 +122,21 @@ impl Subject {
         let as_it_runs = newest.map(|existing| Blueprint::new(workload, revision_of(&existing.pod), admission));
         let is_outdated = !workload.meta.is_live()
             && !matches!(workload.controller, Controller::ReplicaSet)
-            && as_it_runs.as_ref().is_some_and(|blueprint| !existing.iter().all(|each| is_made_from(&each.pod, blueprint)));
-        let blueprint = as_it_runs.filter(|_| !is_outdated).unwrap_or_else(|| Blueprint::new(workload, fresh_revision(id), admission));
+            && as_it_runs
+                .as_ref()
+                .is_some_and(|blueprint| !existing.iter().all(|each| is_made_from(&each.pod, blueprint)));
+        let blueprint = as_it_runs
+            .filter(|_| !is_outdated)
+            .unwrap_or_else(|| Blueprint::new(workload, fresh_revision(id), admission));
 
         // Applying a Job that has run already starts nothing.
         let is_job = matches!(workload.controller, Controller::Job { is_scheduled: false, .. });
         let live_count = live.and_then(|live| live.replicas).map(|count| count.item);
         let written = if is_job { live_count } else { None }.or(workload.replicas.map(|count| count.item));
         let running_count = || {
-            let of_one_revision = |each: &Existing| existing.iter().filter(|other| revision_of(&other.pod) == revision_of(&each.pod)).count();
+            let of_one_revision = |each: &Existing| {
+                existing.iter().filter(|other| revision_of(&other.pod) == revision_of(&each.pod)).count()
+            };
             existing.first().into_iter().chain(newest).map(of_one_revision).max().map(|count| count as i64)
         };
         Subject {
@@ -151,12 +157,28 @@ impl Subject {
         let sample = Arc::new(pod);
         let is_outdated = existing.iter().any(|each| !each.pod.is_scheduled_like(&sample));
         let makes = Makes::OnePod(sample.clone(), denial);
-        Subject { origin: Origin::Manifest, makes, wanted: 1, is_outdated, ..Subject::inferred(object.meta.id, sample, existing) }
+        Subject {
+            origin: Origin::Manifest,
+            makes,
+            wanted: 1,
+            is_outdated,
+            ..Subject::inferred(object.meta.id, sample, existing)
+        }
     }
 
     fn inferred(id: ObjectId, sample: Arc<Pod>, existing: Vec<Existing>) -> Subject {
         let (makes, wanted) = (Makes::Nothing, existing.len());
-        Subject { id, origin: Origin::Inferred, makes, sample, wanted, existing, is_outdated: false, unseen: 0, alternative_to: None }
+        Subject {
+            id,
+            origin: Origin::Inferred,
+            makes,
+            sample,
+            wanted,
+            existing,
+            is_outdated: false,
+            unseen: 0,
+            alternative_to: None,
+        }
     }
 
     fn of_manifest(object: &Object, existing: Vec<Existing>, admission: &Admission) -> Option<Subject> {
@@ -204,7 +226,9 @@ fn is_made_from(pod: &Pod, blueprint: &Blueprint) -> bool {
         None => blueprint.pod(blueprint.index_of(&pod.name).unwrap_or(0)),
     };
     let images = |pod: &Pod| pod.spec.containers.iter().map(|container| container.image).collect::<Vec<_>>();
-    pod.is_scheduled_like(&made) && blueprint.workload.template.labels.is_subset_of(&pod.labels) && images(pod) == images(&made)
+    pod.is_scheduled_like(&made)
+        && blueprint.workload.template.labels.is_subset_of(&pod.labels)
+        && images(pod) == images(&made)
 }
 
 /// Puts the input's pods on their nodes, and sorts them and the workloads into subjects, in input order.
@@ -213,13 +237,19 @@ pub(super) fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<S
     let mut cluster = Cluster::new(inventory.clone());
     pools::add_minimum_nodes(&mut cluster);
     let ownership = Ownership::new(inventory);
-    let present = inventory.pods.par_iter().filter(|object| object.exists() && object.status.phase.item != Phase::Finished);
-    let pods: Vec<(ObjectId, Arc<Pod>)> = present.map(|object| (ownership.owner_of(object), Arc::new(admission.existing(object)))).collect();
+    let present =
+        inventory.pods.par_iter().filter(|object| object.exists() && object.status.phase.item != Phase::Finished);
+    let pods: Vec<(ObjectId, Arc<Pod>)> =
+        present.map(|object| (ownership.owner_of(object), Arc::new(admission.existing(object)))).collect();
     let quota = QuotaLedger::new(inventory, pods.iter().map(|(_, pod)| &**pod));
 
     let mut owned: FxHashMap<ObjectId, Vec<Existing>> = FxHashMap::default();
     for (owner, pod) in pods {
-        let resident = pod.spec.node_name.and_then(|name| cluster.find_node(name.item)).map(|node| cluster.bind(pod.clone(), node));
+        let resident = pod
+            .spec
+            .node_name
+            .and_then(|name| cluster.find_node(name.item))
+            .map(|node| cluster.bind(pod.clone(), node));
         let nominated = pod.status().and_then(|status| status.nominated_node).filter(|_| pod.spec.node_name.is_none());
         if let Some(node) = nominated.and_then(|name| cluster.find_node(name.item)) {
             cluster.nominate(pod.clone(), node);
@@ -231,24 +261,38 @@ pub(super) fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<S
     cluster.forget_history();
 
     let subjects = sort_into_subjects(admission, owned, invalid);
-    let daemons = subjects.iter().filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.is_on_top());
-    let daemons = daemons.map(|subject| if subject.blueprint().is_some() { subject.sample.clone() } else { daemons::unpinned(&subject.sample) });
+    let daemons = subjects
+        .iter()
+        .filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.is_on_top());
+    let daemons = daemons.map(|subject| {
+        if subject.blueprint().is_some() { subject.sample.clone() } else { daemons::unpinned(&subject.sample) }
+    });
     (World { cluster, quota, ties: Ties::First, daemons: daemons.collect() }, subjects)
 }
 
-fn sort_into_subjects(admission: &Admission, mut owned: FxHashMap<ObjectId, Vec<Existing>>, invalid: &[Object]) -> Vec<Subject> {
+fn sort_into_subjects(
+    admission: &Admission,
+    mut owned: FxHashMap<ObjectId, Vec<Existing>>,
+    invalid: &[Object],
+) -> Vec<Subject> {
     let inventory = &admission.inventory;
     let pod_manifests = inventory.pods.iter().filter(|pod| !pod.exists()).cloned().map(Object::Pod);
-    let manifests: Vec<Object> = inventory.manifests.iter().cloned().map(Object::Workload).chain(pod_manifests).collect();
+    let manifests: Vec<Object> =
+        inventory.manifests.iter().cloned().map(Object::Workload).chain(pod_manifests).collect();
     let existing_of = |object: &Object| owned.get(&object.meta().id).cloned().unwrap_or_default();
-    let mut subjects: Vec<Subject> = manifests.par_iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission)).collect();
+    let mut subjects: Vec<Subject> = manifests
+        .par_iter()
+        .filter_map(|object| Subject::of_manifest(object, existing_of(object), admission))
+        .collect();
 
     let updated: rustc_hash::FxHashSet<ObjectId> = subjects.iter().map(|subject| subject.id).collect();
     owned.retain(|id, _| !updated.contains(id));
     let live = inventory.live_workloads.values().filter(|workload| {
         !updated.contains(&workload.meta.id) && managing_owner(workload).is_none() && !workload.meta.is_terminating
     });
-    subjects.extend(live.map(|workload| Subject::of_workload(workload, owned.remove(&workload.meta.id).unwrap_or_default(), admission)));
+    subjects.extend(live.map(|workload| {
+        Subject::of_workload(workload, owned.remove(&workload.meta.id).unwrap_or_default(), admission)
+    }));
     subjects.extend(owned.into_iter().filter_map(|(id, existing)| {
         let sample = existing.iter().min_by_key(|each| each.pod.spec.node_name.is_some())?.pod.clone();
         Some(Subject::inferred(id, sample, existing))
@@ -260,7 +304,8 @@ fn sort_into_subjects(admission: &Admission, mut owned: FxHashMap<ObjectId, Vec<
     let mut primaries: FxHashMap<ObjectId, usize> = FxHashMap::default();
     for (index, subject) in subjects.iter_mut().enumerate() {
         if subject.origin == Origin::Manifest && !subject.meta().is_unnamed {
-            subject.alternative_to = Some(*primaries.entry(subject.id).or_insert(index)).filter(|&primary| primary != index);
+            subject.alternative_to =
+                Some(*primaries.entry(subject.id).or_insert(index)).filter(|&primary| primary != index);
         }
     }
     subjects

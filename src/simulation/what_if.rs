@@ -81,7 +81,9 @@ impl NodeChange {
                 node.taints.retain(|own| own.item != cordon);
                 node.cordon = None;
             }
-            NodeChange::RemoveTaint(key, effect) => node.taints.retain(|own| own.key != key || effect.is_some_and(|only| only != own.effect)),
+            NodeChange::RemoveTaint(key, effect) => {
+                node.taints.retain(|own| own.key != key || effect.is_some_and(|only| only != own.effect))
+            }
             NodeChange::SetLabel(key, value) => {
                 node.meta.labels.set(key, value);
                 node.guessed_labels.retain(|&guessed| guessed != key);
@@ -95,9 +97,15 @@ impl NodeChange {
     fn eviction(&self, pod: &Pod) -> Option<Option<i64>> {
         match self {
             NodeChange::Lose => Some(None),
-            NodeChange::AddTaint(taint) if taint.effect == Effect::NoExecute && pod.status().is_none_or(|status| !status.is_static) => {
+            NodeChange::AddTaint(taint)
+                if taint.effect == Effect::NoExecute && pod.status().is_none_or(|status| !status.is_static) =>
+            {
                 // The taint manager goes by the first toleration that matches.
-                pod.spec.tolerations.iter().find(|own| own.tolerates(taint)).map_or(Some(None), |own| own.seconds.map(Some))
+                pod.spec
+                    .tolerations
+                    .iter()
+                    .find(|own| own.tolerates(taint))
+                    .map_or(Some(None), |own| own.seconds.map(Some))
             }
             _ => None,
         }
@@ -120,14 +128,21 @@ impl Simulation {
     /// For each scenario, the subjects that it affects, in input order.
     pub fn what_if(&mut self, scenarios: &[Scenario]) -> Vec<Vec<Impact>> {
         let (subjects, progress) = (&self.subjects, &self.progress);
-        let replicas = progress.iter().enumerate().flat_map(|(index, own)| own.running.iter().map(move |&replica| (replica.resident, (index, replica))));
+        let replicas = progress
+            .iter()
+            .enumerate()
+            .flat_map(|(index, own)| own.running.iter().map(move |&replica| (replica.resident, (index, replica))));
         let owners: FxHashMap<ResidentId, (usize, Replica)> = replicas.collect();
         // A pod that the dump calls Pending though it seems to fit is not let in by anything.
         let unfinished = (0..subjects.len()).filter(|&index| !progress[index].waiting.is_empty()).collect_vec();
         let is_refused = self.world.trials(&unfinished, |world, &index| {
             Placer::new(world, &mut Log::default(), true).place(&progress[index].waiting[0].pod).is_none()
         });
-        let refused = unfinished.into_iter().zip(is_refused).filter_map(|(index, is_refused)| is_refused.then_some(index)).collect_vec();
+        let refused = unfinished
+            .into_iter()
+            .zip(is_refused)
+            .filter_map(|(index, is_refused)| is_refused.then_some(index))
+            .collect_vec();
         let play = Play { subjects, progress, owners, refused };
         self.world.trials_on(scenarios.len(), scenarios, |world, scenario| play.scenario(world, scenario))
     }
@@ -143,15 +158,21 @@ struct Play<'a> {
 impl Play<'_> {
     fn scenario(&self, world: &mut World, scenario: &Scenario) -> Vec<Impact> {
         let touched = self.apply(world, scenario);
-        let waiting = self.refused.iter().filter(|_| scenario.changes.iter().any(|(_, change)| change.may_let_pods_in()));
+        let waiting =
+            self.refused.iter().filter(|_| scenario.changes.iter().any(|(_, change)| change.may_let_pods_in()));
         let order = touched.keys().chain(waiting).copied().unique().sorted_by_key(|&index| {
             (Reverse(self.subjects[index].sample.priority), !touched.contains_key(&index), index)
         });
         let nobody = Touched::default();
-        let mut returns = order.map(|index| Return::new(self, world, index, touched.get(&index).unwrap_or(&nobody))).collect_vec();
+        let mut returns =
+            order.map(|index| Return::new(self, world, index, touched.get(&index).unwrap_or(&nobody))).collect_vec();
         // One subject's return can be what another's pod affinity waits for.
         let mut is_first_pass = true;
-        while returns.iter_mut().filter(|each| is_first_pass || each.waits_for_others()).fold(false, |changed, each| each.attempt(world) | changed) {
+        while returns
+            .iter_mut()
+            .filter(|each| is_first_pass || each.waits_for_others())
+            .fold(false, |changed, each| each.attempt(world) | changed)
+        {
             is_first_pass = false;
         }
         let impacts = returns.into_iter().map(|each| {
@@ -166,7 +187,9 @@ impl Play<'_> {
 
     fn apply(&self, world: &mut World, scenario: &Scenario) -> FxHashMap<usize, Touched> {
         let mut touched: FxHashMap<usize, Touched> = FxHashMap::default();
-        for (node, change) in scenario.changes.iter().flat_map(|(nodes, change)| nodes.iter().map(move |&node| (node, change))) {
+        for (node, change) in
+            scenario.changes.iter().flat_map(|(nodes, change)| nodes.iter().map(move |&node| (node, change)))
+        {
             for id in world.cluster.residents_on(node).to_vec() {
                 let eviction = change.eviction(&world.cluster.resident(id).pod);
                 if let Some(&(index, replica)) = self.owners.get(&id) {
@@ -188,13 +211,21 @@ impl Play<'_> {
         }
         let victims = impacts.iter().flat_map(|impact| &impact.victims).collect_vec();
         let evicted = self.owners.iter().filter(|&(&id, _)| {
-            world.cluster.is_evicted(id) && victims.iter().any(|victim| Arc::ptr_eq(victim, &world.cluster.resident(id).pod))
+            world.cluster.is_evicted(id)
+                && victims.iter().any(|victim| Arc::ptr_eq(victim, &world.cluster.resident(id).pod))
         });
-        let by_subject = evicted.map(|(_, &owner)| owner).sorted_by_key(|(_, replica)| replica.resident).into_group_map();
+        let by_subject =
+            evicted.map(|(_, &owner)| owner).sorted_by_key(|(_, replica)| replica.resident).into_group_map();
         for (index, evicted) in by_subject.into_iter().sorted_by_key(|&(index, _)| index) {
-            let earlier = impacts.iter().position(|impact| impact.subject == index).map(|position| impacts.swap_remove(position));
+            let earlier =
+                impacts.iter().position(|impact| impact.subject == index).map(|position| impacts.swap_remove(position));
             let already = earlier.as_ref().map_or(0, |earlier| earlier.displaced);
-            let mut again = Return::new(self, world, index, &Touched { evicted: evicted[already.min(evicted.len())..].to_vec(), ..Touched::default() });
+            let mut again = Return::new(
+                self,
+                world,
+                index,
+                &Touched { evicted: evicted[already.min(evicted.len())..].to_vec(), ..Touched::default() },
+            );
             again.attempt(world);
             let mut impact = again.finish(world, &[]);
             if let Some(earlier) = earlier {
@@ -232,7 +263,15 @@ impl<'a> Return<'a> {
         Return {
             subject,
             homeless: recreated.map(|replica| replacement(subject, replica, world)).collect(),
-            impact: Impact { subject: index, wanted, before, displaced, placed: before - displaced, delay_seconds: touched.delay_seconds, ..Impact::default() },
+            impact: Impact {
+                subject: index,
+                wanted,
+                before,
+                displaced,
+                placed: before - displaced,
+                delay_seconds: touched.delay_seconds,
+                ..Impact::default()
+            },
             progress,
             log: Log::default(),
         }
@@ -287,7 +326,11 @@ fn replacement(subject: &Subject, replica: &Replica, world: &World) -> Arc<Pod> 
 }
 
 fn stranded(world: &mut World, subject: &Subject, staying: &[Replica]) -> Option<Obstacle> {
-    let staying = staying.iter().filter(|replica| !world.cluster.is_evicted(replica.resident)).unique_by(|replica| replica.resident).collect_vec();
+    let staying = staying
+        .iter()
+        .filter(|replica| !world.cluster.is_evicted(replica.resident))
+        .unique_by(|replica| replica.resident)
+        .collect_vec();
     let mut pods = staying.iter().map(|replica| replacement(subject, replica, world)).collect_vec();
     staying.iter().for_each(|replica| world.cluster.evict(replica.resident));
     let mut log = Log::default();

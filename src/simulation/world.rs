@@ -55,7 +55,12 @@ impl World {
     }
 
     /// As `trials`, on at most `threads` threads.
-    pub fn trials_on<I: Sync, T: Send>(&mut self, threads: usize, items: &[I], attempt: impl Fn(&mut World, &I) -> T + Sync) -> Vec<T> {
+    pub fn trials_on<I: Sync, T: Send>(
+        &mut self,
+        threads: usize,
+        items: &[I],
+        attempt: impl Fn(&mut World, &I) -> T + Sync,
+    ) -> Vec<T> {
         let threads = threads.clamp(1, rayon::current_num_threads());
         let mut copies = (1..threads).map(|_| self.clone()).collect::<Vec<_>>();
         let worlds: Vec<&mut World> = std::iter::once(self).chain(&mut copies).collect();
@@ -63,7 +68,12 @@ impl World {
             .into_par_iter()
             .enumerate()
             .map(|(first, world)| {
-                items.iter().skip(first).step_by(threads).map(|item| world.trial(|world| attempt(world, item))).collect()
+                items
+                    .iter()
+                    .skip(first)
+                    .step_by(threads)
+                    .map(|item| world.trial(|world| attempt(world, item)))
+                    .collect()
             })
             .collect();
         let mut shares: Vec<_> = shares.into_iter().map(Vec::into_iter).collect();
@@ -82,7 +92,9 @@ impl World {
         match self.ties {
             Ties::First => best.first().copied(),
             Ties::Last => best.last().copied(),
-            Ties::Seeded(seed) => best.iter().copied().max_by_key(|node| FxBuildHasher.hash_one((seed, node, self.cluster.checkpoint()))),
+            Ties::Seeded(seed) => {
+                best.iter().copied().max_by_key(|node| FxBuildHasher.hash_one((seed, node, self.cluster.checkpoint())))
+            }
         }
     }
 }

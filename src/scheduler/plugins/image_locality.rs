@@ -24,7 +24,13 @@ impl ImageLocality {
         }
         let is_any_held = bytes.iter().any(|&sum| sum > LOWEST_BYTES);
         let highest = HIGHEST_BYTES_PER_CONTAINER * pod.spec.containers.len().max(1) as i64;
-        let score = |sum: i64| if sum > LOWEST_BYTES { MAX_SCORE * (sum.min(highest) - LOWEST_BYTES) / (highest - LOWEST_BYTES) } else { 0 };
+        let score = |sum: i64| {
+            if sum > LOWEST_BYTES {
+                MAX_SCORE * (sum.min(highest) - LOWEST_BYTES) / (highest - LOWEST_BYTES)
+            } else {
+                0
+            }
+        };
         ImageLocality { scores: bytes.into_iter().map(score).collect(), is_any_held }
     }
 }

@@ -25,7 +25,8 @@ pub const MAX_SCORE: i64 = 100;
 
 /// The filters that have something to check for this pod, in the scheduler's order.
 pub(super) fn filters(setup: &mut Setup<'_>) -> Vec<Box<dyn Filter>> {
-    let claims: Vec<ClaimState> = setup.pod.claims.iter().map(|used| claim_state(setup.pod, used, setup.cluster)).collect();
+    let claims: Vec<ClaimState> =
+        setup.pod.claims.iter().map(|used| claim_state(setup.pod, used, setup.cluster)).collect();
     let filters = [
         boxed(node_unschedulable::NodeUnschedulable::prepare(setup)),
         boxed(taint_toleration::TaintToleration::prepare(setup)),

@@ -15,7 +15,8 @@ impl NodeAffinity {
     pub fn prepare(setup: &mut Setup<'_>) -> Option<NodeAffinity> {
         let spec = setup.pod.spec.clone();
         let fails_on_a_guess = |node: &Arc<Node>| {
-            let mut guessed = spec.hard_requirements().filter(|requirement| node.guessed_labels.contains(&requirement.key));
+            let mut guessed =
+                spec.hard_requirements().filter(|requirement| node.guessed_labels.contains(&requirement.key));
             guessed.any(|requirement| !requirement.accepts_node(node.name(), node.labels()))
         };
         let forgives_guesses = setup.is_lenient && setup.cluster.nodes().any(fails_on_a_guess);
@@ -33,16 +34,20 @@ impl Filter for NodeAffinity {
     fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
         let node = &**cluster.node(node);
         let has_key = |requirement: &Requirement| requirement.actual(node.name(), node.labels()).is_some();
-        for (entry, requirement) in self.spec.node_selector.iter().enumerate().filter(|(_, entry)| self.fails(entry, node)) {
+        for (entry, requirement) in
+            self.spec.node_selector.iter().enumerate().filter(|(_, entry)| self.fails(entry, node))
+        {
             found.push(Rejection::Selector { entry, has_key: has_key(requirement) });
         }
         let Some(terms) = &self.spec.node_affinity.required else { return };
-        let failures = |term: &NodeTerm| term.requirements.iter().filter(|requirement| self.fails(requirement, node)).count();
+        let failures =
+            |term: &NodeTerm| term.requirements.iter().filter(|requirement| self.fails(requirement, node)).count();
         let usable = terms.iter().enumerate().filter(|(_, term)| !term.requirements.is_empty());
         let Some((term, closest)) = usable.min_by_key(|(_, term)| failures(term)) else {
             return found.push(Rejection::NoUsableTerm);
         };
-        for (requirement, failed) in closest.requirements.iter().enumerate().filter(|(_, each)| self.fails(each, node)) {
+        for (requirement, failed) in closest.requirements.iter().enumerate().filter(|(_, each)| self.fails(each, node))
+        {
             found.push(Rejection::Affinity { term, requirement, has_key: has_key(failed) });
         }
     }

@@ -13,8 +13,12 @@ impl NodePorts {
     pub fn prepare(setup: &Setup<'_>) -> Option<NodePorts> {
         let cluster = setup.cluster;
         setup.pod.spec.host_ports().next()?;
-        let mut filter = NodePorts { wanted: setup.pod.spec.host_ports().map(|port| (port.item, cluster.per_node(|_| 0))).collect() };
-        cluster.residents_in(Bucket::HostPorts).for_each(|resident| filter.observe(cluster, &Change::real(resident, 1)));
+        let mut filter = NodePorts {
+            wanted: setup.pod.spec.host_ports().map(|port| (port.item, cluster.per_node(|_| 0))).collect(),
+        };
+        cluster
+            .residents_in(Bucket::HostPorts)
+            .for_each(|resident| filter.observe(cluster, &Change::real(resident, 1)));
         Some(filter)
     }
 }

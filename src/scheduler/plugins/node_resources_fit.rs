@@ -34,7 +34,9 @@ impl NodeResourcesFit {
 
     fn new(setup: &Setup<'_>, is_unlimited: impl Fn(NodeId, Name) -> bool) -> NodeResourcesFit {
         let (cluster, pods) = (setup.cluster, *PODS);
-        let room = |node, resource| if is_unlimited(node, resource) { UNLIMITED } else { cluster.allocatable(node).get(resource) };
+        let room = |node, resource| {
+            if is_unlimited(node, resource) { UNLIMITED } else { cluster.allocatable(node).get(resource) }
+        };
         let demands = setup.pod.requests.nonzero().map(|(resource, needed)| {
             let free = cluster.per_node(|node| room(node, resource) - cluster.used(node).get(resource));
             Demand { resource, needed, free }
@@ -84,7 +86,8 @@ impl LeastAllocated {
 fn free_share(wanted: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
     let (allocatable, used) = (cluster.allocatable(node), cluster.used(node).padded);
     let (mut sum, mut count) = (0, 0);
-    for (index, total) in [allocatable.cpu, allocatable.memory].into_iter().enumerate().filter(|&(_, total)| total > 0) {
+    for (index, total) in [allocatable.cpu, allocatable.memory].into_iter().enumerate().filter(|&(_, total)| total > 0)
+    {
         sum += (total - used[index].saturating_add(wanted[index])).clamp(0, total) * MAX_SCORE / total;
         count += 1;
     }

@@ -8,7 +8,8 @@ pub struct NodeUnschedulable;
 
 impl NodeUnschedulable {
     pub fn prepare(setup: &Setup<'_>) -> Option<NodeUnschedulable> {
-        (!setup.pod.spec.tolerates(&Taint::new(UNSCHEDULABLE_TAINT, "", Effect::NoSchedule))).then_some(NodeUnschedulable)
+        (!setup.pod.spec.tolerates(&Taint::new(UNSCHEDULABLE_TAINT, "", Effect::NoSchedule)))
+            .then_some(NodeUnschedulable)
     }
 }
 

@@ -62,7 +62,9 @@ impl Filter for NodeVolumeLimits {
         let Some(csi_node) = cluster.inventory.csi_nodes.get(&cluster.node(node).name()) else { return };
         let in_use = &self.in_use[node];
         for &(driver, limit) in &csi_node.limits {
-            let unused = |handles: &[Handle]| handles.iter().filter(|each| each.0 == driver && !in_use.contains_key(each)).count();
+            let unused = |handles: &[Handle]| {
+                handles.iter().filter(|each| each.0 == driver && !in_use.contains_key(each)).count()
+            };
             let held = in_use.keys().filter(|each| each.0 == driver).count() + unused(&self.attached[node]);
             let added = unused(&self.wanted);
             if added > 0 && (held + added) as i64 > limit.item {

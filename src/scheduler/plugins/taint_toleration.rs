@@ -19,7 +19,8 @@ impl TaintToleration {
 
     /// The kubelet minds only NoExecute, and not even that for static pods.
     pub fn for_kubelet(setup: &Setup<'_>) -> Option<TaintToleration> {
-        let filter = TaintToleration::prepare(setup).filter(|_| setup.pod.status().is_none_or(|status| !status.is_static))?;
+        let filter =
+            TaintToleration::prepare(setup).filter(|_| setup.pod.status().is_none_or(|status| !status.is_static))?;
         Some(TaintToleration { only_evicting: true, ..filter })
     }
 }
@@ -27,7 +28,8 @@ impl TaintToleration {
 impl Filter for TaintToleration {
     fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
         for taint in &cluster.node(node).taints {
-            let applies = if self.only_evicting { taint.effect == Effect::NoExecute } else { taint.blocks_scheduling() };
+            let applies =
+                if self.only_evicting { taint.effect == Effect::NoExecute } else { taint.blocks_scheduling() };
             if applies && !self.spec.tolerates(taint) {
                 found.push(Rejection::Taint(taint.item));
             }

@@ -33,10 +33,16 @@ impl VolumeBinding {
         let mut filter = VolumeBinding::default();
         for (index, (state, used)) in states.iter().zip(&setup.pod.claims).enumerate() {
             match (state, &used.claim) {
-                (ClaimState::Bound(volume) | ClaimState::Matched(volume), _) => filter.bound.push((index, volume.clone())),
-                (ClaimState::Blocked(problem), _) => filter.everywhere.push(Rejection::Claim { claim: index, problem: *problem }),
+                (ClaimState::Bound(volume) | ClaimState::Matched(volume), _) => {
+                    filter.bound.push((index, volume.clone()))
+                }
+                (ClaimState::Blocked(problem), _) => {
+                    filter.everywhere.push(Rejection::Claim { claim: index, problem: *problem })
+                }
                 (ClaimState::Unknown(doubt), _) => setup.doubts.push(*doubt),
-                (ClaimState::Unbound(class), Some(claim)) if !filter.unbound.iter().any(|other| other.claim.key() == claim.key()) => {
+                (ClaimState::Unbound(class), Some(claim))
+                    if !filter.unbound.iter().any(|other| other.claim.key() == claim.key()) =>
+                {
                     filter.unbound.extend(UnboundClaim::prepare(setup, index, claim, class));
                 }
                 (ClaimState::Unbound(_), _) => {}
@@ -48,7 +54,9 @@ impl VolumeBinding {
 
     /// For each unbound claim an existing volume, or `None` where one must be provisioned.
     fn choose_volumes(&self, node: &Node, inventory: &Inventory) -> Result<Vec<Option<&Arc<Volume>>>, Rejection> {
-        if let Some(tied) = self.unbound.iter().find(|each| each.claim.selected_node.is_some_and(|name| name.item != node.name())) {
+        if let Some(tied) =
+            self.unbound.iter().find(|each| each.claim.selected_node.is_some_and(|name| name.item != node.name()))
+        {
             return Err(Rejection::SelectedOtherNode { claim: tied.index });
         }
         let mut chosen: Vec<Option<&Arc<Volume>>> = Vec::new();
@@ -65,18 +73,28 @@ impl VolumeBinding {
 }
 
 impl UnboundClaim {
-    fn prepare(setup: &mut Setup<'_>, index: usize, claim: &Arc<Claim>, class: &Arc<StorageClass>) -> Option<UnboundClaim> {
+    fn prepare(
+        setup: &mut Setup<'_>,
+        index: usize,
+        claim: &Arc<Claim>,
+        class: &Arc<StorageClass>,
+    ) -> Option<UnboundClaim> {
         let inventory = &setup.cluster.inventory;
         if setup.is_lenient && !class.can_provision() && !inventory.shows_all("PersistentVolume") {
             setup.doubts.push(Doubt::Undumped("PersistentVolume", claim.meta.name_span));
             return None;
         }
-        let mut checks_capacity = class.waits_for_pod && inventory.capacity_tracking_drivers.contains(&class.provisioner.item);
-        if checks_capacity && !inventory.shows_all("CSIStorageCapacity") && (setup.is_lenient || inventory.storage_capacities.is_empty()) {
+        let mut checks_capacity =
+            class.waits_for_pod && inventory.capacity_tracking_drivers.contains(&class.provisioner.item);
+        if checks_capacity
+            && !inventory.shows_all("CSIStorageCapacity")
+            && (setup.is_lenient || inventory.storage_capacities.is_empty())
+        {
             setup.doubts.push(Doubt::Undumped("CSIStorageCapacity", claim.meta.name_span));
             checks_capacity = false;
         }
-        let candidates = if claim.selected_node.is_none() { candidate_volumes(claim, setup.cluster) } else { Vec::new() };
+        let candidates =
+            if claim.selected_node.is_none() { candidate_volumes(claim, setup.cluster) } else { Vec::new() };
         Some(UnboundClaim { index, claim: claim.clone(), class: class.clone(), candidates, checks_capacity })
     }
 

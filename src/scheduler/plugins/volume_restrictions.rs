@@ -26,9 +26,11 @@ impl VolumeRestrictions {
             (index, conflicts)
         });
         let exclusive = pod.claims.iter().enumerate().filter(|(_, used)| {
-            !used.is_ephemeral && used.claim.as_ref().is_some_and(|claim| claim.traits.mode(AccessMode::ReadWriteOncePod).is_some())
+            !used.is_ephemeral
+                && used.claim.as_ref().is_some_and(|claim| claim.traits.mode(AccessMode::ReadWriteOncePod).is_some())
         });
-        let exclusive_claims = exclusive.map(|(index, _)| (index, claim_users(pod, index, cluster).count() as i64)).collect();
+        let exclusive_claims =
+            exclusive.map(|(index, _)| (index, claim_users(pod, index, cluster).count() as i64)).collect();
         let filter = VolumeRestrictions { pod: pod.clone(), disks: disks.collect(), exclusive_claims };
         (!filter.disks.is_empty() || !filter.exclusive_claims.is_empty()).then_some(filter)
     }

@@ -58,11 +58,16 @@ impl InterPodAffinity {
         let inventory = &setup.cluster.inventory;
         let required = self.pod.spec.pod_terms.iter().filter(|term| term.weight.is_none());
         let blind = required.filter(|term| reads_namespace_labels(term) && !inventory.shows_all("Namespace"));
-        let blind = blind.filter_map(|term| term.namespace_selector.as_ref()).map(|selector| Doubt::Undumped("Namespace", selector.span));
+        let blind = blind
+            .filter_map(|term| term.namespace_selector.as_ref())
+            .map(|selector| Doubt::Undumped("Namespace", selector.span));
         setup.doubts.extend(blind);
 
         let terms = || self.attracting.iter().map(|&(index, _)| &self.pod.spec.pod_terms[index]);
-        let Some(first) = terms().next().filter(|_| setup.is_lenient && terms().all(|term| term.selector.is_some())) else { return };
+        let Some(first) = terms().next().filter(|_| setup.is_lenient && terms().all(|term| term.selector.is_some()))
+        else {
+            return;
+        };
         let is_unseen = self.attracting_total == 0 && !self.selects_itself && !inventory.shows_all("Pod");
         let is_blind = terms().any(|term| reads_namespace_labels(term) && !inventory.shows_all("Namespace"));
         let has_variable = terms().any(|term| term.selector.as_ref().is_some_and(|selector| selector.is_unknown()));
@@ -71,7 +76,9 @@ impl InterPodAffinity {
     }
 
     fn is_target(&self, other: &Pod, inventory: &Inventory) -> bool {
-        self.attracting.iter().all(|&(index, _)| own_term_selects(&self.pod.spec.pod_terms[index], &self.pod, other, inventory))
+        self.attracting
+            .iter()
+            .all(|&(index, _)| own_term_selects(&self.pod.spec.pod_terms[index], &self.pod, other, inventory))
     }
 
     fn count_target(&mut self, cluster: &Cluster, change: &Change<'_>) {
@@ -90,8 +97,11 @@ impl InterPodAffinity {
 }
 
 /// Every namespace has its name as a label; any other label shows only in a dump of the Namespaces.
-fn reads_namespace_labels(term: &PodTerm) -> bool {
-    term.namespace_selector.iter().flat_map(|selector| &selector.requirements).any(|each| each.key.item != NAMESPACE_NAME)
+pub fn reads_namespace_labels(term: &PodTerm) -> bool {
+    term.namespace_selector
+        .iter()
+        .flat_map(|selector| &selector.requirements)
+        .any(|each| each.key.item != NAMESPACE_NAME)
 }
 
 impl Filter for InterPodAffinity {

@@ -3,7 +3,7 @@
 mod filter;
 mod score;
 
-pub use filter::InterPodAffinity;
+pub use filter::{InterPodAffinity, reads_namespace_labels};
 pub use score::PreferredPods;
 
 use super::Cluster;
@@ -33,7 +33,9 @@ fn covers_namespace(term: &PodTerm, own: Name, other: Name, inventory: &Inventor
     match &term.namespace_selector {
         None if term.namespaces.is_empty() => own == other,
         None => is_listed,
-        Some(selector) => is_listed || selector.requirements.is_empty() || selector.matches(&inventory.namespace_labels(other)),
+        Some(selector) => {
+            is_listed || selector.requirements.is_empty() || selector.matches(&inventory.namespace_labels(other))
+        }
     }
 }
 
@@ -44,7 +46,11 @@ pub fn selected_by<'a>(term: &'a PodTerm, pod: &'a Pod, cluster: &'a Cluster) ->
 }
 
 /// The required anti-affinity terms of `resident` that forbid `newcomer`.
-pub fn terms_against<'a>(resident: &'a Pod, newcomer: &'a Pod, inventory: &'a Inventory) -> impl Iterator<Item = &'a Spanned<PodTerm>> {
+pub fn terms_against<'a>(
+    resident: &'a Pod,
+    newcomer: &'a Pod,
+    inventory: &'a Inventory,
+) -> impl Iterator<Item = &'a Spanned<PodTerm>> {
     let repelling = resident.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Repel));
     repelling.filter(|term| resident_term_selects(term, resident, newcomer, inventory))
 }

@@ -35,7 +35,9 @@ impl PreferredPods {
     fn count_their_terms(&mut self, cluster: &Cluster, change: &Change<'_>) {
         for term in &change.pod.spec.pod_terms {
             let weight = signed_weight(term).or(term.requires(Polarity::Attract).then_some(REQUIRED_AFFINITY_WEIGHT));
-            if let Some(weight) = weight.filter(|_| resident_term_selects(term, change.pod, &self.pod, &cluster.inventory)) {
+            if let Some(weight) =
+                weight.filter(|_| resident_term_selects(term, change.pod, &self.pod, &cluster.inventory))
+            {
                 self.weights.for_key(term.topology_key.item, cluster).add(change.node, change.sign * weight);
             }
         }
@@ -70,7 +72,9 @@ impl Scorer for PreferredPods {
 
     fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
         for term in &self.pod.spec.pod_terms {
-            if let Some(weight) = signed_weight(term).filter(|_| own_term_selects(term, &self.pod, change.pod, &cluster.inventory)) {
+            if let Some(weight) =
+                signed_weight(term).filter(|_| own_term_selects(term, &self.pod, change.pod, &cluster.inventory))
+            {
                 self.weights.for_key(term.topology_key.item, cluster).add(change.node, change.sign * weight);
             }
         }

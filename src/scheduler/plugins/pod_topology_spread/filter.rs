@@ -41,7 +41,8 @@ impl PodTopologySpread {
 impl HardConstraint {
     pub fn new(pod: &Pod, index: usize, cluster: &Cluster) -> HardConstraint {
         let spread = &pod.spec.spread[index];
-        let hard_keys: Vec<Name> = pod.spec.spread.iter().filter(|each| each.is_hard).map(|each| each.topology_key.item).collect();
+        let hard_keys: Vec<Name> =
+            pod.spec.spread.iter().filter(|each| each.is_hard).map(|each| each.topology_key.item).collect();
         let eligible = eligible_nodes(spread, &hard_keys, pod, cluster);
         let pods = DomainCounts::new(cluster.topology(spread.topology_key.item));
         let mut is_domain_counted = vec![false; pods.counts.len()];
@@ -67,7 +68,9 @@ impl HardConstraint {
     }
 
     fn observe(&mut self, change: &Change<'_>) {
-        let Some(before) = self.pods.at(change.node).filter(|_| self.eligible[change.node] && self.counted.includes(change)) else {
+        let Some(before) =
+            self.pods.at(change.node).filter(|_| self.eligible[change.node] && self.counted.includes(change))
+        else {
             return;
         };
         self.pods.add(change.node, change.sign);

@@ -28,12 +28,15 @@ struct SoftConstraint {
 
 impl SoftSpread {
     pub fn prepare(pod: &Pod, cluster: &Cluster) -> SoftSpread {
-        let own: Vec<Spread> = pod.spec.spread.iter().filter(|spread| !spread.is_hard).map(|spread| spread.item.clone()).collect();
+        let own: Vec<Spread> =
+            pod.spec.spread.iter().filter(|spread| !spread.is_hard).map(|spread| spread.item.clone()).collect();
         // Under the defaults a missing key only drops that term; under the pod's own constraints it drops the node.
         let required_keys: Vec<Name> = own.iter().map(|spread| spread.topology_key.item).collect();
         let spreads = if pod.spec.spread.is_empty() { system_defaults(pod, cluster) } else { own };
-        let constraints: Vec<_> = spreads.iter().map(|spread| SoftConstraint::new(spread, &required_keys, pod, cluster)).collect();
-        let is_ignored = cluster.per_node(|node| !required_keys.is_empty() && constraints.iter().any(|each| each.pods.at(node).is_none()));
+        let constraints: Vec<_> =
+            spreads.iter().map(|spread| SoftConstraint::new(spread, &required_keys, pod, cluster)).collect();
+        let is_ignored = cluster
+            .per_node(|node| !required_keys.is_empty() && constraints.iter().any(|each| each.pods.at(node).is_none()));
         SoftSpread { constraints, is_ignored }
     }
 }
@@ -41,7 +44,8 @@ impl SoftSpread {
 /// Spreads the pods of one Service or controller.
 fn system_defaults(pod: &Pod, cluster: &Cluster) -> Vec<Spread> {
     let services = cluster.inventory.services.iter();
-    let services = services.filter(|service| service.meta.id.namespace == pod.namespace && service.selector.matches(&pod.labels));
+    let services =
+        services.filter(|service| service.meta.id.namespace == pod.namespace && service.selector.matches(&pod.labels));
     let mut selector = pod.siblings.clone().or_else(|| owner_selector(pod, cluster)).unwrap_or_default();
     selector.requirements.extend(services.flat_map(|service| service.selector.requirements.iter().cloned()));
     if selector.requirements.is_empty() {
@@ -55,7 +59,8 @@ fn owner_selector(pod: &Pod, cluster: &Cluster) -> Option<LabelSelector> {
     if !matches!(owner.kind.as_str(), "ReplicaSet" | "StatefulSet" | "ReplicationController") {
         return None;
     }
-    let (inventory, id) = (&cluster.inventory, ObjectId { kind: owner.kind, namespace: pod.namespace, name: owner.name });
+    let (inventory, id) =
+        (&cluster.inventory, ObjectId { kind: owner.kind, namespace: pod.namespace, name: owner.name });
     match inventory.live_workloads.get(&id).or_else(|| inventory.manifests.iter().find(|each| each.meta.id == id)) {
         Some(workload) => workload.selector.as_ref().map(|selector| selector.item.clone()),
         None if inventory.is_complete => None,
@@ -133,7 +138,8 @@ impl Scorer for SoftSpread {
 
     fn normalize(&self, scores: &mut [i64]) {
         let scored = scores.iter().copied().filter(|&score| score != IGNORED);
-        let (lowest, highest) = scored.fold((i64::MAX, 0), |(lowest, highest), score| (lowest.min(score), highest.max(score)));
+        let (lowest, highest) =
+            scored.fold((i64::MAX, 0), |(lowest, highest), score| (lowest.min(score), highest.max(score)));
         for score in scores {
             *score = match *score {
                 IGNORED => 0,

@@ -1,0 +1,179 @@
+//! The arguments, as typed.
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::rules::Severity;
+
+const EXAMPLES: &str = "\
+Examples:
+  kubectl get nodes,pods -A -o yaml | schedlint        Why are my pods Pending?
+  schedlint manifests/ --cluster cluster.yaml          Will this change fit, and roll out?
+  helm template ./chart | schedlint -                  Lint a chart, with no cluster at all
+  schedlint explain cluster.yaml --for deploy/web      Every node, every reason, and the ranking
+  schedlint what-if cluster.yaml --lose-each topology.kubernetes.io/zone
+  schedlint fix manifests/ --diff                      Show the checked fixes as a patch
+
+Exit status: 0 nothing at the failing level, 1 findings, 2 the job could not be done.";
+
+/// Says why a Kubernetes pod is Pending, offline and before it is applied.
+#[derive(Debug, Parser)]
+#[command(name = "schedlint", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Lint, place every workload, and explain each one that does not fit (the default)
+    Check(CheckArgs),
+    /// Show one subject in full: every node, every reason, and the ranking of the nodes that fit
+    Explain(ExplainArgs),
+    /// Show which workloads fit on which groups of nodes
+    Matrix(Inputs),
+    /// Show who is displaced by a change to the nodes, and who then cannot come back
+    WhatIf(WhatIfArgs),
+    /// List the rules, or explain one
+    Rules(RulesArgs),
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Inputs {
+    /// Files, folders, globs or `-`. With none: a pipe, else the configured paths, else `.`
+    #[arg(value_name = "INPUT", value_hint = clap::ValueHint::AnyPath)]
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct ExplainArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// The subject: `web`, `shop/web` or `deploy/web`. Without it, every workload and unbound Pod
+    #[arg(long = "for", value_name = "NAME")]
+    pub name: Option<String>,
+    /// Judge each subject against the pods already bound, ignoring the other subjects
+    #[arg(long)]
+    pub alone: bool,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "NODES is a node's name, or a label as key=value. All changes apply together, in one scenario.")]
+pub struct WhatIfArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Remove these nodes
+    #[arg(long, value_name = "NODES")]
+    pub lose: Vec<String>,
+    /// Cordon these nodes
+    #[arg(long, value_name = "NODES")]
+    pub cordon: Vec<String>,
+    /// Uncordon these nodes
+    #[arg(long, value_name = "NODES")]
+    pub uncordon: Vec<String>,
+    /// Add the taint key=value:Effect, or remove it with a trailing `-`
+    #[arg(long, num_args = 2, value_names = ["NODES", "TAINT"])]
+    pub taint: Vec<String>,
+    /// Set the label key=value, or remove it with `key-`
+    #[arg(long, num_args = 2, value_names = ["NODES", "LABEL"])]
+    pub label: Vec<String>,
+    /// Make one scenario for each value of this label, in which its nodes are lost
+    #[arg(long, value_name = "LABEL_KEY")]
+    pub lose_each: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct RulesArgs {
+    /// The rule to explain
+    pub id: Option<String>,
+    /// Print the documentation of every rule as Markdown
+    #[arg(long, conflicts_with = "id")]
+    pub markdown: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// Cluster state to judge against; its objects are not reported on. Repeatable
+    #[arg(long, global = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    pub cluster: Vec<String>,
+    /// The input is the whole cluster: what it lacks does not exist, and nothing is assumed
+    #[arg(long, global = true)]
+    pub complete: bool,
+    /// The namespace of manifests that name none [default: default]
+    #[arg(short, long, global = true, value_name = "NS")]
+    pub namespace: Option<String>,
+    /// How to print the result
+    #[arg(long, global = true, value_enum, default_value_t = Format::Human)]
+    pub format: Format,
+    /// Hide findings below this severity [default: warning]
+    #[arg(long, global = true, value_enum, value_name = "SEVERITY")]
+    pub min_severity: Option<Level>,
+    /// Exit 1 on a finding of this severity or worse [default: error]
+    #[arg(long, global = true, value_enum, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+    /// When to use colour; NO_COLOR is honoured
+    #[arg(long, global = true, value_enum, value_name = "WHEN", default_value_t = Color::Auto)]
+    pub color: Color,
+    /// List the skipped files, and everything that long output leaves out
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Human,
+    Short,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Level {
+    pub fn severity(self) -> Severity {
+        match self {
+            Level::Error => Severity::Error,
+            Level::Warning => Severity::Warning,
+            Level::Note => Severity::Note,
+        }
+    }
+}
+
+impl FailOn {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Note => Some(Severity::Note),
+            FailOn::Never => None,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! `schedlint rules`.
+
+use super::args::{Format, Options, RulesArgs};
+use super::{Error, Status, print};
+use crate::explanation::spelling;
+use crate::report::{json, rule_docs};
+use crate::rules::{RULES, Rule, find_rule};
+
+pub fn run(options: &Options, args: &RulesArgs) -> Result<Status, Error> {
+    options.require_format("rules", &[Format::Human, Format::Short, Format::Json])?;
+    let chosen = args.id.as_deref().map(lookup).transpose()?;
+    print(&match (options.format, chosen) {
+        _ if args.markdown => rule_docs::markdown(),
+        (Format::Json, _) => json::to_text(&json::rules(chosen.as_ref().map_or(RULES, std::slice::from_ref))),
+        (_, Some(rule)) => rule_docs::rule(rule),
+        (_, None) => {
+            let mut page = options.page();
+            rule_docs::list(&mut page);
+            page.into_text()
+        }
+    })?;
+    Ok(Status::Passed)
+}
+
+fn lookup(id: &str) -> Result<&'static Rule, Error> {
+    find_rule(id).ok_or_else(|| {
+        let near = spelling::nearest(id, RULES.iter().map(|rule| rule.id));
+        let hint = near.map_or("`schedlint rules` lists them".into(), |near| format!("did you mean {near}?"));
+        Error::Usage(format!("there is no rule {id}; {hint}"))
+    })
+}

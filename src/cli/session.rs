@@ -1,0 +1,102 @@
+//! The arguments, resolved: what to read, and how to show the result.
+
+use std::io::{self, IsTerminal};
+
+use clap::ValueEnum;
+
+use super::args::{Color, FailOn, Format, Level, Options};
+use super::{Error, Status};
+use crate::admission::OptionalPlugins;
+use crate::input::Request;
+use crate::model::Reader;
+use crate::project::{Project, Settings};
+use crate::report::Page;
+use crate::rules::Severity;
+
+const DEFAULT_NARROW_THRESHOLD: usize = 2;
+
+pub struct Session<'a> {
+    pub options: &'a Options,
+    pub settings: Settings,
+    pub min_severity: Severity,
+    /// `None` never fails.
+    pub fail_on: Option<Severity>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(options: &'a Options, inputs: Vec<String>) -> Result<Session<'a>, Error> {
+        let settings = Settings {
+            request: Request {
+                inputs,
+                cluster: options.cluster.clone(),
+                progress: io::stderr().is_terminal(),
+                ..Request::default()
+            },
+            reader: Reader {
+                default_namespace: options.namespace.as_deref().unwrap_or("default").into(),
+                custom_kinds: Vec::new(),
+            },
+            is_complete: options.complete,
+            plugins: OptionalPlugins::default(),
+            pools: Vec::new(),
+            narrow_threshold: DEFAULT_NARROW_THRESHOLD,
+        };
+        let fail_on = options.fail_on.unwrap_or(FailOn::Error).severity();
+        // Whatever fails the run must be visible.
+        let min_severity =
+            options.min_severity.unwrap_or(Level::Warning).severity().min(fail_on.unwrap_or(Severity::Error));
+        Ok(Session { options, settings, min_severity, fail_on })
+    }
+
+    /// Loads for a command that shows no findings, and so must mention unreadable input itself.
+    pub fn load_and_warn(&self) -> Result<Project, Error> {
+        let project = Project::load(&self.settings)?;
+        for fault in &project.faults {
+            let (file, at) = (project.sources.name(fault.span.file), project.sources.locate(fault.span));
+            super::tell(&format!("{file}:{}:{}: error[yaml-syntax]: {}", at.line, at.column, fault.message));
+        }
+        Ok(project)
+    }
+
+    /// The exit status of such a command. A malformed manifest fails it too.
+    pub fn status(&self, project: &Project, has_failed: bool) -> Status {
+        Status::failed_if(self.fail_on.is_some() && (has_failed || !project.faults.is_empty()))
+    }
+
+    pub fn require_nodes(&self, project: &Project, command: &str) -> Result<(), Error> {
+        match &project.admission.inventory {
+            inventory if inventory.can_place() => Ok(()),
+            inventory if inventory.is_cut_off => {
+                Err(Error::Usage("the cluster dump is cut off or damaged; make it again".into()))
+            }
+            _ => Err(Error::Usage(format!(
+                "{command} needs Nodes, and the input has none; add --cluster nodes.yaml, from: kubectl get nodes,pods -A -o yaml"
+            ))),
+        }
+    }
+}
+
+impl Options {
+    pub fn page(&self) -> Page {
+        let is_terminal = io::stdout().is_terminal();
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let is_capable =
+            is_terminal && !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let has_color = self.color == Color::Always || (self.color == Color::Auto && is_capable);
+        let columns = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        Page::new(has_color, columns)
+    }
+
+    /// For commands that have only some of the formats.
+    pub fn require_format(&self, command: &str, formats: &[Format]) -> Result<(), Error> {
+        let name =
+            |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        match formats.contains(&self.format) {
+            true => Ok(()),
+            false => {
+                let known = formats.iter().map(name).collect::<Vec<_>>().join(", ");
+                Err(Error::Usage(format!("{command} has no {} format; use one of: {known}", name(&self.format))))
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Reads the input into typed objects, validating each manifest on the way.
+
+use std::sync::Arc;
+
+use crate::admission::{Admission, OptionalPlugins};
+use crate::input::{self, InputError, Skipped};
+use crate::model::{Inventory, Meta, Object, Reader, SizedPool};
+use crate::simulation::Stage;
+use crate::source::Sources;
+use crate::syntax::{Duplicate, Fault, Value};
+use crate::validation::{self, Defect, Target};
+
+/// What decides how the input is read and judged.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub request: input::Request,
+    pub reader: Reader,
+    pub is_complete: bool,
+    pub plugins: OptionalPlugins,
+    pub pools: Vec<SizedPool>,
+    /// Hard rules that leave this many nodes or fewer are called narrow.
+    pub narrow_threshold: usize,
+}
+
+/// Everything that was read.
+pub struct Project {
+    pub sources: Sources,
+    pub faults: Vec<Fault>,
+    pub skipped: Vec<Skipped>,
+    /// The manifests that have defects.
+    pub defects: Vec<(Meta, Vec<Defect>)>,
+    pub admission: Admission,
+    /// The workloads and Pods that the API server would refuse.
+    invalid: Vec<Object>,
+}
+
+impl Project {
+    pub fn load(settings: &Settings) -> Result<Project, InputError> {
+        let loaded = input::load(&settings.request, |found| {
+            let object = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)?;
+            let defects = defects_of(&object, found.root, found.api_version, found.duplicates, &settings.reader);
+            Some((object, defects))
+        })?;
+        let (mut defects, mut invalid, mut objects) =
+            (Vec::new(), Vec::new(), Vec::with_capacity(loaded.objects.len()));
+        for (object, own) in loaded.objects {
+            let is_refused = own.iter().any(|defect| defect.kind.is_refused());
+            if !own.is_empty() {
+                defects.push((object.meta().clone(), own));
+            }
+            // A faulty Node or claim still says what the cluster is meant to be, and leaving it out would blame pods.
+            let makes_pods =
+                matches!(&object, Object::Workload(_)) || matches!(&object, Object::Pod(pod) if !pod.exists());
+            if is_refused && makes_pods { &mut invalid } else { &mut objects }.push(object);
+        }
+        let mut inventory = Inventory::new(objects, settings.is_complete);
+        inventory.is_cut_off = loaded.incomplete_dump;
+        inventory.sized_pools.clone_from(&settings.pools);
+        let admission = Admission { inventory: Arc::new(inventory), plugins: settings.plugins };
+        Ok(Project {
+            sources: loaded.sources,
+            faults: loaded.faults,
+            skipped: loaded.skipped,
+            defects,
+            admission,
+            invalid,
+        })
+    }
+
+    pub fn stage(&self) -> Stage {
+        Stage::new(self.admission.clone(), &self.invalid)
+    }
+}
+
+/// What is in a cluster already has passed validation, and `--cluster` objects are not reported on.
+pub fn defects_of(
+    object: &Object,
+    root: Value<'_>,
+    api_version: &str,
+    duplicates: &[Duplicate],
+    reader: &Reader,
+) -> Vec<Defect> {
+    if object.meta().is_live() {
+        return Vec::new();
+    }
+    let kind = object.meta().id.kind.as_str();
+    let target = match (object, reader.template_path(api_version, kind)) {
+        (Object::Pod(_), _) => Target::Pod,
+        (Object::Node(_), _) => Target::Node,
+        (_, Some(template)) if reader.custom_kind(api_version, kind).is_some() => Target::Custom { template },
+        (_, Some(template)) => Target::Workload { kind, template },
+        (_, None) => Target::Other { kind },
+    };
+    validation::validate(root, target, duplicates)
+}

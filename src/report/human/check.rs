@@ -1,0 +1,84 @@
+//! Findings, and the summary below them.
+
+use itertools::Itertools;
+
+use super::excerpt::excerpt;
+use super::node_table::{node_table, quoted_marks};
+use crate::report::page::{ACCENT, BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::report::{CheckReport, Summary, position};
+use crate::rules::{Finding, Fix, Severity};
+use crate::source::Sources;
+
+pub fn check(page: &mut Page, report: &CheckReport<'_>) {
+    let causes = report.findings.iter().filter_map(|each| Some((each.part_of?, each))).into_group_map();
+    for (index, own) in report.findings.iter().enumerate().filter(|(_, each)| each.part_of.is_none()) {
+        finding(page, own, causes.get(&index).map_or(&[], Vec::as_slice), report.sources);
+    }
+    for skipped in report.skipped.iter().filter(|_| report.is_verbose) {
+        page.line(&[
+            (DIM, "skipped "),
+            (PLAIN, report.sources.name(skipped.file)),
+            (DIM, &format!(": {}", skipped.reason)),
+        ]);
+    }
+    summary(page, &report.summary);
+}
+
+pub fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &Sources) {
+    let style = severity_style(finding.severity);
+    let kind = format!("{}[{}]", finding.severity, finding.rule.id);
+    page.line(&[(style, &kind), (BOLD, ": "), (BOLD, &finding.message)]);
+    match finding.marks.first() {
+        Some(mark) if !finding.is_quotable => page.labelled(DIM, "at", &position(sources, mark.span)),
+        _ => excerpt(page, &quoted_marks(&finding.marks, finding.refusal.as_deref()), sources, style),
+    }
+    if let Some(refusal) = &finding.refusal {
+        node_table(page, refusal, sources);
+        page.blank();
+    }
+    for cause in causes {
+        let said = cause.subject.and_then(|id| cause.message.strip_prefix(&id.phrase())).unwrap_or(&cause.message);
+        let said = said.strip_prefix(": ").map_or_else(|| format!("it{said}"), String::from);
+        page.labelled(
+            severity_style(cause.severity),
+            if finding.refusal.is_some() { "cause" } else { "also" },
+            &format!("{said} [{}]", cause.rule.id),
+        );
+    }
+    let fixes =
+        finding.fixes.iter().chain(causes.iter().flat_map(|cause| &cause.fixes).filter(|_| finding.fixes.is_empty()));
+    let fixes = fixes.unique_by(|fix| &fix.title).collect_vec();
+    let is_news = |help: &&String| fixes.iter().all(|fix| fix.title != **help);
+    for help in causes.iter().flat_map(|cause| &cause.help).chain(&finding.help).unique().filter(is_news) {
+        page.labelled(ACCENT, "help", help);
+    }
+    self::fixes(page, &fixes);
+    for note in finding.notes.iter().chain(causes.iter().flat_map(|cause| &cause.notes)) {
+        page.labelled(DIM, "note", note);
+    }
+    page.blank();
+}
+
+pub(super) fn fixes(page: &mut Page, fixes: &[&Fix]) {
+    for (index, fix) in fixes.iter().enumerate() {
+        page.labelled(
+            GOOD,
+            if index == 0 { "fix" } else { " or" },
+            &format!("{}. Checked: {}.", fix.title, fix.outcome),
+        );
+        fix.commands.iter().for_each(|command| page.line(&[(PLAIN, "         "), (BOLD, command)]));
+    }
+}
+
+pub fn summary(page: &mut Page, summary: &Summary) {
+    let style = match summary {
+        Summary { errors: 1.., .. } => severity_style(Severity::Error),
+        Summary { warnings: 1.., .. } | Summary { found_nothing_to_check: true, .. } => {
+            severity_style(Severity::Warning)
+        }
+        Summary { nodes: None, .. } => BOLD,
+        _ => GOOD,
+    };
+    page.line(&[(style, &summary.headline())]);
+    summary.remarks.iter().for_each(|remark| page.hanging((PLAIN, "  "), (PLAIN, remark)));
+}

@@ -1,0 +1,14 @@
+//! The `human` format: the answer first, and on one screen.
+
+mod check;
+mod excerpt;
+mod explain;
+mod matrix;
+mod node_table;
+mod ranking;
+mod what_if;
+
+pub use check::{check, finding, summary};
+pub use explain::{explain, verdict_line};
+pub use matrix::matrix;
+pub use what_if::what_if;

@@ -1,0 +1,124 @@
+//! The nodes that fit, best first, with the arithmetic behind their scores.
+
+use itertools::Itertools;
+
+use crate::explanation::text::list;
+use crate::model::Node;
+use crate::report::page::{BOLD, DIM, PLAIN, Page};
+use crate::scheduler::NodeScore;
+use crate::simulation::Account;
+
+/// From this many nodes up, the real scheduler scores only a sample of those that fit.
+const SAMPLING_STARTS: usize = 100;
+
+/// Each plugin's column heading, and what a higher score from it means.
+const PLUGINS: [(&str, &str, &str); 7] = [
+    ("TaintToleration", "TAINTS", "fewer untolerated PreferNoSchedule taints"),
+    ("NodeAffinity", "NODE AFFINITY", "preferred node affinity"),
+    ("PodTopologySpread", "SPREAD", "fewer pods of the same kind nearby"),
+    ("InterPodAffinity", "POD AFFINITY", "preferred pod affinity"),
+    ("NodeResourcesFit", "FREE", "more free cpu and memory"),
+    ("NodeResourcesBalancedAllocation", "BALANCE", "cpu and memory more evenly used"),
+    ("ImageLocality", "IMAGES", "its images already there"),
+];
+
+type Ranked<'a> = (&'a Node, &'a NodeScore);
+
+pub fn ranking(page: &mut Page, account: &Account) {
+    let ranked = account.nodes.iter().filter_map(|each| Some((&*each.node, each.score.as_ref()?)));
+    let ranked: Vec<Ranked<'_>> = ranked.sorted_by_key(|(_, score)| -score.total).collect();
+    let Some(&(best, best_score)) = ranked.first() else { return };
+    let has_preferences = !account.pod.spec.node_affinity.preferred.is_empty();
+    let used = PLUGINS
+        .iter()
+        .filter(|(plugin, ..)| ranked.iter().any(|(_, score)| score.of(plugin).weighted != 0))
+        .collect_vec();
+    let mut heading =
+        ["NODE", "SCORE"].into_iter().chain(used.iter().map(|&&(_, title, _)| title)).map(String::from).collect_vec();
+    heading.extend(has_preferences.then(|| "YOUR PREFERENCES".into()));
+    let rows = ranked.iter().map(|&(node, score)| {
+        let mut row = vec![(BOLD, node.name().to_string()), (BOLD, score.total.to_string())];
+        row.extend(used.iter().map(|(plugin, ..)| (PLAIN, score.of(plugin).weighted.to_string())));
+        row.extend(has_preferences.then(|| (PLAIN, preference_sum(account, node))));
+        row
+    });
+    page.grid(&heading, &rows.collect_vec());
+    page.blank();
+
+    let tied =
+        ranked.iter().filter(|(_, score)| score.total == best_score.total).map(|(node, _)| node.name()).collect_vec();
+    let choice = match (tied.as_slice(), ranked.len()) {
+        (_, 1) => format!("{}, the only node that fits", best.name()),
+        ([only], _) => format!("{only}, which scores highest"),
+        (tied, _) => format!("{} tie, and the scheduler picks one of them at random", list(tied, 5)),
+    };
+    page.labelled(BOLD, "lands on", &choice);
+    for preference in &account.pod.spec.node_affinity.preferred {
+        page.labelled(DIM, "preference", &format!("weight {} for {}", preference.weight, preference.term));
+    }
+    if has_preferences {
+        page.labelled(DIM, "note", "a node's weights are summed, scaled so that the highest sum is 100, then doubled");
+    }
+    despite_preference(account, &ranked).into_iter().for_each(|why| page.labelled(BOLD, "why", &why));
+    if account.nodes.len() >= SAMPLING_STARTS && ranked.len() > SAMPLING_STARTS {
+        page.labelled(
+            DIM,
+            "note",
+            "in a cluster this large the scheduler scores only a sample of the nodes, so the winner may differ",
+        );
+    }
+    page.blank();
+}
+
+fn met_weights(account: &Account, node: &Node) -> Vec<i64> {
+    let preferred = account.pod.spec.node_affinity.preferred.iter();
+    preferred.filter(|each| each.term.matches(node.name(), node.labels())).map(|each| each.weight).collect()
+}
+
+/// `80 + 20 = 100`.
+fn preference_sum(account: &Account, node: &Node) -> String {
+    match met_weights(account, node).as_slice() {
+        [] => "0".into(),
+        [only] => only.to_string(),
+        several => format!("{} = {}", several.iter().join(" + "), several.iter().sum::<i64>()),
+    }
+}
+
+/// Explains a winner that is not the node that the pod's own preferences favour.
+fn despite_preference(account: &Account, ranked: &[Ranked<'_>]) -> Option<String> {
+    let &(winner, winning) = ranked.first()?;
+    let weight = |node: &Node| met_weights(account, node).iter().sum::<i64>();
+    let liking = |score: &NodeScore| (score.of("NodeAffinity").raw, score.of("InterPodAffinity").raw);
+    let Some(&(favourite, losing)) =
+        ranked.iter().rev().max_by_key(|(_, score)| liking(score)).filter(|(_, score)| liking(score) > liking(winning))
+    else {
+        let refused = account
+            .nodes
+            .iter()
+            .rev()
+            .max_by_key(|each| weight(&each.node))
+            .filter(|each| weight(&each.node) > weight(winner))?;
+        return Some(format!(
+            "the preferences favour {}, but it does not take the pod: {}",
+            refused.node.name(),
+            refused.reasons.first()?.text
+        ));
+    };
+    let leads =
+        PLUGINS.iter().map(|&(plugin, _, meaning)| (winning.of(plugin).weighted - losing.of(plugin).weighted, meaning));
+    let (gains, losses): (Vec<_>, Vec<_>) =
+        leads.filter(|&(lead, _)| lead != 0).sorted().rev().partition(|&(lead, _)| lead > 0);
+    let gains = gains.iter().map(|(lead, meaning)| format!("{lead} for {meaning}")).join(" and ");
+    let lost: i64 = losses.iter().map(|(lead, _)| -lead).sum();
+    let soft_taints = favourite
+        .taints
+        .iter()
+        .filter(|taint| !taint.blocks_scheduling() && !account.pod.spec.tolerates(taint))
+        .join(", ");
+    let cure = if soft_taints.is_empty() { String::new() } else { format!("; tolerate {soft_taints} to lift that") };
+    Some(format!(
+        "despite the preference for {}, which puts it {lost} ahead, {} gains {gains}{cure}",
+        favourite.name(),
+        winner.name()
+    ))
+}

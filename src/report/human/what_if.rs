@@ -1,0 +1,105 @@
+//! Who a change displaces, and who cannot come back.
+
+use itertools::Itertools;
+
+use super::excerpt::excerpt;
+use super::node_table::{node_table, quoted_marks};
+use crate::explanation::text::{count, list};
+use crate::report::doubts;
+use crate::report::page::{ACCENT, BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::rules::{Severity, more_nodes_note};
+use crate::simulation::what_if::Impact;
+use crate::simulation::{Obstacle, Subject};
+use crate::source::Sources;
+
+/// Losing a zone displaces thousands of workloads; those that simply come back need not each be listed.
+const MOST_ROWS: usize = 20;
+const MOST_EXPLANATIONS: usize = 5;
+
+pub fn what_if(
+    page: &mut Page,
+    name: &str,
+    impacts: &[&Impact],
+    subjects: &[Subject],
+    sources: &Sources,
+    is_verbose: bool,
+) {
+    let losses = impacts.iter().filter(|impact| impact.is_loss()).count();
+    let displaced = count(impacts.iter().map(|impact| impact.displaced).sum(), "pod");
+    let (style, result) = match losses {
+        0 if impacts.iter().all(|impact| impact.displaced == 0) => (GOOD, "nobody is displaced".into()),
+        0 => (GOOD, format!("{displaced} displaced, and no workload is known to lose a replica")),
+        _ => (
+            severity_style(Severity::Error),
+            format!("{displaced} displaced, and {} left with fewer replicas", count(losses, "workload")),
+        ),
+    };
+    page.line(&[(BOLD, &format!("{name}: ")), (style, &result)]);
+    let limit = |most: usize| if is_verbose { usize::MAX } else { most };
+    let ordered = impacts
+        .iter()
+        .sorted_by_key(|each| (!each.is_loss(), each.stranded.is_none(), each.let_in == 0, each.doubts.is_empty()))
+        .collect_vec();
+    let rows = ordered.iter().take(limit(MOST_ROWS)).map(|impact| {
+        let subject = &subjects[impact.subject];
+        let counts =
+            [impact.displaced.to_string(), format!("{} of {}", impact.placed, impact.wanted)].map(|cell| (PLAIN, cell));
+        let fate = (if impact.is_loss() { severity_style(Severity::Error) } else { PLAIN }, fate(impact, subject));
+        [(BOLD, subject.id.phrase())].into_iter().chain(counts).chain([fate]).collect()
+    });
+    if !impacts.is_empty() {
+        page.grid(&["WORKLOAD", "DISPLACED", "THEN RUNNING", ""].map(String::from), &rows.collect_vec());
+    }
+    if ordered.len() > limit(MOST_ROWS) {
+        page.line(&[(DIM, &format!("  and {} more, which --verbose lists", ordered.len() - MOST_ROWS))]);
+    }
+    impacts
+        .iter()
+        .flat_map(|impact| &impact.doubts)
+        .map(doubts::describe)
+        .unique()
+        .for_each(|why| page.labelled(DIM, "unknown", &why));
+    page.blank();
+    let troubled =
+        ordered.iter().filter_map(|impact| Some((impact, impact.obstacle.as_ref().or(impact.stranded.as_ref())?)));
+    for (impact, obstacle) in troubled.take(limit(MOST_EXPLANATIONS)) {
+        explain(page, impact, obstacle, &subjects[impact.subject], sources);
+    }
+}
+
+fn fate(impact: &Impact, subject: &Subject) -> String {
+    let lost = impact.before.saturating_sub(impact.placed);
+    let parts = [
+        (impact.displaced > 0 && subject.is_bare_pod())
+            .then(|| "has no controller, so nothing recreates it".to_string()),
+        (lost > 0 && !subject.is_bare_pod())
+            .then(|| format!("{lost} {} come back", if impact.is_loss() { "cannot" } else { "may not" })),
+        (impact.displaced > 0 && lost == 0)
+            .then(|| if impact.doubts.is_empty() { "comes back" } else { "comes back, as far as is known" }.into()),
+        impact.delay_seconds.map(|seconds| format!("evicted after {seconds} s (tolerationSeconds)")),
+        (impact.let_in > 0).then(|| format!("{} let in", count(impact.let_in, "Pending pod"))),
+        (impact.added_nodes > 0).then(|| format!("needs {}", count(impact.added_nodes, "new node"))),
+        (!impact.victims.is_empty())
+            .then(|| format!("preempts {}", list(impact.victims.iter().map(|victim| victim.qualified_name()), 2))),
+        impact.stranded.as_ref().map(|_| "keeps running, but could not return if restarted".into()),
+    ];
+    parts.into_iter().flatten().join("; ")
+}
+
+fn explain(page: &mut Page, impact: &Impact, obstacle: &Obstacle, subject: &Subject, sources: &Sources) {
+    let Some(refusal) = obstacle.refusal() else { return };
+    let (severity, what) = if impact.obstacle.is_some() {
+        (Severity::Error, "cannot come back")
+    } else {
+        (Severity::Warning, "could not return if restarted")
+    };
+    let message =
+        format!(": {} {what}: its pod fits none of {}", subject.id.phrase(), count(refusal.node_count, "node"));
+    page.line(&[(severity_style(severity), &severity.to_string()), (BOLD, &message)]);
+    excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, severity_style(severity));
+    node_table(page, refusal, sources);
+    page.blank();
+    refusal.advice().iter().for_each(|help| page.labelled(ACCENT, "help", help));
+    page.labelled(DIM, "note", &more_nodes_note(refusal));
+    page.blank();
+}

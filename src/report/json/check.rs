@@ -1,0 +1,78 @@
+//! The document of `schedlint check`.
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{VERSION, fixes, node_groups, object, spans, strings, verdict};
+use crate::report::{CheckReport, doubts};
+use crate::rules::Finding;
+use crate::simulation::{Origin, Outcome, Rollout, Subject};
+use crate::source::Sources;
+
+pub fn check(report: &CheckReport<'_>) -> Value {
+    let (sources, summary) = (report.sources, &report.summary);
+    let cases = report.simulation.subjects.iter().zip(&report.simulation.outcomes);
+    // A bare Pod that is already on a node has nothing to be judged on.
+    let is_settled_pod = |subject: &Subject| {
+        subject.is_bare_pod() && subject.origin == Origin::Inferred && subject.unbound_pods().next().is_none()
+    };
+    let workloads = cases.filter(|(subject, _)| subject.is_reported() && !is_settled_pod(subject));
+    let skipped =
+        report.skipped.iter().map(|each| json!({"file": sources.name(each.file), "reason": each.reason.to_string()}));
+    object([
+        ("version", VERSION.into()),
+        ("diagnostics", report.findings.iter().map(|finding| diagnostic(finding, report.findings, sources)).collect()),
+        ("workloads", workloads.map(|(subject, outcome)| workload(subject, outcome, sources)).collect()),
+        ("skipped", skipped.collect()),
+        (
+            "summary",
+            json!({
+                "message": summary.headline(),
+                "placement_checked": summary.nodes.is_some(),
+                "nothing_to_check": summary.found_nothing_to_check,
+                "hidden": summary.hidden_warnings + summary.hidden_notes,
+                "remarks": summary.remarks,
+            }),
+        ),
+    ])
+}
+
+fn diagnostic(finding: &Finding, all: &[Finding], sources: &Sources) -> Value {
+    let refusal = finding.refusal.as_deref();
+    object([
+        ("rule", finding.rule.id.into()),
+        ("category", finding.category.to_string().into()),
+        ("severity", finding.severity.to_string().into()),
+        ("subject", finding.subject.map(|id| id.to_string()).into()),
+        ("message", crate::report::short::one_line(finding).into()),
+        ("help", finding.help.join("\n").into()),
+        ("spans", spans(sources, &finding.marks)),
+        ("notes", strings(&finding.notes)),
+        ("part_of", finding.part_of.map(|host| all[host].rule.id).into()),
+        ("scheduler_message", refusal.and_then(|refusal| refusal.scheduler_message.as_deref()).into()),
+        ("node_groups", refusal.map(|refusal| node_groups(sources, refusal)).into()),
+        ("fixes", fixes(sources, &finding.fixes)),
+    ])
+}
+
+fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Value {
+    let rollout = match outcome.rollout {
+        Rollout::Completes => "completes",
+        Rollout::Stuck { .. } => "stuck",
+        Rollout::Unknown => "unknown",
+    };
+    let added = outcome.added_nodes.iter().map(|&(pool, nodes)| (pool.to_string(), nodes.into()));
+    object([
+        ("id", subject.id.to_string().into()),
+        ("file", sources.name(subject.meta().span.file).into()),
+        ("wanted", outcome.wanted.into()),
+        ("placed", outcome.placed.into()),
+        ("rollout", rollout.into()),
+        ("verdict", verdict(outcome.verdict())),
+        (
+            "unknown",
+            (!outcome.doubts.is_empty()).then(|| strings(outcome.doubts.iter().map(doubts::describe).unique())).into(),
+        ),
+        ("added_nodes", (!outcome.added_nodes.is_empty()).then(|| Value::Object(added.collect())).into()),
+    ])
+}

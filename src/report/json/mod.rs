@@ -1,0 +1,120 @@
+//! The `json` format: one document per command. Fields are only ever added.
+
+mod check;
+mod explain;
+mod scenarios;
+
+pub use check::check;
+pub use explain::explain;
+pub use scenarios::{matrix, what_if};
+use serde_json::{Value, json};
+
+use super::page::is_unprintable;
+use crate::explanation::{Mark, Reason, Refusal};
+use crate::rules::{Fix, Rule};
+use crate::simulation::Verdict;
+use crate::source::{Sources, Span};
+
+const VERSION: u32 = 1;
+
+/// JSON lets some control characters through unescaped; a terminal must not see them.
+pub fn to_text(document: &Value) -> String {
+    let text = format!("{document:#}\n");
+    let needs_escape = |character: char| character != '\n' && is_unprintable(character);
+    if !text.contains(needs_escape) {
+        return text;
+    }
+    text.chars()
+        .map(|each| if needs_escape(each) { format!("\\u{:04x}", u32::from(each)) } else { each.into() })
+        .collect()
+}
+
+pub fn rules(rules: &[&Rule]) -> Value {
+    let rules = rules.iter().map(|rule| {
+        json!({"id": rule.id, "category": rule.category, "severity": rule.severity, "summary": rule.summary, "details": rule.details.trim()})
+    });
+    json!({"version": VERSION, "rules": Value::from_iter(rules)})
+}
+
+/// Leaves out the fields that have no value, and takes ownership so that large parts are not copied.
+fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    Value::Object(
+        fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)).collect(),
+    )
+}
+
+fn strings(items: impl IntoIterator<Item = impl ToString>) -> Value {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+fn span(sources: &Sources, span: Span, (key, text): (&str, &str)) -> Value {
+    let at = sources.locate(span);
+    object([
+        ("file", sources.name(span.file).into()),
+        ("line", at.line.into()),
+        ("column", at.column.into()),
+        ("end_line", at.end_line.into()),
+        ("end_column", at.end_column.into()),
+        (key, text.into()),
+        ("rendered_from", sources.rendered_from(span).into()),
+    ])
+}
+
+fn spans(sources: &Sources, marks: &[Mark]) -> Value {
+    marks.iter().map(|mark| span(sources, mark.span, ("label", &mark.text))).collect()
+}
+
+fn verdict(verdict: Verdict) -> Value {
+    format!("{verdict:?}").to_lowercase().into()
+}
+
+fn rejections<'a>(sources: &Sources, reasons: impl IntoIterator<Item = &'a Reason>) -> Value {
+    let rejection = |reason: &Reason| {
+        object([
+            ("plugin", reason.rejection.plugin().into()),
+            ("message", reason.text.as_str().into()),
+            ("spans", spans(sources, &reason.marks)),
+        ])
+    };
+    reasons.into_iter().map(rejection).collect()
+}
+
+/// Nodes that fail alike, nearest miss first. Causes that hold on every node come first, with no names.
+fn node_groups(sources: &Sources, refusal: &Refusal) -> Value {
+    /// Thousands of names for each of hundreds of findings would bury the rest; `explain` has them all.
+    const MOST_NAMES: usize = 100;
+    let general = (!refusal.everywhere.is_empty()).then_some((
+        "every node",
+        refusal.node_count,
+        [].as_slice(),
+        &refusal.everywhere,
+    ));
+    let groups = general.into_iter().chain(
+        refusal.rows.iter().map(|row| (row.title.as_str(), row.names.len(), row.names.as_slice(), &row.reasons)),
+    );
+    let groups = groups.map(|(title, count, names, reasons)| {
+        let names = strings(names.iter().take(MOST_NAMES));
+        object([
+            ("title", title.into()),
+            ("count", count.into()),
+            ("nodes", names),
+            ("rejections", rejections(sources, reasons)),
+        ])
+    });
+    groups.collect()
+}
+
+fn fixes(sources: &Sources, fixes: &[Fix]) -> Value {
+    let fix = |fix: &Fix| {
+        let edits = fix.edits.iter().map(|edit| span(sources, edit.span, ("replacement", &edit.replacement)));
+        object([
+            ("title", fix.title.as_str().into()),
+            ("outcome", fix.outcome.as_str().into()),
+            ("safe", fix.is_safe.into()),
+            ("applicable", fix.is_applicable.into()),
+            ("edits", edits.collect()),
+            ("commands", strings(&fix.commands)),
+        ])
+    };
+    fixes.iter().map(fix).collect()
+}

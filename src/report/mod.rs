@@ -1,0 +1,34 @@
+//! Turns findings into output, one format per file.
+
+mod doubts;
+pub mod human;
+pub mod json;
+mod page;
+pub mod rule_docs;
+pub mod short;
+mod summary;
+
+pub use page::{Page, printable};
+pub use summary::Summary;
+
+use crate::input::Skipped;
+use crate::rules::Finding;
+use crate::simulation::Simulation;
+use crate::source::{Sources, Span};
+
+/// What `check` has to say.
+pub struct CheckReport<'a> {
+    pub sources: &'a Sources,
+    pub simulation: &'a Simulation,
+    /// Those at or above the chosen severity, in reading order.
+    pub findings: &'a [Finding],
+    pub skipped: &'a [Skipped],
+    pub summary: Summary,
+    pub is_verbose: bool,
+}
+
+/// `file:line:column`.
+fn position(sources: &Sources, span: Span) -> String {
+    let location = sources.locate(span);
+    format!("{}:{}:{}", sources.name(span.file), location.line, location.column)
+}

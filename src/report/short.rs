@@ -1,0 +1,47 @@
+//! The `short` format: one `file:line:col:` line each, for editors and grep.
+
+use itertools::Itertools;
+
+use super::page::{BOLD, PLAIN, Page, severity_style};
+use super::{CheckReport, human, position};
+use crate::rules::Finding;
+use crate::simulation::{Account, Subject};
+use crate::source::Sources;
+
+/// The message, with the nearest miss, which is the part that the message alone lacks.
+pub fn one_line(finding: &Finding) -> String {
+    let Some(refusal) = &finding.refusal else { return finding.message.clone() };
+    let closest = refusal.rows.first().map(|row| format!("closest is {}: ", row.title)).unwrap_or_default();
+    let reasons = refusal.leading_reasons().map(|reason| &reason.text).join("; ");
+    if reasons.is_empty() { finding.message.clone() } else { format!("{}; {closest}{reasons}", finding.message) }
+}
+
+pub fn check(page: &mut Page, report: &CheckReport<'_>) {
+    for finding in report.findings {
+        let (place, kind) =
+            (position(report.sources, finding.place()), format!("{}[{}]", finding.severity, finding.rule.id));
+        page.line(&[
+            (BOLD, &place),
+            (PLAIN, ": "),
+            (severity_style(finding.severity), &kind),
+            (PLAIN, ": "),
+            (PLAIN, &one_line(finding)),
+        ]);
+    }
+}
+
+pub fn explain(page: &mut Page, accounts: &[Account], subjects: &[Subject], sources: &Sources) {
+    for account in accounts {
+        let own = position(sources, subjects[account.subject].meta().name_span);
+        page.line(&[(BOLD, &own), (PLAIN, ": "), (PLAIN, &human::verdict_line(account))]);
+        for (node, reason) in
+            account.nodes.iter().flat_map(|node| node.reasons.iter().map(move |reason| (node, reason)))
+        {
+            let place = reason.marks.first().map_or_else(|| own.clone(), |mark| position(sources, mark.span));
+            page.line(&[
+                (BOLD, &place),
+                (PLAIN, &format!(": {} on {}: {}", account.id.phrase(), node.node.name(), reason.text)),
+            ]);
+        }
+    }
+}

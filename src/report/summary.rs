@@ -1,0 +1,141 @@
+//! The closing lines: what was found, what was checked, and what could not be.
+
+use itertools::Itertools;
+
+use super::doubts;
+use crate::admission::Doubt;
+use crate::explanation::text::{count, list};
+use crate::input::{SkipReason, Skipped};
+use crate::project::Project;
+use crate::rules::{Finding, Severity};
+use crate::simulation::{Origin, Simulation, Verdict};
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// Findings as a terminal counts them, where a cause is part of the finding that it explains.
+    pub errors: usize,
+    pub warnings: usize,
+    pub notes: usize,
+    pub hidden_warnings: usize,
+    pub hidden_notes: usize,
+    pub workloads: usize,
+    /// `None` when placement was not checked.
+    pub nodes: Option<usize>,
+    pub pools: usize,
+    pub found_nothing_to_check: bool,
+    /// What limits the result, and what to add.
+    pub remarks: Vec<String>,
+}
+
+impl Summary {
+    pub fn new(project: &Project, simulation: &Simulation, shown: &[Finding], hidden: &[Finding]) -> Summary {
+        let inventory = &project.admission.inventory;
+        let tally = |findings: &[Finding], severity| {
+            findings.iter().filter(|each| each.severity == severity && each.part_of.is_none()).count()
+        };
+        let workloads = simulation.subjects.iter().filter(|subject| subject.is_reported()).count();
+        let mut summary = Summary {
+            errors: tally(shown, Severity::Error),
+            warnings: tally(shown, Severity::Warning),
+            notes: tally(shown, Severity::Note),
+            hidden_warnings: tally(hidden, Severity::Warning),
+            hidden_notes: tally(hidden, Severity::Note),
+            workloads,
+            nodes: inventory.can_place().then_some(inventory.nodes.len()),
+            pools: inventory.sized_pools.len() + inventory.karpenter_pools.len(),
+            found_nothing_to_check: workloads == 0 && shown.is_empty() && hidden.is_empty(),
+            remarks: Vec::new(),
+        };
+        if workloads > 0 {
+            summary.remarks.extend(unknowns(simulation));
+            summary.remarks.extend(assumptions(simulation));
+        }
+        summary.remarks.extend(skipped_line(&project.skipped));
+        summary
+    }
+
+    pub fn headline(&self) -> String {
+        if self.found_nothing_to_check {
+            return "nothing to check: the input holds no workloads or pods".into();
+        }
+        let counted = |counts: &[(usize, &str)]| {
+            counts.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)).join(", ")
+        };
+        let found = counted(&[(self.errors, "error"), (self.warnings, "warning"), (self.notes, "note")]);
+        let found = if found.is_empty() { "no problems found".into() } else { found };
+        let against = match self.nodes {
+            _ if self.workloads == 0 => String::new(),
+            None => ", placement not checked".into(),
+            Some(0) if self.pools == 0 => ", checked against no nodes".into(),
+            Some(nodes) => format!(
+                ", checked against {}",
+                counted(&[(nodes, "node"), (self.pools, "pool")]).replace(", ", " and ")
+            ),
+        };
+        let hidden = match counted(&[(self.hidden_warnings, "warning"), (self.hidden_notes, "note")]) {
+            nothing if nothing.is_empty() => nothing,
+            hidden => format!(" ({hidden} hidden; see --min-severity note)"),
+        };
+        format!("{found} in {}{against}{hidden}", count(self.workloads, "workload"))
+    }
+}
+
+/// One line for each kind of doubt, naming who it affects.
+fn unknowns(simulation: &Simulation) -> Vec<String> {
+    let inventory = &simulation.admission.inventory;
+    if !inventory.can_place() {
+        let doubt = if inventory.is_cut_off { Doubt::CutOffDump } else { Doubt::NoNodes };
+        return vec![format!("placement was not checked: {}", doubts::describe(&doubt))];
+    }
+    let cases = simulation.subjects.iter().zip(&simulation.outcomes);
+    let unknown = cases.filter(|(subject, outcome)| subject.is_reported() && outcome.verdict() == Verdict::Unknown);
+    let reasons = unknown.flat_map(|(subject, outcome)| {
+        outcome.doubts.iter().map(doubts::describe).unique().map(|why| (why, subject.id.phrase()))
+    });
+    let by_reason = reasons.into_group_map().into_iter().sorted();
+    by_reason.map(|(why, subjects)| format!("placement is unknown for {}: {why}", list(subjects, 2))).collect()
+}
+
+fn assumptions(simulation: &Simulation) -> Vec<String> {
+    let inventory = &simulation.admission.inventory;
+    let added =
+        simulation.outcomes.iter().flat_map(|outcome| outcome.added_nodes.iter().copied()).into_grouping_map().sum();
+    let mut lines = Vec::new();
+    for pool in &inventory.sized_pools {
+        let size = simulation.world.cluster.nodes().filter(|node| pool.includes(node)).count();
+        let grown = added.get(&pool.name.item).map(|&nodes| count(nodes, "node"));
+        lines.extend(grown.map(|grown| {
+            format!("pool {} must grow by {grown}, to {} (its maximum is {})", pool.name, count(size, "node"), pool.max)
+        }));
+    }
+    let serving = inventory
+        .karpenter_pools
+        .iter()
+        .map(|pool| pool.meta.id.name)
+        .filter(|name| added.contains_key(name))
+        .join(", ");
+    if !serving.is_empty() {
+        lines.push(format!(
+            "Karpenter NodePool {serving} would create nodes; instance sizes and pool limits are not modelled"
+        ));
+    }
+    let has_manifests = simulation.subjects.iter().any(|subject| subject.origin == Origin::Manifest);
+    if has_manifests
+        && !inventory.nodes.is_empty()
+        && !inventory.shows_all("Pod")
+        && inventory.can_place()
+        && inventory.pods.iter().all(|pod| !pod.exists())
+    {
+        lines.push("the input holds no running pods, so the nodes were taken to be empty".into());
+    }
+    lines
+}
+
+fn skipped_line(skipped: &[Skipped]) -> Option<String> {
+    let reasons = skipped.iter().counts_by(|each| each.reason).into_iter().sorted();
+    let reasons = reasons.map(|(reason, files)| format!("{reason}: {files}")).join(", ");
+    let has_charts = skipped.iter().any(|each| each.reason == SkipReason::HelmTemplate);
+    let hint = if has_charts { "; to check a chart, run: helm template CHART | schedlint -" } else { "" };
+    (!skipped.is_empty())
+        .then(|| format!("skipped {} ({reasons}), which --verbose lists{hint}", count(skipped.len(), "file")))
+}

@@ -1,0 +1,50 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "daemonset-matches-no-node",
+    category: Category::Pending,
+    severity: Severity::Warning,
+    summary: "A DaemonSet selects or tolerates no node, so it creates no pods.",
+    details: "
+Nothing turns Pending: the DaemonSet just shows 0 desired pods. That is fine for one that waits for special nodes,
+and easy to miss otherwise. Quiet when a described pool could add a node for it.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      nodeSelector: {workload: gpu}
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      nodeSelector: {workload: gpu}
+      tolerations:
+        - {key: workload, value: gpu, effect: NoSchedule}
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    check: Check::Outcome(check),
+};
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    // A dump of a working cluster is full of DaemonSets that wait for Windows or GPU nodes.
+    let refusal = case.outcome.no_target.as_ref().filter(|_| case.subject.origin == Origin::Manifest)?;
+    let predicate = format!(" matches 0 of {}, so it creates no pods", text::count(refusal.node_count, "node"));
+    Some(Finding { notes: Vec::new(), ..with_refusal(case.finding(&RULE, predicate), refusal, case) })
+}

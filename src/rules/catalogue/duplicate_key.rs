@@ -1,0 +1,26 @@
+use super::prelude::*;
+use crate::validation::DefectKind;
+
+pub static RULE: Rule = Rule {
+    id: "duplicate-key",
+    category: Category::Ineffective,
+    severity: Severity::Warning,
+    summary: "A key appears twice, and the first is discarded.",
+    details: "
+kubectl keeps the last value, without merging and without a word. Merge the two into one.
+",
+    bad: Example::PodSpec(
+        1,
+        "
+nodeSelector: {disk: hdd}
+nodeSelector: {kubernetes.io/arch: amd64}
+",
+    ),
+    good: Example::PodSpec(
+        1,
+        "
+nodeSelector: {disk: hdd, kubernetes.io/arch: amd64}
+",
+    ),
+    check: Check::Defect(DefectKind::DuplicateKey),
+};

@@ -1,0 +1,83 @@
+use super::prelude::*;
+use crate::explanation::spelling::suggest_label;
+use crate::model::{NodeTerm, Requirement, Spanned};
+
+pub static RULE: Rule = Rule {
+    id: "missing-label",
+    category: Category::Ineffective,
+    severity: Severity::Warning,
+    summary: "A rule wants a label that no node has.",
+    details: "
+Under `nodeSelector` or required affinity the pod stays Pending; under preferred affinity the wish is silently
+ignored. The finding suggests a near spelling, or this platform's key for the same idea.
+
+Quiet for `NotIn` and `DoesNotExist`, and for a value or ORed term beside one that matches, as in charts written for
+several platforms.
+",
+    bad: Example::PodSpec(
+        1,
+        "
+nodeSelector: {disk: sdd-fast}
+",
+    ),
+    good: Example::PodSpec(
+        1,
+        "
+nodeSelector: {disk: ssd}
+",
+    ),
+    check: Check::Template(check),
+};
+
+fn check(case: &Case<'_>) -> Vec<Finding> {
+    if !case.fleet.is_known() {
+        return Vec::new();
+    }
+    let is_missing =
+        |each: &&Spanned<Requirement>| each.span.is_written() && !each.is_exclusion() && !case.fleet.may_meet(each);
+    let is_usable =
+        |term: &NodeTerm| !term.requirements.is_empty() && !term.requirements.iter().any(|each| is_missing(&each));
+    let affinity = &case.spec.node_affinity;
+    let terms = affinity.required_terms();
+    let hopeless_terms = if terms.iter().any(|term| is_usable(term)) { &[] } else { terms };
+    let hard = case.spec.node_selector.iter().chain(hopeless_terms.iter().flat_map(|term| &term.requirements));
+
+    let working =
+        || affinity.preferred.iter().filter(|each| is_usable(&each.term)).flat_map(|each| &each.term.requirements);
+    let has_working_twin = |wish: &Requirement| {
+        let meant = suggest_label(wish, &case.fleet.nodes).map(|suggestion| suggestion.key);
+        working().any(|other| Some(other.key.item) == meant && other.key != wish.key)
+    };
+    let soft = affinity
+        .preferred
+        .iter()
+        .flat_map(|each| &each.term.requirements)
+        .filter(is_missing)
+        .filter(|wish| !has_working_twin(wish));
+    let hard = hard.filter(is_missing).map(|wish| finding(case, wish, case.fate()));
+    hard.chain(soft.map(|wish| finding(case, wish, "the preference is silently ignored"))).collect()
+}
+
+fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> Finding {
+    let key = wish.key.item;
+    let values_of = |key| text::list(case.fleet.values(key).sorted().map(|value| text::value(value.as_str())), 5);
+    let (lack, label) = match case.fleet.carriers(key) {
+        _ if wish.is_field => (format!("no node is named {}", wish.values.iter().join(" or ")), "no such node".into()),
+        0 => (format!("no node has the label {key}"), "no node has this label".into()),
+        _ => (format!("no node has {wish}"), format!("the nodes have {}", values_of(key))),
+    };
+    let suggestion = suggest_label(wish, &case.fleet.nodes);
+    let help = match &suggestion {
+        Some(other) if other.is_synonym => {
+            format!(
+                "here the same idea is spelt {} ({}): select {other}, or give the nodes your label too",
+                other.key,
+                values_of(other.key)
+            )
+        }
+        Some(near) => format!("did you mean {near}?"),
+        None => "label the nodes that it is meant for, or remove the rule".into(),
+    };
+    let proposal = suggestion.map(|suggestion| Proposal::reselect(wish, &suggestion));
+    case.finding(&RULE, format!(": {lack}, so {consequence}")).mark(wish.span, label).help(help).propose(proposal)
+}

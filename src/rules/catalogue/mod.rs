@@ -1,0 +1,95 @@
+//! One file per rule: its docs, its examples and its check.
+
+mod affinity_annotation;
+mod autoscaler_max_does_not_fit;
+mod contradictory_rule;
+mod daemonset_matches_no_node;
+mod deprecated_label;
+mod drifted_pod;
+mod duplicate_key;
+mod ineffective_exclusion;
+mod invalid_value;
+mod label_taint_confusion;
+mod misplaced_field;
+mod missing_label;
+mod mixed_platform_nodes;
+mod narrow_required_rule;
+mod node_affinity_does_not_spread;
+mod node_anti_affinity;
+mod pods_not_created;
+mod preempts_pods;
+mod read_write_once_rollout;
+mod replicas_do_not_fit;
+mod required_during_execution;
+mod rollout_deadlock;
+mod scheduled_but_not_started;
+mod scheduling_gated;
+mod selector_matches_nothing;
+mod spread_counts_old_revision;
+mod suspicious_quantity;
+mod tolerates_everything;
+mod toleration_mismatch;
+mod toleration_without_affinity;
+mod unexplained_pending;
+mod unknown_field;
+mod unknown_topology_key;
+mod unschedulable;
+mod wrong_type;
+mod yaml_syntax;
+
+#[cfg(test)]
+mod tests;
+
+/// Of two findings with one cause, the one whose rule comes first here leads.
+pub static RULES: &[&super::Rule] = &[
+    &yaml_syntax::RULE,
+    &misplaced_field::RULE,
+    &unknown_field::RULE,
+    &wrong_type::RULE,
+    &invalid_value::RULE,
+    &node_anti_affinity::RULE,
+    &required_during_execution::RULE,
+    &unschedulable::RULE,
+    &replicas_do_not_fit::RULE,
+    &pods_not_created::RULE,
+    &rollout_deadlock::RULE,
+    &contradictory_rule::RULE,
+    &scheduled_but_not_started::RULE,
+    &unexplained_pending::RULE,
+    &preempts_pods::RULE,
+    &daemonset_matches_no_node::RULE,
+    &scheduling_gated::RULE,
+    &autoscaler_max_does_not_fit::RULE,
+    &label_taint_confusion::RULE,
+    &missing_label::RULE,
+    &unknown_topology_key::RULE,
+    &ineffective_exclusion::RULE,
+    &selector_matches_nothing::RULE,
+    &toleration_mismatch::RULE,
+    &suspicious_quantity::RULE,
+    &duplicate_key::RULE,
+    &affinity_annotation::RULE,
+    &node_affinity_does_not_spread::RULE,
+    &toleration_without_affinity::RULE,
+    &spread_counts_old_revision::RULE,
+    &read_write_once_rollout::RULE,
+    &narrow_required_rule::RULE,
+    &drifted_pod::RULE,
+    &deprecated_label::RULE,
+    &tolerates_everything::RULE,
+    &mixed_platform_nodes::RULE,
+];
+
+/// What most rules need.
+mod prelude {
+    pub use itertools::Itertools;
+
+    pub use crate::admission::Pod;
+    pub use crate::explanation::{Mark, text};
+    pub use crate::model::Controller;
+    pub use crate::rules::analysis::Case;
+    pub use crate::rules::obstacles::{soften, with_obstacle, with_refusal};
+    pub(in crate::rules) use crate::rules::rule::Check;
+    pub use crate::rules::{Alteration, Category, Example, Finding, Proposal, Rule, Severity};
+    pub use crate::simulation::{Obstacle, Origin, Outcome};
+}

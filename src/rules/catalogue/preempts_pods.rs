@@ -1,0 +1,97 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "preempts-pods",
+    category: Category::Pending,
+    severity: Severity::Warning,
+    summary: "The pod fits only by evicting pods of lower priority.",
+    details: "
+The pod is not stuck, and counts as placed, but others pay for it. The finding names the node and the victims that
+the scheduler would choose. PodDisruptionBudgets steer that choice without forbidding it.
+
+Add room, lower the requests, or set `preemptionPolicy: Never` on the PriorityClass if the pod should wait instead.
+",
+    bad: Example::Manifest(
+        r#"
+apiVersion: v1
+kind: Pod
+metadata: {name: filler}
+spec:
+  nodeName: worker-a
+  containers:
+    - name: app
+      image: web:1
+      resources: {requests: {cpu: "3"}}
+status: {phase: Running}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  priorityClassName: system-cluster-critical
+  nodeSelector: {disk: ssd}
+  containers:
+    - name: app
+      image: web:1
+      resources: {requests: {cpu: "2"}}
+"#,
+    ),
+    good: Example::Manifest(
+        r#"
+apiVersion: v1
+kind: Pod
+metadata: {name: filler}
+spec:
+  nodeName: worker-a
+  containers:
+    - name: app
+      image: web:1
+      resources: {requests: {cpu: "3"}}
+status: {phase: Running}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  priorityClassName: system-cluster-critical
+  nodeSelector: {disk: ssd}
+  containers:
+    - name: app
+      image: web:1
+      resources: {requests: {cpu: "1"}}
+"#,
+    ),
+    check: Check::Outcome(check),
+};
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    let preemptions = &case.outcome.preemptions;
+    let first = preemptions.first()?;
+    let name = |victim: &Pod| {
+        if victim.object.is_some() {
+            victim.qualified_name()
+        } else {
+            format!("a pod of {}/{}", victim.namespace, victim.maker)
+        }
+    };
+    let evictions = preemptions
+        .iter()
+        .map(|each| format!("{} on {}", text::list(each.victims.iter().map(|victim| name(victim)), 4), each.node));
+    let priority =
+        case.spec.priority_class.filter(|class| class.span.is_written()).map_or(case.pod.name_span, |class| class.span);
+    let mut finding = case
+        .finding(&RULE, format!(" fits only by evicting {}", text::list(evictions, 3)))
+        .mark(priority, format!("priority {}", case.pod.priority))
+        .help("add room or lower its requests; or, if it should wait instead, use a PriorityClass with preemptionPolicy: Never");
+    for victim in first.victims.iter().take(2) {
+        finding = finding.mark(victim.name_span, format!("evicted: priority {}", victim.priority));
+    }
+    if let Some(class) = case.spec.priority_class.filter(|class| !class.span.is_written()) {
+        finding = finding.note(format!("its priority comes from the default PriorityClass, {class}"));
+    }
+    let broken = preemptions.iter().flat_map(|each| &each.broken_budgets).unique().join(", ");
+    if !broken.is_empty() {
+        finding = finding.note(format!("this breaks PodDisruptionBudget {broken}: no node spares it"));
+    }
+    Some(Finding { is_pending_now: case.subject.origin != Origin::Manifest, ..finding })
+}

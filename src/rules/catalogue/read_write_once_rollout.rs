@@ -1,0 +1,88 @@
+use super::prelude::*;
+use crate::model::AccessMode;
+use crate::simulation::contested_claim;
+
+pub static RULE: Rule = Rule {
+    id: "read-write-once-rollout",
+    category: Category::Fragile,
+    severity: Severity::Warning,
+    summary: "A surge pod may land on another node than its ReadWriteOnce volume.",
+    details: "
+The scheduler does not check ReadWriteOnce. If the new pod lands on another node while the old one still holds the
+volume, it waits in ContainerCreating with a Multi-Attach error, and the old pod waits for it. Use `strategy: {type:
+Recreate}`, or a StatefulSet. Quiet when no other node could take the new pod.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    check: Check::Template(check),
+};
+
+fn check(case: &Case<'_>) -> Vec<Finding> {
+    contested(case).into_iter().collect()
+}
+
+fn contested(case: &Case<'_>) -> Option<Finding> {
+    let blueprint = case.subject.blueprint()?;
+    let used = &blueprint.sample.claims[contested_claim(blueprint, case.outcome.wanted)?];
+    let is_tied_down = || {
+        case.spec.node_name.is_some()
+            || !case.spec.pod_terms.is_empty()
+            || case.spec.hard_requirements().next().is_some()
+    };
+    let elsewhere = match case.outcome.surge_strays_to {
+        Some(node) => format!("on {node}"),
+        None if case.inventory.can_place() || is_tied_down() => return None,
+        None => "on another node".into(),
+    };
+    let (workload, advice) = (blueprint.workload.meta.span, "set the strategy's type to Recreate");
+    let recreate = Alteration::set(workload, &["spec", "strategy"], serde_json::json!({"type": "Recreate"}));
+    let finding = case
+        .finding(
+            &RULE,
+            format!(
+                ": a rollout may start the new pod {elsewhere} while the old one holds ReadWriteOnce claim {}",
+                used.name
+            ),
+        )
+        .mark(used.name.span, "one node at a time")
+        .mark(used.claim.as_ref()?.traits.mode(AccessMode::ReadWriteOnce)?, "the scheduler does not check this")
+        .note("the new pod then waits for the volume with a Multi-Attach error, and the old pod waits for the new one");
+    Some(finding.help(advice).propose(Proposal::new(advice, [recreate])))
+}

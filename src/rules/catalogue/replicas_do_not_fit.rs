@@ -1,0 +1,57 @@
+use super::prelude::*;
+use super::unschedulable;
+
+pub static RULE: Rule = Rule {
+    id: "replicas-do-not-fit",
+    category: Category::Pending,
+    severity: Severity::Error,
+    summary: "Some replicas fit, and the rest stay Pending.",
+    details: "
+All workloads are placed together, replica by replica, on the node that the scheduler would score best. The finding
+says how many fit, and why the next one does not.
+
+It is a warning when another order or tie-break fits them all at no other workload's expense, or when an autoscaler
+is at work, no pools are described, and one more node would take the next pod.
+",
+    bad: Example::PodSpec(
+        4,
+        "
+affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - topologyKey: kubernetes.io/hostname
+        labelSelector: {matchLabels: {app: web}}
+",
+    ),
+    good: Example::PodSpec(
+        2,
+        "
+affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - topologyKey: kubernetes.io/hostname
+        labelSelector: {matchLabels: {app: web}}
+",
+    ),
+    check: Check::Outcome(check),
+};
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    let refusal = case.outcome.refusal().filter(|_| !unschedulable::applies(case.outcome))?;
+    let (placed, wanted) = (case.outcome.placed, case.outcome.wanted);
+    let predicate = match case.subject.is_daemon_set() {
+        true => format!(" runs on {placed} of {wanted} nodes"),
+        false => format!(": only {placed} of {wanted} fit, and no node takes the next replica"),
+    };
+    let mut finding = with_refusal(case.finding(&RULE, predicate), refusal, case);
+    if let Some(replicas) = case.subject.workload().and_then(|workload| workload.replicas) {
+        finding = finding.mark(replicas.span, format!("{placed} of these fit"));
+    }
+    if matches!(case.subject.controller(), Some(Controller::StatefulSet { is_ordered: true, .. }))
+        && wanted > placed + 1
+    {
+        finding =
+            finding.note(format!("under OrderedReady, no later pod is created while {} is Pending", refusal.pod.name));
+    }
+    Some(soften(finding, case))
+}

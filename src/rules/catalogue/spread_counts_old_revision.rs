@@ -1,0 +1,125 @@
+use super::prelude::*;
+use crate::model::well_known::POD_TEMPLATE_HASH;
+
+pub static RULE: Rule = Rule {
+    id: "spread-counts-old-revision",
+    category: Category::Fragile,
+    severity: Severity::Warning,
+    summary: "A rollout ends lopsided, because the spread constraint counts the old pods too.",
+    details: "
+The scheduler keeps old and new pods together within `maxSkew`, and nothing rebalances once the old ones are gone.
+Add `matchLabelKeys: [pod-template-hash]`, so that each revision is spread by itself. The rule fires only when the
+simulated rollout ends beyond `maxSkew`.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: v1
+kind: Pod
+metadata: {name: web-1, labels: {app: web, pod-template-hash: old}}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web-2, labels: {app: web, pod-template-hash: old}}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web-3, labels: {app: web, pod-template-hash: old}}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 3
+  strategy: {rollingUpdate: {maxSurge: 100%}}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {app: web}}
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: v1
+kind: Pod
+metadata: {name: web-1, labels: {app: web, pod-template-hash: old}}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web-2, labels: {app: web, pod-template-hash: old}}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web-3, labels: {app: web, pod-template-hash: old}}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 3
+  strategy: {rollingUpdate: {maxSurge: 100%}}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {app: web}}
+          matchLabelKeys: [pod-template-hash]
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    check: Check::Outcome(check),
+};
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    let lopsided = case.outcome.lopsided.as_ref()?;
+    let spread = case.subject.sample.spec.spread.get(lopsided.constraint)?;
+    let (fullest, emptiest) = (lopsided.domains.first()?, lopsided.domains.last()?);
+    let predicate = format!(
+        ": a rollout can end with {} in {} and {} in {}, beyond maxSkew {}",
+        text::count(fullest.1 as usize, "pod"),
+        fullest.0,
+        emptiest.1,
+        emptiest.0,
+        spread.max_skew
+    );
+    let advice = format!("add matchLabelKeys: [{POD_TEMPLATE_HASH}] to the constraint");
+    let finding = case
+        .finding(&RULE, predicate)
+        .mark(spread.selector.as_ref()?.span, "counts the old revision's pods too")
+        .note(format!("old pods still count in {} while the new ones are placed, which forces those elsewhere; nothing rebalances afterwards", emptiest.0))
+        .propose(Proposal::new(&advice, [Alteration::append(spread.span, &["matchLabelKeys"], POD_TEMPLATE_HASH)]));
+    Some(finding.help(advice))
+}

@@ -1,0 +1,68 @@
+use super::prelude::*;
+use crate::scheduler::{Rejection, kubelet};
+
+pub static RULE: Rule = Rule {
+    id: "unschedulable",
+    category: Category::Pending,
+    severity: Severity::Error,
+    summary: "No node takes the pod.",
+    details: "
+The pod stays Pending. The finding lists every reason for every node, where the scheduler reports only the first,
+and leads with the node that comes closest. A pod with `nodeName` skips the scheduler, so it is held to the
+kubelet's checks instead.
+
+It is a warning when another order of applying would fit the pod, or when an autoscaler is at work and one more node
+would take it. When the input cannot show the answer, the verdict is unknown and the rule stays quiet.
+",
+    bad: Example::PodSpec(
+        1,
+        "
+nodeSelector: {workload: gpu}
+tolerations:
+  - {key: workload, value: gpu, effect: NoExecute}
+",
+    ),
+    good: Example::PodSpec(
+        1,
+        "
+nodeSelector: {workload: gpu}
+tolerations:
+  - {key: workload, value: gpu, effect: NoSchedule}
+",
+    ),
+    check: Check::Outcome(check),
+};
+
+/// A dump's Pending pods belong here even when their siblings run; a simulated shortfall has its own rule.
+pub(super) fn applies(outcome: &Outcome) -> bool {
+    outcome.refusal().is_some_and(|refusal| outcome.placed == 0 || refusal.pod.object.is_some())
+}
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    let refusal = case.outcome.refusal().filter(|_| applies(case.outcome))?;
+    let pending = if refusal.pod.object.is_some() { case.subject.unbound_pods().count() } else { 0 };
+    let nowhere = match refusal.node_count {
+        _ if case.subject.is_daemon_set() && refusal.node_count == 1 => "does not fit on its node".into(),
+        _ if case.subject.is_daemon_set() => format!("fits on none of its {} nodes", refusal.node_count),
+        0 => "fits no node".into(),
+        1 => "does not fit the only node".into(),
+        nodes => format!("fits none of {nodes} nodes"),
+    };
+    let first = refusal.leading_reasons().next().map(|reason| reason.rejection);
+    let predicate = match (refusal.pod.spec.node_name, first) {
+        (Some(node), None | Some(Rejection::OtherNodeNamed)) => format!(" names node {node}, which does not exist"),
+        (Some(node), Some(first)) => {
+            format!(" skips the scheduler, and the kubelet of {node} fails it with {}", kubelet::failure_reason(first))
+        }
+        _ if pending > 1 || (pending == 1 && case.outcome.placed > 0) => {
+            format!(
+                " has {} ({} running), and the next {nowhere}",
+                text::count(pending, "Pending pod"),
+                case.outcome.placed
+            )
+        }
+        _ => format!(" {nowhere}"),
+    };
+    let finding = Finding { is_pending_now: pending > 0, ..case.finding(&RULE, predicate) };
+    Some(soften(with_refusal(finding, refusal, case), case))
+}

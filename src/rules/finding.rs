@@ -1,0 +1,119 @@
+//! One thing worth telling the user, in no particular format.
+
+use super::proposal::Proposal;
+use super::rule::{Category, Rule, Severity};
+use crate::explanation::{Mark, Refusal};
+use crate::model::ObjectId;
+use crate::source::{Span, TextEdit};
+use crate::validation::Repair;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub category: Category,
+    pub severity: Severity,
+    pub subject: Option<ObjectId>,
+    /// The definition that it is about, since one id may have several.
+    pub object: Span,
+    /// The subject's place in the simulation.
+    pub subject_index: Option<usize>,
+    pub message: String,
+    /// The primary place first.
+    pub marks: Vec<Mark>,
+    pub refusal: Option<Box<Refusal>>,
+    pub notes: Vec<String>,
+    pub help: Vec<String>,
+    /// About a pod that a dump shows as Pending, which is what someone on call came for.
+    pub is_pending_now: bool,
+    /// False when the marked line might hold a secret.
+    pub is_quotable: bool,
+    /// The index of the finding that a terminal shows this one inside.
+    pub part_of: Option<usize>,
+    /// Corrections that have yet to be checked: of the text, and of the meaning.
+    pub repair: Option<Repair>,
+    pub proposal: Option<Proposal>,
+    /// Checked, best first.
+    pub fixes: Vec<Fix>,
+}
+
+/// A correction that has been tried, with what came of it.
+#[derive(Clone, Debug, Default)]
+pub struct Fix {
+    pub title: String,
+    pub outcome: String,
+    /// Empty for a fix on the cluster's side, and for an object that only a dump holds.
+    pub edits: Vec<TextEdit>,
+    pub commands: Vec<String>,
+    /// Has one meaning, so `schedlint fix` applies it unasked.
+    pub is_safe: bool,
+    /// `schedlint fix --unsafe` may apply it: its edits alone cure the trouble, and harm nothing else.
+    pub is_applicable: bool,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, message: impl Into<String>) -> Finding {
+        Finding {
+            rule,
+            category: rule.category,
+            severity: rule.severity,
+            subject: None,
+            object: Span::NOWHERE,
+            subject_index: None,
+            message: message.into(),
+            marks: Vec::new(),
+            refusal: None,
+            notes: Vec::new(),
+            help: Vec::new(),
+            is_pending_now: false,
+            is_quotable: true,
+            part_of: None,
+            repair: None,
+            proposal: None,
+            fixes: Vec::new(),
+        }
+    }
+
+    pub fn mark(mut self, span: Span, text: impl Into<String>) -> Finding {
+        self.marks.extend(span.is_written().then(|| Mark::new(span, text)));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Finding {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Finding {
+        self.help.extend(Some(help.into()).filter(|help| !help.is_empty()));
+        self
+    }
+
+    pub fn propose(self, proposal: impl Into<Option<Proposal>>) -> Finding {
+        Finding { proposal: proposal.into(), ..self }
+    }
+
+    pub fn with_severity(self, severity: Severity) -> Finding {
+        Finding { severity, ..self }
+    }
+
+    /// The primary span.
+    pub fn place(&self) -> Span {
+        self.marks.first().map_or(self.object, |mark| mark.span)
+    }
+
+    /// Whether `other`, about the same object, is a cause of this finding or the same cause again.
+    pub(super) fn covers(&self, other: &Finding) -> bool {
+        if other.refusal.is_some() || self.category == Category::Invalid || other.category == Category::Invalid {
+            return false;
+        }
+        let overlaps =
+            |mark: &Mark| other.marks.iter().any(|own| own.span.contains(mark.span) || mark.span.contains(own.span));
+        match &self.refusal {
+            Some(refusal) => {
+                let is_cause = other.category != Category::Pending || other.rule.id == "contradictory-rule";
+                is_cause && refusal.reasons().flat_map(|reason| reason.marks.first()).any(overlaps)
+            }
+            None => self.rule.id != other.rule.id && self.marks.first().is_some_and(overlaps),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Turns defects and simulation results into findings. Each rule is one file of `catalogue`, with its own docs.
+
+mod analysis;
+mod catalogue;
+mod finding;
+mod fleet;
+mod obstacles;
+mod proposal;
+mod rule;
+mod scheduler_status;
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+pub use analysis::Analysis;
+pub use catalogue::RULES;
+pub use finding::{Finding, Fix};
+pub use obstacles::{more_nodes_note, refusal_notes};
+pub use proposal::{Alteration, Proposal};
+pub use rule::{Category, EXAMPLE_CLUSTER, Example, Rule, Severity};
+
+use crate::explanation::Mark;
+use crate::validation::Defect;
+use rule::Check;
+
+pub fn find_rule(id: &str) -> Option<&'static Rule> {
+    RULES.iter().copied().find(|rule| rule.id == id)
+}
+
+/// Every finding of every rule, in no promised order.
+pub fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let subjects = (0..analysis.simulation.subjects.len()).into_par_iter();
+    let mut findings: Vec<Finding> = subjects.flat_map_iter(|index| check_subject(analysis, index)).collect();
+    for &rule in RULES {
+        match rule.check {
+            Check::Input(check) => findings.extend(check(analysis)),
+            Check::Defect(kind) => {
+                for (meta, defects) in &analysis.project.defects {
+                    let own = defects.iter().filter(|defect| defect.kind == kind);
+                    findings.extend(own.map(|defect| Finding {
+                        subject: Some(meta.id),
+                        object: meta.span,
+                        ..of_defect(rule, defect)
+                    }));
+                }
+            }
+            Check::Outcome(_) | Check::Template(_) | Check::Elsewhere => {}
+        }
+    }
+    findings
+}
+
+fn check_subject(analysis: &Analysis<'_>, index: usize) -> Vec<Finding> {
+    let case = analysis.case(index);
+    if !case.subject.is_reported() {
+        return Vec::new();
+    }
+    let is_linted = case.is_linted();
+    let findings = RULES.iter().flat_map(|rule| match rule.check {
+        Check::Outcome(check) => check(&case).into_iter().collect(),
+        Check::Template(check) if is_linted => check(&case),
+        _ => Vec::new(),
+    });
+    findings.collect()
+}
+
+fn of_defect(rule: &'static Rule, defect: &Defect) -> Finding {
+    let mut finding = Finding::new(rule, &defect.message).mark(defect.span, &defect.label).help(&defect.help);
+    finding.marks.extend(defect.related.iter().map(|(span, text)| Mark::new(*span, text)));
+    finding.repair.clone_from(&defect.repair);
+    finding
+}
+
+/// Puts findings in reading order, and folds each cause into the finding that it explains.
+pub fn arrange(findings: &mut [Finding]) {
+    let rule_order = |finding: &Finding| RULES.iter().position(|rule| rule.id == finding.rule.id);
+    findings.sort_by_cached_key(|each| {
+        (!each.is_pending_now, Reverse(each.severity), each.object, each.place(), rule_order(each))
+    });
+    let mut by_object: rustc_hash::FxHashMap<_, Vec<usize>> = Default::default();
+    for (index, finding) in findings.iter().enumerate().filter(|(_, finding)| finding.subject.is_some()) {
+        by_object.entry(finding.object).or_default().push(index);
+    }
+    for mut group in by_object.into_values() {
+        group.sort_by_key(|&index| {
+            (findings[index].refusal.is_none(), Reverse(findings[index].severity), rule_order(&findings[index]))
+        });
+        for (position, &index) in group.iter().enumerate() {
+            let hosts = group[..position].iter().copied().filter(|&host| findings[host].part_of.is_none());
+            findings[index].part_of = hosts.into_iter().find(|&host| findings[host].covers(&findings[index]));
+        }
+    }
+}

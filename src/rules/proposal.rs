@@ -1,0 +1,91 @@
+//! A change to a manifest, described by what it touches. The `fix` module turns it into text edits and tries it.
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use crate::explanation::spelling::Suggestion;
+use crate::explanation::text;
+use crate::model::{Requirement, Spanned, Taint, Toleration};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Alteration {
+    /// Gives the scalar at this span another value. At the span of a key, renames the key.
+    Replace(Span, String),
+    /// Sets the field at `path` below the map at the span.
+    Set(Span, Vec<String>, Json),
+    /// Adds an item to the list at `path` below the map at the span.
+    Append(Span, Vec<String>, Json),
+    /// Removes the field at `path` below the map at the span.
+    Unset(Span, Vec<String>),
+    /// Removes the list item or map entry at the span, and whatever that leaves empty.
+    Remove(Span),
+}
+
+impl Alteration {
+    pub fn set(map: Span, path: &[&str], value: impl Into<Json>) -> Alteration {
+        Alteration::Set(map, owned(path), value.into())
+    }
+
+    pub fn append(map: Span, path: &[&str], value: impl Into<Json>) -> Alteration {
+        Alteration::Append(map, owned(path), value.into())
+    }
+
+    pub fn unset(map: Span, path: &[&str]) -> Alteration {
+        Alteration::Unset(map, owned(path))
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Alteration::Replace(span, _) | Alteration::Remove(span) => *span,
+            Alteration::Set(span, ..) | Alteration::Append(span, ..) | Alteration::Unset(span, _) => *span,
+        }
+    }
+}
+
+fn owned(path: &[&str]) -> Vec<String> {
+    path.iter().map(ToString::to_string).collect()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proposal {
+    pub title: String,
+    pub alterations: Vec<Alteration>,
+}
+
+impl Proposal {
+    pub fn new(title: impl Into<String>, alterations: impl IntoIterator<Item = Alteration>) -> Proposal {
+        Proposal { title: title.into(), alterations: alterations.into_iter().collect() }
+    }
+
+    pub fn replace(span: Span, old: &str, new: &str) -> Proposal {
+        Proposal::new(format!("change {old} to {new}"), [Alteration::Replace(span, new.into())])
+    }
+
+    /// Corrects each field in which a toleration misses the taint.
+    pub fn retolerate(toleration: &Spanned<Toleration>, taint: &Taint) -> Proposal {
+        let fields = [
+            ("key", toleration.matches_key(taint), taint.key.to_string()),
+            ("value", toleration.matches_value(taint), taint.value.to_string()),
+            ("effect", toleration.matches_effect(taint), taint.effect.to_string()),
+        ];
+        let wrong = || fields.iter().filter(|(_, matches, _)| !matches);
+        let mut alterations: Vec<_> =
+            wrong().map(|(field, _, value)| Alteration::set(toleration.span, &[field], value.as_str())).collect();
+        if toleration.seconds.is_some() && !toleration.matches_effect(taint) {
+            alterations.push(Alteration::unset(toleration.span, &["tolerationSeconds"]));
+        }
+        let changes = wrong().map(|(field, _, value)| format!("{field} to {}", text::value(value))).join(" and its ");
+        Proposal::new(format!("set the toleration's {changes}"), alterations)
+    }
+
+    /// Makes a requirement ask for the suggested label instead.
+    pub fn reselect(requirement: &Requirement, suggestion: &Suggestion) -> Proposal {
+        let key = (suggestion.key != requirement.key.item)
+            .then(|| Alteration::Replace(requirement.key.span, suggestion.key.to_string()));
+        let is_new = |value: &crate::model::Name| requirement.values.iter().all(|own| own.item != *value);
+        let value = requirement.values.first().zip(suggestion.value.filter(is_new));
+        let value = value.map(|(written, value)| Alteration::Replace(written.span, value.to_string()));
+        Proposal::new(format!("select {suggestion} instead of {requirement}"), key.into_iter().chain(value))
+    }
+}

@@ -1,0 +1,93 @@
+//! Compares the message that a real scheduler left on a pod with the one that we predict.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+/// Parts of older releases' wording, and today's reason for the same thing.
+const OLDER_WORDING: [(&str, &str); 5] = [
+    ("had untolerated taint", "node(s) had untolerated taint(s)"),
+    ("had taint {", "node(s) had untolerated taint(s)"),
+    ("volume node affinity conflict", "node(s) didn't match PersistentVolume's node affinity"),
+    ("ReadWriteOncePod", "ReadWriteOncePod"),
+    ("didn't match Pod's node affinity", "node(s) didn't match Pod's node affinity/selector"),
+];
+
+pub fn without_suffix(message: &str) -> &str {
+    let starts =
+        [" no new claims to deallocate", " still not schedulable", " preemption:"].map(|suffix| message.find(suffix));
+    let head = &message[..starts.into_iter().flatten().min().unwrap_or(message.len())];
+    head.strip_suffix(". not found").map_or(head, |body| &head[..=body.len()])
+}
+
+/// The node total, and the count of each reason.
+fn parse(message: &str) -> (Option<usize>, BTreeMap<&str, usize>) {
+    let message = without_suffix(message).trim_end_matches(['.', ',', ' ']);
+    let (head, body) = message.split_once(" nodes are available: ").unwrap_or(("", message));
+    let mut reasons = BTreeMap::new();
+    // Releases before 1.32 leave narrowed-out nodes out of the message.
+    let is_telling = |entry: &&str| {
+        !entry.contains("didn't satisfy plugin(s)") && !entry.starts_with("that the pod didn't tolerate")
+    };
+    for entry in body.split(", ").filter(is_telling) {
+        let counted = entry.split_once(' ').and_then(|(count, reason)| Some((count.parse().ok()?, reason)));
+        let (count, reason) = counted.unwrap_or((0, entry));
+        let today = OLDER_WORDING.iter().find(|(part, _)| reason.contains(part)).map_or(reason, |&(_, today)| today);
+        *reasons.entry(today).or_default() += count;
+    }
+    (head.split_once('/').and_then(|(_, total)| total.parse().ok()), reasons)
+}
+
+pub fn agree(predicted: &str, recorded: &str) -> bool {
+    parse(predicted) == parse(recorded)
+}
+
+/// A sentence on which input could account for the recorded message.
+pub fn what_may_be_lacking(recorded: &str, predicted: Option<&str>) -> String {
+    let ((their_total, theirs), (our_total, ours)) = (parse(recorded), predicted.map(parse).unwrap_or_default());
+    let unexplained = || {
+        theirs
+            .iter()
+            .filter(|(reason, count)| ours.get(*reason).is_none_or(|own| own < count))
+            .map(|(reason, _)| reason.to_lowercase())
+    };
+    let mentions = |parts: &[&str]| unexplained().any(|reason| parts.iter().any(|part| reason.contains(part)));
+    let nodes = their_total.zip(our_total).filter(|(theirs, ours)| theirs != ours);
+    let lacking = [
+        nodes.map(|(theirs, ours)| format!("nodes (the scheduler saw {theirs}, the input has {ours})")),
+        mentions(&["insufficient", "too many pods", "free ports", "pod affinity", "anti-affinity", "topology spread"])
+            .then(|| "the pods of other namespaces (kubectl get pods -A)".into()),
+        mentions(&["volume", "storage"])
+            .then(|| "claims, volumes and classes (kubectl get pvc,pv,sc,csinodes -A)".into()),
+    ];
+    match lacking.into_iter().flatten().join(" and ") {
+        nothing if nothing.is_empty() => {
+            "The cluster may have changed since, or its scheduler may be configured differently.".into()
+        }
+        lacking => format!("The input may lack {lacking}, or the cluster has changed since."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn older_wording_and_suffixes_are_no_disagreement() {
+        let ours = "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had untolerated taint(s).";
+        let older = "0/3 nodes are available: 1 Insufficient cpu, 1 node(s) had untolerated taint {a: b}, \
+                     1 node(s) had untolerated taint {c: }. preemption: 0/3 nodes are available: 3 Preemption is not helpful..";
+        assert!(agree(ours, older));
+        assert!(!agree(ours, &older.replace("cpu", "memory")));
+    }
+
+    #[test]
+    fn names_the_input_that_could_explain_a_difference() {
+        let advice =
+            what_may_be_lacking("0/9 nodes are available: 9 Insufficient cpu.", Some("0/3 nodes are available: 3 x."));
+        assert!(
+            advice.contains("the scheduler saw 9, the input has 3") && advice.contains("kubectl get pods -A"),
+            "{advice}"
+        );
+    }
+}

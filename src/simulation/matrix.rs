@@ -1,0 +1,94 @@
+//! Which subjects fit on which kinds of node, each judged alone.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Origin, Stage, Subject, World, daemons};
+use crate::admission::{Doubt, Pod};
+use crate::explanation::group_title;
+use crate::model::Name;
+use crate::scheduler::{Judge, NodeId, Rejection};
+
+pub struct Matrix {
+    pub columns: Vec<Column>,
+    pub rows: Vec<MatrixRow>,
+}
+
+/// Nodes of one pool that every subject's selectors and tolerations treat alike.
+pub struct Column {
+    pub title: String,
+    pub names: Vec<Name>,
+}
+
+pub struct MatrixRow {
+    pub subject: usize,
+    pub cells: Vec<Cell>,
+    pub doubts: Vec<Doubt>,
+}
+
+pub struct Cell {
+    pub feasible: usize,
+    /// The distinct rejections among the column's other nodes.
+    pub rejections: Vec<Rejection>,
+}
+
+/// The subject's next pod, with its present ones out of the way.
+fn judge(world: &mut World, subject: &Subject) -> Judge {
+    subject.existing.iter().filter_map(|each| each.resident).for_each(|resident| world.delete(resident));
+    let pod: Arc<Pod> = match subject.origin {
+        Origin::Inferred if subject.is_daemon_set() => daemons::unpinned(&subject.sample),
+        Origin::Inferred => Arc::new(subject.sample.unbound()),
+        _ => subject.sample.clone(),
+    };
+    Judge::fair(&pod, &world.cluster)
+}
+
+impl Stage {
+    pub fn matrix(&mut self) -> Matrix {
+        let subjects = &self.subjects;
+        let shown = (0..subjects.len())
+            .filter(|&index| subjects[index].is_reported() && subjects[index].origin != Origin::Invalid)
+            .collect_vec();
+        let candidates =
+            self.world.trials(&shown, |world, &index| judge(world, &subjects[index]).candidates().to_vec());
+        let cluster = &self.world.cluster;
+        let pools = cluster.node_ids().into_group_map_by(|&node| cluster.node(node).pool_name);
+        let mut groups: Vec<Vec<NodeId>> = pools.into_values().collect();
+        for allowed in candidates.iter().unique() {
+            let halves =
+                groups.into_iter().map(|group| group.into_iter().partition(|node| allowed.binary_search(node).is_ok()));
+            groups = halves
+                .flat_map(|(inside, outside): (Vec<_>, Vec<_>)| [inside, outside])
+                .filter(|half| !half.is_empty())
+                .collect();
+        }
+        groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group[0]));
+
+        let column = |group: &Vec<NodeId>| Column {
+            title: group_title(group, cluster),
+            names: group.iter().map(|&node| cluster.node(node).name()).collect(),
+        };
+        let columns = groups.iter().map(column).collect();
+        let rows = self.world.trials(&shown, |world, &subject| {
+            let mut judge = judge(world, &subjects[subject]);
+            let cells = groups.iter().map(|group| {
+                let alike = judge.groups(&world.cluster, group.iter().copied());
+                let feasible =
+                    alike.iter().filter(|(rejections, _)| rejections.is_empty()).map(|(_, nodes)| nodes.len()).sum();
+                Cell {
+                    feasible,
+                    rejections: alike.into_iter().flat_map(|(rejections, _)| rejections).unique().collect(),
+                }
+            });
+            let cells = cells.collect();
+            let is_unsized = judge.candidates().iter().any(|&node| judge.is_unsized(&world.cluster, node));
+            MatrixRow {
+                subject,
+                cells,
+                doubts: judge.doubts.into_iter().chain(is_unsized.then_some(Doubt::NodeSize)).collect(),
+            }
+        });
+        Matrix { columns, rows }
+    }
+}
