@@ -163,7 +163,7 @@ impl Reader<'_> {
             return piece.malformed(piece.character_at(at), format!("invalid JSON: expected {what}"));
         }
         let error = piece.malformed(piece.character_at(at), "the JSON is cut off: it ends in the middle of a value");
-        ParseError { cause: Cause::CutOff, ..error }
+        ParseError { cause: Cause::CutOff, ..error.with_help("write the file or take the dump again, to its end") }
     }
 }
 
