@@ -16,6 +16,8 @@ pub struct Layout {
     pub newline: &'static str,
     map_indent: usize,
     list_indent: usize,
+    /// Lists of scalars are written as `[a, b]`.
+    has_flow_lists: bool,
 }
 
 /// How a flow collection, or JSON, is written.
@@ -28,15 +30,15 @@ pub struct FlowLayout<'a> {
     pub indent: Option<&'a str>,
 }
 
-/// Block YAML in kubectl's layout, for showing to people.
+/// Compact block YAML, for showing to people.
 pub fn to_yaml(json: &Json) -> String {
     let fragment = Fragment::new(json);
-    let text = Layout::KUBECTL.after_dash(&fragment, 0).unwrap_or_default();
+    let text = Layout { has_flow_lists: true, ..Layout::KUBECTL }.after_dash(&fragment, 0).unwrap_or_default();
     reindent(text.trim_start(), DASH, 0)
 }
 
 impl Layout {
-    const KUBECTL: Layout = Layout { newline: "\n", map_indent: 2, list_indent: 0 };
+    const KUBECTL: Layout = Layout { newline: "\n", map_indent: 2, list_indent: 0, has_flow_lists: false };
 
     pub fn of(root: Value<'_>) -> Layout {
         let lines = Lines::of(root);
@@ -45,6 +47,7 @@ impl Layout {
             newline: if is_crlf { "\r\n" } else { "\n" },
             map_indent: first_indent(root, Kind::Map).unwrap_or(Layout::KUBECTL.map_indent).max(1),
             list_indent: first_indent(root, Kind::List).unwrap_or(Layout::KUBECTL.list_indent),
+            has_flow_lists: first_list_of_scalars(root).is_some_and(|list| list.style() == Style::Flow),
         }
     }
 
@@ -79,6 +82,11 @@ impl Layout {
                 Some(self.line_break(column) + &moved_collection(moved, column)?)
             }
             Fragment::Moved(moved) => Some(moved_body(moved, column)),
+            Fragment::List(items)
+                if self.has_flow_lists && items.iter().all(|item| matches!(item, Fragment::Scalar(_))) =>
+            {
+                Some(format!(" {}", self.flow(value, FlowLayout::default(), "")?))
+            }
             _ if value.members().is_empty() => self.after_dash(value, column),
             _ => {
                 let column = column + if let Fragment::List(_) = value { self.list_indent } else { self.map_indent };
@@ -167,6 +175,15 @@ fn first_indent(value: Value<'_>, kind: Kind) -> Option<usize> {
         false => first_indent(entry.value, kind),
     });
     in_entries.or_else(|| value.items().find_map(|item| first_indent(item, kind)))
+}
+
+fn first_list_of_scalars(value: Value<'_>) -> Option<Value<'_>> {
+    match value.items().next().map(Value::kind) {
+        None | Some(Kind::Map | Kind::List) => {
+            value.entries().map(|entry| entry.value).chain(value.items()).find_map(first_list_of_scalars)
+        }
+        Some(_) => Some(value),
+    }
 }
 
 fn starts_beside_dash(moved: &Excerpt<'_>) -> bool {

@@ -92,6 +92,7 @@ fn new_text_follows_the_indentation_of_the_file() {
         &[set("a.k", json!(1)), append("b", json!(2)), set("c.k", json!(3))],
         "a:\n  k: 1\nb:\n- 2\nc:\n  k: 3\n",
     );
+    check("a: [x]\n", &[set("b", json!(["z"]))], "a: [x]\nb: [z]\n");
     check("l:\n- {k: a}", &[append("l", json!({"k": "b"}))], "l:\n- {k: a}\n- {k: b}");
 }
 

@@ -1,5 +1,6 @@
 //! Explains a key that is written twice: kubectl keeps the last one and says nothing.
 
+use itertools::Itertools;
 use serde_json::json;
 
 use super::checker::{MOST_DEFECTS, below, is_repair_affordable};
@@ -13,41 +14,47 @@ use crate::syntax::{Duplicate, Kind, Value};
 
 pub fn defects(root: Value<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
     let own = duplicates.iter().filter(|duplicate| root.span().contains(duplicate.discarded));
-    // A forgotten dash repeats every key of a list item, and is still one mistake.
-    let mut items = Vec::new();
-    let is_new = |duplicate: &&Duplicate| {
-        let mut parent = edit::path_to(root, duplicate.kept).unwrap_or_default();
-        parent.pop();
-        let is_known = is_list_item(&parent) && items.contains(&parent);
-        items.push(parent);
-        !is_known
-    };
-    let own = own.take(MOST_DEFECTS).filter(is_new).enumerate();
-    own.map(|(count, duplicate)| explain(root, duplicate, is_repair_affordable(root, count))).collect()
-}
-
-fn is_list_item(path: &[Step]) -> bool {
-    matches!(path.last(), Some(Step::Index(_)))
-}
-
-fn explain(root: Value<'_>, duplicate: &Duplicate, in_detail: bool) -> Defect {
-    let message = format!("{} appears twice, and the first is silently discarded", code(&duplicate.key));
-    let plain = Defect::new(DefectKind::DuplicateKey, duplicate.discarded, "discarded", message)
-        .related(duplicate.kept, "only this one counts")
-        .help("keep one of them. If the second starts a new list item, it needs a dash");
-    if !in_detail {
-        return plain;
+    let (mut defects, mut run_together) = (Vec::new(), Vec::new());
+    for duplicate in own.take(MOST_DEFECTS) {
+        let parent = edit::path_to(root, duplicate.kept).and_then(|path| Some(path.split_last()?.1.to_vec()));
+        let missing_separator = match parent.as_deref() {
+            Some([]) => "If the second starts another object, put a line with `---` between the two",
+            Some([.., Step::Index(_)]) => "If the second starts a new list item, it needs a dash",
+            _ => "",
+        };
+        // A forgotten separator repeats every key, and is still one mistake.
+        if run_together.contains(&parent) {
+            continue;
+        }
+        let may_run_together = !missing_separator.is_empty();
+        let is_detailed = !may_run_together && is_repair_affordable(root, defects.len());
+        let detailed = is_detailed.then(|| detailed(root, duplicate)).flatten();
+        if may_run_together {
+            run_together.push(parent);
+        }
+        let help = ["keep one of them", missing_separator].into_iter().filter(|part| !part.is_empty()).join(". ");
+        defects.push(detailed.unwrap_or_else(|| plain(duplicate).help(help)));
     }
+    defects
+}
+
+fn plain(duplicate: &Duplicate) -> Defect {
+    let message = format!("{} appears twice, and the first is silently discarded", code(&duplicate.key));
+    Defect::new(DefectKind::DuplicateKey, duplicate.discarded, "discarded", message)
+        .related(duplicate.kept, "only this one counts")
+}
+
+fn detailed(root: Value<'_>, duplicate: &Duplicate) -> Option<Defect> {
     // The tree no longer holds the discarded value, so read it again under another key of the same length.
     let stand_in = TextEdit { span: duplicate.discarded, replacement: "_".repeat(duplicate.discarded.len as usize) };
     let detailed = edit::read_edited(root, &[stand_in], |both| {
         let shift = root.span().start - both.span().start;
         let path = edit::path_to(both, Span { start: duplicate.discarded.start - shift, ..duplicate.discarded })?;
-        let mut defect = with_details(plain.clone(), both, &path, &duplicate.key)?;
+        let mut defect = with_details(plain(duplicate), both, &path, &duplicate.key)?;
         defect.repair.iter_mut().flat_map(|repair| &mut repair.edits).for_each(|edit| edit.span.start += shift);
         Some(defect)
     });
-    detailed.flatten().unwrap_or(plain)
+    detailed.flatten()
 }
 
 /// Says what is lost and how to keep it. `path` leads to the discarded value in `root`.
@@ -59,7 +66,7 @@ fn with_details(mut defect: Defect, root: Value<'_>, path: &[Step], key: &str) -
     let repair = |title: &str, is_safe, changes: &[Change]| {
         Some(Repair { title: title.to_owned(), edits: edit::plan(root, changes)?, is_safe })
     };
-    if discarded.to_json() == kept.to_json() && !is_list_item(parent) {
+    if discarded.to_json() == kept.to_json() {
         return Some(defect.help("remove one: they are the same").repair(repair("remove the first", true, &[remove])));
     }
     // Other fields are never quoted or merged: they may hold secrets, and their order may matter.

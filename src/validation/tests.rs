@@ -92,6 +92,12 @@ fn guesses_are_not_safe() {
 }
 
 #[test]
+fn objects_that_run_together_give_one_defect_and_no_repair() {
+    let found = defects(&(pod("nodeName: a") + &pod("nodeName: b")));
+    assert!(matches!(&found[..], [Defect { repair: None, help, .. }] if help.contains("`---`")), "{found:?}");
+}
+
+#[test]
 fn placeholders_are_unknown() {
     let specs = [
         "nodeSelector: {pool: '${POOL}', $KEY: a, zone: eu-$(ZONE)}",

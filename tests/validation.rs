@@ -1,0 +1,120 @@
+//! What a user reads when Kubernetes would refuse a manifest, or would quietly ignore part of it.
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+const RULES: [&str; 8] = [
+    "misplaced-field",
+    "unknown-field",
+    "wrong-type",
+    "invalid-value",
+    "node-anti-affinity",
+    "required-during-execution",
+    "duplicate-key",
+    "affinity-annotation",
+];
+
+fn check(arguments: &[&str]) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_schedlint"));
+    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures"));
+    String::from_utf8(command.args(["check", "--color", "never"]).args(arguments).output().unwrap().stdout).unwrap()
+}
+
+/// The terminal's findings under validation's rules, one file after another.
+fn findings(files: &[&str]) -> String {
+    let is_ours =
+        |block: &&str| RULES.iter().any(|rule| block.lines().next().unwrap_or_default().contains(&format!("[{rule}]")));
+    let of_file = |file: &&str| {
+        let output = check(&[&format!("{file}.yaml")]);
+        let blocks: Vec<&str> = output.split("\n\n").filter(is_ours).collect();
+        assert_eq!(blocks.len(), 1, "{output}");
+        blocks[0].replace('\\', "/")
+    };
+    files.iter().map(of_file).collect::<Vec<_>>().join("\n\n")
+}
+
+#[test]
+fn misplaced_fields() {
+    insta::assert_snapshot!(findings(&[
+        "reports/29-placement-under-container",
+        "validate/misplaced-topology-key-in-label-selector",
+        "validate/node-selector-in-both",
+        "validate/selector-bare",
+        "validate/myth-taints-on-pod",
+        "validate/myth-topology-key-in-node-affinity",
+    ]));
+}
+
+#[test]
+fn unknown_fields() {
+    insta::assert_snapshot!(findings(&[
+        "validate/misspelt-field-case",
+        "validate/expression-value-singular",
+        "validate/pod-spread-namespaces",
+        "validate/myth-required-during-execution",
+    ]));
+}
+
+#[test]
+fn wrong_types() {
+    insta::assert_snapshot!(findings(&[
+        "validate/yaml-non-ascii-before-the-fault",
+        "validate/weight-quoted",
+        "validate/myth-node-selector-list-of-values",
+        "validate/shape-preferred-pod-term-not-wrapped",
+        "validate/shape-required-node-affinity-as-list",
+    ]));
+}
+
+#[test]
+fn invalid_values() {
+    insta::assert_snapshot!(findings(&[
+        "validate/operator-equal-in-affinity",
+        "validate/quantity-gb",
+        "validate/request-above-limit",
+        "validate/toleration-kubectl-syntax-as-key",
+        "validate/deployment-selector-misses-template",
+        "validate/deployment-surge-and-unavailable-zero",
+    ]));
+}
+
+#[test]
+fn node_anti_affinity() {
+    insta::assert_snapshot!(findings(&[
+        "validate/myth-node-anti-affinity",
+        "validate/anti-merged",
+        "validate/anti-about-pods"
+    ]));
+}
+
+#[test]
+fn accepted_but_ignored() {
+    insta::assert_snapshot!(findings(&[
+        "reports/30-duplicate-node-selector-key",
+        "validate/duplicate-no-dash",
+        "validate/annotation-affinity",
+    ]));
+}
+
+#[test]
+fn a_file_is_invalid_exactly_when_the_api_server_refused_it() {
+    let report: Value = serde_json::from_str(&check(&["--format", "json", "validate/*.yaml"])).unwrap();
+    let invalid = report["diagnostics"].as_array().unwrap().iter().filter(|finding| finding["category"] == "invalid");
+    let file_name =
+        |finding: &Value| finding["spans"][0]["file"].as_str().unwrap().rsplit(['/', '\\']).next().unwrap().to_owned();
+    let mut reported: Vec<String> = invalid.map(file_name).collect();
+    reported.sort();
+
+    let mut refused = Vec::new();
+    for path in
+        glob::glob(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/validate/*.json")).unwrap().map(Result::unwrap)
+    {
+        let answer: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        if answer["accepted"] == false {
+            refused.push(path.with_extension("yaml").file_name().unwrap().to_string_lossy().into_owned());
+        }
+    }
+    refused.sort();
+    assert!(!refused.is_empty());
+    assert_eq!(reported, refused);
+}
