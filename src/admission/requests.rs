@@ -19,6 +19,8 @@ pub struct Requests {
     pub other: Vec<(Name, i64)>,
     /// Cpu and memory with stand-ins for absent requests, which only scoring reads.
     pub padded: [i64; 2],
+    /// The same for the pod being scored, whose pod-level requests LeastAllocated overlooks.
+    pub padded_containers: [i64; 2],
 }
 
 /// A quantity in the scheduler's units.
@@ -78,23 +80,37 @@ impl Requests {
     }
 
     fn sum(spec: &PodSpec, request: impl Fn(&Container, Name) -> Option<Quantity>) -> Requests {
-        let total = |resource, stand_in: Option<Quantity>| {
-            let own = spec.resources.requests.get(resource);
-            let own = own.or_else(|| aggregate(spec, |container| request(container, resource).or(stand_in)));
+        let with_overhead = |resource, own: Option<Quantity>| {
             amount_of(resource, own.unwrap_or_default() + spec.overhead.get(resource).unwrap_or_default())
         };
+        let asked = |resource| {
+            spec.resources.requests.get(resource).or_else(|| aggregate(spec, |container| request(container, resource)))
+        };
+        let total = |resource| with_overhead(resource, asked(resource));
+        let pad_containers = |(resource, stand_in)| {
+            with_overhead(resource, aggregate(spec, |container| request(container, resource).or(Some(stand_in))))
+        };
+        // A pod with pod-level requests gets stand-ins only for a resource that it names nowhere.
+        let pad = |(resource, stand_in)| {
+            let is_named = || asked(resource).or(spec.overhead.get(resource)).is_some();
+            if !spec.resources.requests.is_empty() && is_named() {
+                total(resource)
+            } else {
+                pad_containers((resource, stand_in))
+            }
+        };
         let (cpu, memory) = (*CPU, *MEMORY);
+        let stand_ins =
+            [(cpu, Quantity::from_millis(ASSUMED_MILLICORES)), (memory, Quantity::from_units(ASSUMED_BYTES))];
         let lists = spec.containers.iter().map(|container| &container.resources.requests);
         let named = lists.chain([&spec.resources.requests, &spec.overhead]).flat_map(ResourceList::iter);
         let others = named.map(|amount| amount.resource).filter(|&resource| resource != cpu && resource != memory);
         Requests {
-            cpu: total(cpu, None),
-            memory: total(memory, None),
-            other: others.sorted().dedup().map(|resource| (resource, total(resource, None))).collect(),
-            padded: [
-                total(cpu, Some(Quantity::from_millis(ASSUMED_MILLICORES))),
-                total(memory, Some(Quantity::from_units(ASSUMED_BYTES))),
-            ],
+            cpu: total(cpu),
+            memory: total(memory),
+            other: others.sorted().dedup().map(|resource| (resource, total(resource))).collect(),
+            padded: stand_ins.map(pad),
+            padded_containers: stand_ins.map(pad_containers),
         }
     }
 

@@ -8,7 +8,7 @@ use super::selector::Requirement;
 use super::spanned::{
     Name, Spanned, Word, first_placeholder, integer, is_placeholder, is_true, key_span, name, optional_word, word,
 };
-use super::storage::Claim;
+use super::storage::{Claim, migrated_driver};
 use super::taint::{Taint, Toleration};
 use crate::source::Span;
 use crate::syntax::Value;
@@ -88,6 +88,8 @@ pub struct Disk {
     pub id: Name,
     pub monitors: Vec<Name>,
     pub is_shareable: bool,
+    /// The CSI driver against whose attach limit it counts.
+    pub driver: Option<Name>,
 }
 
 const ANY_ADDRESS: &str = "0.0.0.0";
@@ -213,7 +215,7 @@ impl PodVolume {
             let disk = |kind, id: &str, is_shareable| {
                 let monitors = source.get("monitors").items().map(name).collect();
                 Some(PodVolume::Disk(Spanned::new(
-                    Disk { kind, id: id.into(), monitors, is_shareable },
+                    Disk { kind, id: id.into(), monitors, is_shareable, driver: migrated_driver(entry.name()) },
                     entry.key.span(),
                 )))
             };

@@ -18,6 +18,11 @@ const MIGRATED: [(&str, &str, &str, &str); 4] = [
     ("cinder", "volumeID", "kubernetes.io/cinder", "cinder.csi.openstack.org"),
 ];
 
+/// The CSI driver that serves an in-tree volume source.
+pub(super) fn migrated_driver(source: &str) -> Option<Name> {
+    MIGRATED.iter().find(|(known, ..)| *known == source).map(|&(.., driver)| driver.into())
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessMode {
     ReadWriteOnce,

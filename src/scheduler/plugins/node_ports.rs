@@ -1,5 +1,7 @@
 //! NodePorts: host ports that another pod holds.
 
+use rustc_hash::FxHashMap;
+
 use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
 use crate::model::HostPort;
 use crate::scheduler::pod_index::Bucket;
@@ -7,6 +9,8 @@ use crate::scheduler::pod_index::Bucket;
 pub struct NodePorts {
     /// Each wanted port, and how many conflicting ports each node has in use.
     wanted: Vec<(HostPort, Vec<i64>)>,
+    /// How many pods hold each conflicting port. More than one only where the kubelet has yet to refuse a pod.
+    holders: FxHashMap<(NodeId, HostPort), i64>,
 }
 
 impl NodePorts {
@@ -15,6 +19,7 @@ impl NodePorts {
         setup.pod.spec.host_ports().next()?;
         let mut filter = NodePorts {
             wanted: setup.pod.spec.host_ports().map(|port| (port.item, cluster.per_node(|_| 0))).collect(),
+            holders: FxHashMap::default(),
         };
         cluster
             .residents_in(Bucket::HostPorts)
@@ -35,9 +40,17 @@ impl Filter for NodePorts {
 
     fn observe(&mut self, _: &Cluster, change: &Change<'_>) {
         for held in change.pod.spec.host_ports() {
-            for (_, conflicts) in self.wanted.iter_mut().filter(|(wanted, _)| wanted.conflicts_with(held)) {
-                conflicts[change.node] += change.sign;
+            let mut clashing = self.wanted.iter_mut().filter(|(wanted, _)| wanted.conflicts_with(held)).peekable();
+            if clashing.peek().is_none() {
+                continue;
             }
+            let holders = self.holders.entry((change.node, held.item)).or_default();
+            let was_held = *holders > 0;
+            // The scheduler keeps a set of ports, so to preemption one victim frees a port that two pods hold.
+            let is_victim = change.is_supposed && change.pod.spec.node_name.is_some();
+            *holders = if is_victim && change.sign < 0 { 0 } else { (*holders + change.sign).max(0) };
+            let difference = i64::from(*holders > 0) - i64::from(was_held);
+            clashing.for_each(|(_, conflicts)| conflicts[change.node] += difference);
         }
     }
 }

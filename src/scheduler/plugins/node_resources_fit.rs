@@ -78,7 +78,7 @@ pub struct LeastAllocated {
 
 impl LeastAllocated {
     pub fn prepare(pod: &Pod, cluster: &Cluster) -> LeastAllocated {
-        let wanted = pod.requests.padded;
+        let wanted = pod.requests.padded_containers;
         LeastAllocated { wanted, scores: cluster.per_node(|node| free_share(wanted, cluster, node)) }
     }
 }

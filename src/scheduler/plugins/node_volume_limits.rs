@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
 use crate::admission::Pod;
-use crate::model::{Claim, Name};
+use crate::model::{Claim, Name, PodVolume};
 use crate::scheduler::claims::class_of;
 use crate::scheduler::pod_index::Bucket;
 
@@ -30,18 +30,26 @@ impl NodeVolumeLimits {
         let mut attached = cluster.per_node(|_| Vec::new());
         for attachment in &inventory.attachments {
             let handle = inventory.volumes.get(&attachment.volume).and_then(|volume| volume.handle);
-            if let Some((node, (_, name))) = cluster.find_node(attachment.node).zip(handle) {
+            if let Some((node, (_, name))) = cluster.find_node(attachment.node).zip(handle)
+                && !attached[node].contains(&(attachment.driver, name))
+            {
                 attached[node].push((attachment.driver, name));
             }
         }
         let mut filter = NodeVolumeLimits { wanted, in_use: cluster.per_node(|_| FxHashMap::default()), attached };
-        cluster.residents_in(Bucket::AnyClaim).for_each(|resident| filter.observe(cluster, &Change::real(resident, 1)));
+        let without_claims = cluster.residents_in(Bucket::InlineDisks).filter(|other| other.pod.claims.is_empty());
+        let holders = cluster.residents_in(Bucket::AnyClaim).chain(without_claims);
+        holders.for_each(|resident| filter.observe(cluster, &Change::real(resident, 1)));
         Some(filter)
     }
 }
 
 fn handles<'a>(pod: &'a Pod, cluster: &'a Cluster) -> impl Iterator<Item = Handle> {
-    pod.claims.iter().filter_map(|used| handle(used.claim.as_ref()?, cluster)).unique()
+    let inline = pod.spec.volumes.iter().filter_map(|volume| match volume {
+        PodVolume::Disk(disk) => Some((disk.driver?, disk.id)),
+        _ => None,
+    });
+    pod.claims.iter().filter_map(|used| handle(used.claim.as_ref()?, cluster)).chain(inline).unique()
 }
 
 /// A claim without a volume counts once under its class's provisioner.

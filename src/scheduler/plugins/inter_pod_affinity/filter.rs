@@ -21,6 +21,8 @@ pub struct InterPodAffinity {
     assumes_target: bool,
     repelling: Vec<(usize, DomainCounts)>,
     repelled_by: CountsByKey,
+    /// How many of the terms in `repelled_by` belong to pods that are really there.
+    real_repulsions: i64,
 }
 
 impl InterPodAffinity {
@@ -39,6 +41,7 @@ impl InterPodAffinity {
             assumes_target: false,
             repelling: required(Polarity::Repel),
             repelled_by: CountsByKey::default(),
+            real_repulsions: 0,
         };
         filter.selects_itself = filter.is_target(pod, &cluster.inventory);
         if let Some(&(first, _)) = filter.attracting.first() {
@@ -91,7 +94,8 @@ impl InterPodAffinity {
 
     fn count_repulsion(&mut self, cluster: &Cluster, change: &Change<'_>) {
         for term in terms_against(change.pod, &self.pod, &cluster.inventory) {
-            self.repelled_by.for_key(term.topology_key.item, cluster).add(change.node, change.sign);
+            let is_counted = self.repelled_by.for_key(term.topology_key.item, cluster).add(change.node, change.sign);
+            self.real_repulsions += change.sign * i64::from(is_counted && !change.is_supposed);
         }
     }
 }
@@ -127,6 +131,10 @@ impl Filter for InterPodAffinity {
     }
 
     fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        // With nothing to check among bound pods the scheduler skips the plugin, and misses a nominee's anti-affinity.
+        if change.is_supposed && self.attracting.is_empty() && self.repelling.is_empty() && self.real_repulsions == 0 {
+            return;
+        }
         self.count_target(cluster, change);
         for (index, counts) in &mut self.repelling {
             if own_term_selects(&self.pod.spec.pod_terms[*index], &self.pod, change.pod, &cluster.inventory) {
