@@ -65,7 +65,8 @@ class Witness:
     def filter(self, arguments: Json) -> Json:
         pod, nodes = arguments["Pod"], arguments["NodeNames"]
         self.survivors.setdefault(pod["metadata"]["uid"], sorted(nodes))
-        kept = self.to_score.get(qualified_name(pod), [])
+        # Once only: let through on a retry, the pod would hold room while the next one is judged.
+        kept = self.to_score.pop(qualified_name(pod), [])
         return {
             "NodeNames": [node for node in nodes if node in kept],
             "FailedAndUnresolvableNodes": {node: "held" for node in nodes if node not in kept},
