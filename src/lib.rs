@@ -27,6 +27,8 @@ mod project;
 
 mod rules;
 
+mod fix;
+
 mod report;
 
 mod cli;

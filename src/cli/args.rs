@@ -37,6 +37,8 @@ pub enum Command {
     Matrix(Inputs),
     /// Show who is displaced by a change to the nodes, and who then cannot come back
     WhatIf(WhatIfArgs),
+    /// Apply checked fixes, or print them as a patch
+    Fix(FixArgs),
     /// List the rules, or explain one
     Rules(RulesArgs),
 }
@@ -89,6 +91,18 @@ pub struct WhatIfArgs {
     /// Make one scenario for each value of this label, in which its nodes are lost
     #[arg(long, value_name = "LABEL_KEY")]
     pub lose_each: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct FixArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Print a patch for `git apply` instead of editing the files
+    #[arg(long)]
+    pub diff: bool,
+    /// Also apply the best fix that changes where or how pods run
+    #[arg(long = "unsafe")]
+    pub allow_unsafe: bool,
 }
 
 #[derive(Debug, clap::Args)]

@@ -3,6 +3,7 @@
 use super::args::Format;
 use super::session::Session;
 use super::{Error, Status, abandon, print, tell};
+use crate::fix::Fixer;
 use crate::project::Project;
 use crate::report::{CheckReport, Summary, human, json, short};
 use crate::rules::{self, Analysis, Finding, Severity};
@@ -14,6 +15,7 @@ pub fn run(session: &Session<'_>) -> Result<Status, Error> {
     let (mut shown, hidden): (Vec<Finding>, Vec<Finding>) =
         rules::check(&analysis).into_iter().partition(|finding| finding.severity >= session.min_severity);
     rules::arrange(&mut shown);
+    Fixer::new(&analysis).attach_all(&mut shown);
 
     let summary = Summary::new(&project, &simulation, &shown, &hidden);
     // Having checked nothing is as bad as a warning.
@@ -36,6 +38,14 @@ pub fn run(session: &Session<'_>) -> Result<Status, Error> {
     }
     abandon((simulation, project));
     Ok(Status::failed_if(session.fail_on.is_some_and(|level| worst >= Some(level))))
+}
+
+/// The findings that `check` would show, in its order.
+pub fn findings(session: &Session<'_>, analysis: &Analysis<'_>) -> Result<Vec<Finding>, Error> {
+    let mut findings = rules::check(analysis);
+    findings.retain(|finding| finding.severity >= session.min_severity);
+    rules::arrange(&mut findings);
+    Ok(findings)
 }
 
 fn render(report: &CheckReport<'_>, session: &Session<'_>) -> String {

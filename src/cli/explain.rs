@@ -6,9 +6,11 @@ use super::args::{ExplainArgs, Format};
 use super::session::Session;
 use super::{Error, Status, abandon, print, tell};
 use crate::explanation::{spelling, text};
+use crate::fix::Fixer;
 use crate::model::ObjectId;
 use crate::report::{human, json, short};
-use crate::simulation::{Origin, Request, Subject, Verdict};
+use crate::rules::Analysis;
+use crate::simulation::{Account, Origin, Request, Subject, Verdict};
 
 /// kubectl's short names.
 const SHORT_KINDS: [(&str, &str); 7] = [
@@ -39,7 +41,15 @@ pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     }
     let simulation = stage.clone().run();
     let accounts = if args.alone { stage.accounts_alone(&requests) } else { simulation.accounts(&requests) };
-    let fixes = accounts.iter().map(|_| Vec::new()).collect_vec();
+    let analysis = Analysis::new(&session.settings, &project, &simulation);
+    let mut fixer = if args.name.is_some() { Fixer::thorough(&analysis) } else { Fixer::new(&analysis) };
+    // Fixes are checked beside the other subjects, which `--alone` asks us to ignore.
+    let is_fixable = |account: &Account| !args.alone || simulation.outcomes[account.subject].placed == 0;
+    let fixes = accounts.iter().map(|account| match account.verdict {
+        Verdict::Pending if is_fixable(account) => fixer.cures(account.subject).unwrap_or_default(),
+        _ => Vec::new(),
+    });
+    let fixes = fixes.collect_vec();
 
     let mut page = session.options.page();
     match format {
@@ -51,7 +61,7 @@ pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
             .for_each(|(account, fixes)| human::explain(&mut page, account, fixes, &project.sources)),
     }
     print(&page.into_text())?;
-    let is_trouble = |account: &crate::simulation::Account| {
+    let is_trouble = |account: &Account| {
         account.verdict == Verdict::Pending || simulation.subjects[account.subject].origin == Origin::Invalid
     };
     let status = session.status(&project, accounts.iter().any(is_trouble));

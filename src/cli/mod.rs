@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod explain;
+mod fix;
 mod matrix;
 mod rules;
 mod session;
@@ -61,6 +62,7 @@ fn dispatch(args: Args) -> Result<Status, Error> {
         Command::Explain(explain) => explain::run(&Session::new(options, explain.inputs.paths.clone())?, &explain),
         Command::Matrix(inputs) => matrix::run(&Session::new(options, inputs.paths)?),
         Command::WhatIf(changes) => what_if::run(&Session::new(options, changes.inputs.paths.clone())?, &changes),
+        Command::Fix(fix) => fix::run(&Session::new(options, fix.inputs.paths.clone())?, &fix),
         Command::Rules(rules) => rules::run(options, &rules),
     }
 }

@@ -63,6 +63,10 @@ impl<'a> Session<'a> {
         Status::failed_if(self.fail_on.is_some() && (has_failed || !project.faults.is_empty()))
     }
 
+    pub fn fails_on(&self, findings: &[crate::rules::Finding]) -> bool {
+        self.fail_on.is_some_and(|level| findings.iter().any(|finding| finding.severity >= level))
+    }
+
     pub fn require_nodes(&self, project: &Project, command: &str) -> Result<(), Error> {
         match &project.admission.inventory {
             inventory if inventory.can_place() => Ok(()),

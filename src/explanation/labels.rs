@@ -63,12 +63,11 @@ impl Wording<'_> {
         };
         let draft = Draft::new(format!("{has}; {source} {wish}"), distance).mark(requirement.span, &on_node);
         let draft = if label.is_some() { draft.evidence(place, on_node) } else { draft.mark(place, on_node) };
-        draft.advise(match label {
-            _ if requirement.is_field || requirement.is_exclusion() => format!("relax {requirement} in {source}"),
-            Some(label) if label.key.starts_with("node-role.kubernetes.io/") => format!(
-                "role labels are \"\" on some platforms and \"true\" on others: select {label}, or use required node affinity with operator Exists"
+        draft.advise(match requirement.is_field || requirement.is_exclusion() {
+            true => format!("relax {requirement} in {source}"),
+            false => format!(
+                "change {requirement} in {source} to a label that the nodes have, or label the nodes it is meant for"
             ),
-            _ => format!("change {requirement} in {source} to a label that the nodes have, or label the nodes it is meant for"),
         })
     }
 

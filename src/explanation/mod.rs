@@ -43,6 +43,8 @@ pub struct Reason {
     /// The cluster's side, to cite after the text.
     pub evidence: Option<Span>,
     pub advice: String,
+    /// For a resource, the most that any of the nodes could give.
+    pub room: Option<i64>,
     /// How much would have to change; the nodes with the lowest sum are the nearest miss.
     pub distance: u32,
 }
@@ -63,12 +65,13 @@ struct Draft {
     marks: Vec<Mark>,
     evidence: Option<Span>,
     advice: String,
+    room: Option<i64>,
     distance: u32,
 }
 
 impl Draft {
     fn new(text: impl Into<String>, distance: u32) -> Draft {
-        Draft { text: text.into(), marks: Vec::new(), evidence: None, advice: String::new(), distance }
+        Draft { text: text.into(), marks: Vec::new(), evidence: None, advice: String::new(), room: None, distance }
     }
 
     fn mark(mut self, span: Span, text: impl Into<String>) -> Draft {
@@ -130,8 +133,8 @@ impl<'a> Wording<'a> {
             AntiAffinity { term } => self.anti_affinity(term, nodes),
             Repelled { key } => self.repelled(key, nodes),
         };
-        let Draft { text, marks, evidence, advice, distance } = draft;
-        Reason { rejection, text, marks, evidence, advice, distance }
+        let Draft { text, marks, evidence, advice, room, distance } = draft;
+        Reason { rejection, text, marks, evidence, advice, room, distance }
     }
 
     fn first(&self, nodes: &[NodeId]) -> &'a Node {

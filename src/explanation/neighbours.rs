@@ -119,7 +119,7 @@ impl Wording<'_> {
 
     fn culprits(&self, pods: &[&Resident], nodes: &[NodeId]) -> String {
         let described = pods.iter().map(|other| match &other.pod.object {
-            Some(_) if nodes != [other.node] => {
+            Some(_) if nodes != [other.node] && !self.is_own_replica(&other.pod) => {
                 format!("{} (on {})", self.mention(&other.pod), self.cluster.node(other.node).name())
             }
             _ => self.mention(&other.pod),
@@ -145,7 +145,7 @@ impl Wording<'_> {
                     ),
                     false => format!("add a {noun} without such pods, or narrow the rule, or make it preferred"),
                 });
-        match others.first().filter(|other| other.pod.name_span != self.pod.name_span) {
+        match others.first().filter(|other| !self.is_own_replica(&other.pod)) {
             Some(other) => draft.evidence(other.pod.name_span, "this pod is in the way"),
             None => draft,
         }

@@ -156,16 +156,22 @@ impl Refusal {
         self.everywhere.iter().chain(self.rows.iter().flat_map(|row| &row.reasons))
     }
 
-    /// Where the leading reasons point.
-    pub fn marks(&self) -> Vec<Mark> {
-        self.leading_reasons().flat_map(|reason| reason.marks.iter().cloned()).unique_by(|mark| mark.span).collect()
+    /// The leading reasons, then those of the next nodes if they are only one passing obstacle away.
+    pub fn actionable_reasons(&self) -> impl Iterator<Item = &Reason> {
+        let runner_up = self.rows.iter().skip(1).take(1).filter(|row| row.distance() <= super::distance::CROWDED);
+        self.leading_reasons().chain(runner_up.flat_map(|row| &row.reasons))
     }
 
-    /// What to do about the nearest miss, and about any other nodes that are one passing obstacle away.
+    pub fn marks(&self) -> Vec<Mark> {
+        self.actionable_reasons().flat_map(|reason| reason.marks.iter().cloned()).unique_by(|mark| mark.span).collect()
+    }
+
     pub fn advice(&self) -> Vec<String> {
-        let runners_up = self.rows.iter().skip(1).filter(|row| row.distance() <= super::distance::CROWDED).take(1);
-        let reasons = self.leading_reasons().chain(runners_up.flat_map(|row| &row.reasons));
-        reasons.map(|reason| reason.advice.clone()).filter(|advice| !advice.is_empty()).unique().collect()
+        self.actionable_reasons()
+            .map(|reason| reason.advice.clone())
+            .filter(|advice| !advice.is_empty())
+            .unique()
+            .collect()
     }
 
     /// Whether some node refuses only because of where other pods are.

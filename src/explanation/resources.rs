@@ -138,6 +138,7 @@ impl Wording<'_> {
             };
             (Draft::new(text, distance::CROWDED).advise(advice), format!("{name} has {available} {resource} free"))
         };
+        draft.room = Some(room(best));
         for (index, share) in shares.iter().enumerate() {
             let own = format!(
                 "{} asks for this{}",
@@ -161,14 +162,29 @@ impl Wording<'_> {
         )
     }
 
+    /// Made from the same manifest, or from the revision that it replaces.
+    pub(super) fn is_own_replica(&self, other: &Pod) -> bool {
+        let owner = other
+            .object
+            .as_ref()
+            .and_then(|object| object.meta.owner)
+            .filter(|_| other.namespace == self.pod.namespace);
+        let revision_of = |name: Name| name.as_str().rsplit_once('-').map(|(workload, _)| workload);
+        let is_predecessor = owner.is_some_and(|owner| match owner.kind.as_str() {
+            "ReplicaSet" => revision_of(owner.name) == Some(self.pod.maker.as_str()),
+            _ => owner.name == self.pod.maker,
+        });
+        other.name_span == self.pod.name_span || is_predecessor
+    }
+
     /// A pod that exists goes by its name; one that is only simulated goes by its workload's.
     pub(super) fn mention(&self, other: &Pod) -> String {
         match &other.object {
             Some(object) if object.spec.node_name.is_none() && object.status.nominated_node.is_some() => {
                 format!("nominated pod {}", other.qualified_name())
             }
+            _ if self.is_own_replica(other) => "a replica of its own".into(),
             Some(_) => other.qualified_name(),
-            None if other.name_span == self.pod.name_span => "its own replica".into(),
             None => format!("{}/{}", other.namespace, other.maker),
         }
     }

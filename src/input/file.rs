@@ -32,13 +32,15 @@ impl<T> Contents<T> {
 
 pub(super) fn read<T: Send>(
     input: &Input,
+    replacement: Option<&String>,
     file: FileId,
     convert: Convert<'_, T>,
     progress: &Progress,
 ) -> Result<(Source, Contents<T>), InputError> {
-    let intake = match &input.path {
-        Some(path) => Intake::open(&input.name, path),
-        None => Intake::stdin(&input.name),
+    let intake = match (replacement, &input.path) {
+        (Some(text), _) => Intake::from_reader(&input.name, Box::new(io::Cursor::new(text.clone()))),
+        (None, Some(path)) => Intake::open(&input.name, path),
+        (None, None) => Intake::stdin(&input.name),
     };
     match intake {
         Ok(intake) => read_intake(intake, input, file, convert, progress),

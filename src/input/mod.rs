@@ -22,6 +22,8 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use crate::source::{FileId, Sources};
@@ -44,6 +46,8 @@ pub struct Request {
     pub excludes: Vec<glob::Pattern>,
     /// Whether a long read may draw a bar on standard error.
     pub progress: bool,
+    /// Text to read in place of what the file or pipe of that name holds.
+    pub replacements: BTreeMap<String, String>,
 }
 
 /// One Kubernetes object. Its type may have been inherited from a typed list, or inferred from its shape.
@@ -77,7 +81,7 @@ pub fn load<T: Send>(
     request: &Request,
     convert: impl Fn(&Object<'_>) -> Option<T> + Sync,
 ) -> Result<Loaded<T>, InputError> {
-    let read = |paths: &[String]| read_all(&discover::inputs(paths, request)?, request.progress, &convert);
+    let read = |paths: &[String]| read_all(&discover::inputs(paths, request)?, request, &convert);
     if !request.inputs.is_empty() {
         return read(&request.inputs);
     }
@@ -92,13 +96,15 @@ pub fn load<T: Send>(
     if has_configured_paths { read(&request.configured_paths) } else { read(&[".".to_owned()]) }
 }
 
-fn read_all<T: Send>(inputs: &[Input], show_progress: bool, convert: Convert<'_, T>) -> Result<Loaded<T>, InputError> {
-    let progress = Progress::new(show_progress, inputs.iter().map(|input| input.size).sum());
+fn read_all<T: Send>(inputs: &[Input], request: &Request, convert: Convert<'_, T>) -> Result<Loaded<T>, InputError> {
+    let progress = Progress::new(request.progress, inputs.iter().map(|input| input.size).sum());
     let files: Vec<_> = inputs
         .par_iter()
         .with_max_len(1)
         .enumerate()
-        .map(|(index, input)| file::read(input, FileId(index as u32), convert, &progress))
+        .map(|(index, input)| {
+            file::read(input, request.replacements.get(&input.name), FileId(index as u32), convert, &progress)
+        })
         .collect();
     let mut loaded = Loaded {
         sources: Sources::default(),

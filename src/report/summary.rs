@@ -8,7 +8,7 @@ use crate::explanation::text::{count, list};
 use crate::input::{SkipReason, Skipped};
 use crate::project::Project;
 use crate::rules::{Finding, Severity};
-use crate::simulation::{Origin, Simulation, Verdict};
+use crate::simulation::{Origin, Outcome, Simulation, Subject, Verdict};
 
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -19,6 +19,8 @@ pub struct Summary {
     pub hidden_warnings: usize,
     pub hidden_notes: usize,
     pub workloads: usize,
+    /// Workloads whose placement the input leaves open.
+    pub unknown: usize,
     /// `None` when placement was not checked.
     pub nodes: Option<usize>,
     pub pools: usize,
@@ -41,6 +43,7 @@ impl Summary {
             hidden_warnings: tally(hidden, Severity::Warning),
             hidden_notes: tally(hidden, Severity::Note),
             workloads,
+            unknown: unknown_cases(simulation).count(),
             nodes: inventory.can_place().then_some(inventory.nodes.len()),
             pools: inventory.sized_pools.len() + inventory.karpenter_pools.len(),
             found_nothing_to_check: workloads == 0 && shown.is_empty() && hidden.is_empty(),
@@ -72,12 +75,24 @@ impl Summary {
                 counted(&[(nodes, "node"), (self.pools, "pool")]).replace(", ", " and ")
             ),
         };
+        let unknown = if self.unknown > 0 && self.nodes.is_some() {
+            format!(" ({} unknown)", self.unknown)
+        } else {
+            String::new()
+        };
         let hidden = match counted(&[(self.hidden_warnings, "warning"), (self.hidden_notes, "note")]) {
             nothing if nothing.is_empty() => nothing,
             hidden => format!(" ({hidden} hidden; see --min-severity note)"),
         };
-        format!("{found} in {}{against}{hidden}", count(self.workloads, "workload"))
+        format!("{found} in {}{unknown}{against}{hidden}", count(self.workloads, "workload"))
     }
+}
+
+fn unknown_cases(simulation: &Simulation) -> impl Iterator<Item = (&Subject, &Outcome)> {
+    let cases = simulation.subjects.iter().zip(&simulation.outcomes);
+    cases.filter(|(subject, outcome)| {
+        subject.is_reported() && outcome.verdict() == Verdict::Unknown && !outcome.doubts.is_empty()
+    })
 }
 
 /// One line for each kind of doubt, naming who it affects.
@@ -87,9 +102,7 @@ fn unknowns(simulation: &Simulation) -> Vec<String> {
         let doubt = if inventory.is_cut_off { Doubt::CutOffDump } else { Doubt::NoNodes };
         return vec![format!("placement was not checked: {}", doubts::describe(&doubt))];
     }
-    let cases = simulation.subjects.iter().zip(&simulation.outcomes);
-    let unknown = cases.filter(|(subject, outcome)| subject.is_reported() && outcome.verdict() == Verdict::Unknown);
-    let reasons = unknown.flat_map(|(subject, outcome)| {
+    let reasons = unknown_cases(simulation).flat_map(|(subject, outcome)| {
         outcome.doubts.iter().map(doubts::describe).unique().map(|why| (why, subject.id.phrase()))
     });
     let by_reason = reasons.into_group_map().into_iter().sorted();

@@ -101,13 +101,16 @@ impl Finding {
         self.marks.first().map_or(self.object, |mark| mark.span)
     }
 
+    pub fn points_at(&self, mark: &Mark) -> bool {
+        self.marks.iter().any(|own| own.span.contains(mark.span) || mark.span.contains(own.span))
+    }
+
     /// Whether `other`, about the same object, is a cause of this finding or the same cause again.
     pub(super) fn covers(&self, other: &Finding) -> bool {
         if other.refusal.is_some() || self.category == Category::Invalid || other.category == Category::Invalid {
             return false;
         }
-        let overlaps =
-            |mark: &Mark| other.marks.iter().any(|own| own.span.contains(mark.span) || mark.span.contains(own.span));
+        let overlaps = |mark: &Mark| other.points_at(mark);
         match &self.refusal {
             Some(refusal) => {
                 let is_cause = other.category != Category::Pending || other.rule.id == "contradictory-rule";

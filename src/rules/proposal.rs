@@ -16,6 +16,8 @@ pub enum Alteration {
     Set(Span, Vec<String>, Json),
     /// Adds an item to the list at `path` below the map at the span.
     Append(Span, Vec<String>, Json),
+    /// As `Append`, where the item is the pod affinity term at the last span, made preferred.
+    AppendPreferred(Span, Vec<String>, Span),
     /// Removes the field at `path` below the map at the span.
     Unset(Span, Vec<String>),
     /// Removes the list item or map entry at the span, and whatever that leaves empty.
@@ -38,7 +40,10 @@ impl Alteration {
     pub fn span(&self) -> Span {
         match self {
             Alteration::Replace(span, _) | Alteration::Remove(span) => *span,
-            Alteration::Set(span, ..) | Alteration::Append(span, ..) | Alteration::Unset(span, _) => *span,
+            Alteration::Set(span, ..)
+            | Alteration::Append(span, ..)
+            | Alteration::AppendPreferred(span, ..)
+            | Alteration::Unset(span, _) => *span,
         }
     }
 }

@@ -108,7 +108,7 @@ pub fn refusal(world: &mut World, judge: &mut Judge, targets: Option<Vec<NodeId>
 /// Tries a fresh copy of each kind of node whose only trouble is its state or its other pods.
 fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
     let is_passing = |rejection: Rejection| match rejection {
-        Rejection::Taint(taint) => lifecycle_repair(&taint.key).is_some(),
+        Rejection::Taint(taint) => lifecycle_repair(&taint.key).is_some() && !taint.key.ends_with("/uninitialized"),
         other => other == Rejection::Cordoned || other.is_resolvable(),
     };
     let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));

@@ -96,11 +96,6 @@ impl Simulation {
         world
     }
 
-    /// The subject at `index`, as it would be if its manifest read like `object`.
-    pub fn revise(&self, index: usize, object: &Object) -> Option<Subject> {
-        self.subjects[index].revised(object, &self.admission)
-    }
-
     /// Judges `subject` in place of the one at `index`, in `world`, while everything else stays where it is.
     pub fn try_instead(&self, world: &mut World, index: usize, subject: &Subject) -> Outcome {
         world.trial(|world| {

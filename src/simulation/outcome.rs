@@ -67,6 +67,8 @@ pub struct Ceiling {
 pub struct Outcome {
     pub wanted: usize,
     pub placed: usize,
+    /// Where its first pod runs.
+    pub first_node: Option<Name>,
     pub obstacle: Option<Obstacle>,
     pub doubts: Vec<Doubt>,
     pub preemptions: Vec<Preemption>,
@@ -153,6 +155,10 @@ pub fn conclude(world: &mut World, subject: &Subject, progress: &Progress, subje
         placed: (progress.placed() + if is_preempting { progress.waiting.len() } else { 0 })
             .max(subject.unseen)
             .min(progress.wanted),
+        first_node: progress
+            .running
+            .first()
+            .map(|replica| world.cluster.node(world.cluster.resident(replica.resident).node).name()),
         obstacle,
         added_nodes: log.added_nodes.iter().copied().counts().into_iter().sorted().collect(),
         lopsided: progress.lopsided.clone(),

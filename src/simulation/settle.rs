@@ -23,7 +23,7 @@ pub fn settle(world: &mut World, subjects: &[Subject], plan: &Plan) -> Vec<Progr
     let takes_part = |subject: &Subject| !subject.is_on_top() && subject.origin != Origin::Invalid;
     let mut progress: Vec<Progress> = subjects
         .iter()
-        .map(|subject| if takes_part(subject) { Progress::start(subject, world) } else { Progress::default() })
+        .map(|subject| if subject.is_on_top() { Progress::default() } else { Progress::start(subject, world) })
         .collect();
     if !world.cluster.inventory.can_place() {
         return progress;

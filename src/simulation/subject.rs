@@ -190,10 +190,10 @@ impl Subject {
     }
 
     /// This subject after an edit. For a dump, `object` is the edited workload or Pending pod.
-    pub(super) fn revised(&self, object: &Object, admission: &Admission) -> Option<Subject> {
+    pub fn revised(&self, object: &Object, admission: &Admission) -> Option<Subject> {
         let bound = self.existing.iter().filter(|each| each.pod.spec.node_name.is_some()).cloned();
         let revised = match object {
-            Object::Pod(edited) if self.origin != Origin::Manifest => {
+            Object::Pod(edited) if edited.exists() => {
                 let mut edited = PodObject::clone(edited);
                 edited.status.scheduler_message = None;
                 let pod = Arc::new(admission.existing(&Arc::new(edited)));
@@ -285,6 +285,9 @@ fn sort_into_subjects(
         .filter_map(|object| Subject::of_manifest(object, existing_of(object), admission))
         .collect();
 
+    let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission));
+    subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, is_outdated: false, ..subject }));
+
     let updated: rustc_hash::FxHashSet<ObjectId> = subjects.iter().map(|subject| subject.id).collect();
     owned.retain(|id, _| !updated.contains(id));
     let live = inventory.live_workloads.values().filter(|workload| {
@@ -297,13 +300,13 @@ fn sort_into_subjects(
         let sample = existing.iter().min_by_key(|each| each.pod.spec.node_name.is_some())?.pod.clone();
         Some(Subject::inferred(id, sample, existing))
     }));
-    let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, Vec::new(), admission));
-    subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, ..subject }));
     subjects.sort_by_cached_key(|subject| (subject.meta().span, subject.id));
 
     let mut primaries: FxHashMap<ObjectId, usize> = FxHashMap::default();
-    for (index, subject) in subjects.iter_mut().enumerate() {
-        if subject.origin == Origin::Manifest && !subject.meta().is_unnamed {
+    for origin in [Origin::Manifest, Origin::Invalid] {
+        for (index, subject) in
+            subjects.iter_mut().enumerate().filter(|(_, each)| each.origin == origin && !each.meta().is_unnamed)
+        {
             subject.alternative_to =
                 Some(*primaries.entry(subject.id).or_insert(index)).filter(|&primary| primary != index);
         }

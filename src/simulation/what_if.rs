@@ -319,7 +319,7 @@ impl<'a> Return<'a> {
 
 /// The pod that the controller makes when this one goes.
 fn replacement(subject: &Subject, replica: &Replica, world: &World) -> Arc<Pod> {
-    match subject.blueprint().filter(|_| subject.origin != Origin::Inferred) {
+    match subject.blueprint().filter(|_| subject.origin != Origin::Invalid) {
         Some(blueprint) => blueprint.pod(replica.index),
         None => Arc::new(world.cluster.resident(replica.resident).pod.unbound()),
     }

@@ -36,30 +36,42 @@ pub fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources:
         node_table(page, refusal, sources);
         page.blank();
     }
-    for cause in causes {
+    // Rules that point at the same place tell one story, and the one that covers most of it speaks.
+    let mut stories: Vec<Vec<&Finding>> = Vec::new();
+    for cause in causes.iter().sorted_by_key(|cause| std::cmp::Reverse(cause.marks.len())) {
+        match stories.iter_mut().find(|story| cause.marks.first().is_some_and(|mark| story[0].points_at(mark))) {
+            Some(story) => story.push(cause),
+            None => stories.push(vec![cause]),
+        }
+    }
+    for story in &stories {
+        let (cause, rules) = (story[0], story.iter().map(|each| each.rule.id).unique().join(", "));
         let said = cause.subject.and_then(|id| cause.message.strip_prefix(&id.phrase())).unwrap_or(&cause.message);
         let said = said.strip_prefix(": ").map_or_else(|| format!("it{said}"), String::from);
         page.labelled(
             severity_style(cause.severity),
             if finding.refusal.is_some() { "cause" } else { "also" },
-            &format!("{said} [{}]", cause.rule.id),
+            &format!("{said} [{rules}]"),
         );
     }
-    let fixes =
-        finding.fixes.iter().chain(causes.iter().flat_map(|cause| &cause.fixes).filter(|_| finding.fixes.is_empty()));
-    let fixes = fixes.unique_by(|fix| &fix.title).collect_vec();
-    let is_news = |help: &&String| fixes.iter().all(|fix| fix.title != **help);
-    for help in causes.iter().flat_map(|cause| &cause.help).chain(&finding.help).unique().filter(is_news) {
+    // A cause knows better what to do than the reason that it explains.
+    let reasons = finding.refusal.iter().flat_map(|refusal| refusal.actionable_reasons());
+    let explained = reasons
+        .filter(|reason| reason.marks.first().is_some_and(|mark| causes.iter().any(|cause| cause.points_at(mark))));
+    let said = explained.map(|reason| &reason.advice).collect_vec();
+    let helps =
+        stories.iter().flat_map(|story| &story[0].help).chain(finding.help.iter().filter(|help| !said.contains(help)));
+    for help in helps.unique().filter(|&help| finding.fixes.iter().all(|fix| fix.title != *help)) {
         page.labelled(ACCENT, "help", help);
     }
-    self::fixes(page, &fixes);
+    fixes(page, &finding.fixes);
     for note in finding.notes.iter().chain(causes.iter().flat_map(|cause| &cause.notes)) {
         page.labelled(DIM, "note", note);
     }
     page.blank();
 }
 
-pub(super) fn fixes(page: &mut Page, fixes: &[&Fix]) {
+pub(super) fn fixes(page: &mut Page, fixes: &[Fix]) {
     for (index, fix) in fixes.iter().enumerate() {
         page.labelled(
             GOOD,

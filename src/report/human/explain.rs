@@ -63,7 +63,7 @@ pub fn explain(page: &mut Page, account: &Account, checked: &[Fix], sources: &So
     if let Some(refusal) = &account.refusal {
         let advice = refusal.advice().into_iter().filter(|help| checked.iter().all(|fix| fix.title != *help));
         advice.for_each(|help| page.labelled(ACCENT, "help", &help));
-        fixes(page, &checked.iter().collect_vec());
+        fixes(page, checked);
         refusal_notes(refusal).iter().for_each(|note| page.labelled(DIM, "note", note));
     }
     page.blank();

@@ -8,12 +8,12 @@ use crate::report::page::{BOLD, DIM, PLAIN, Page, padded, width};
 use crate::source::Sources;
 
 const MOST_ROWS: usize = 5;
-const WIDEST_TITLE: usize = 36;
+const WIDEST_TITLE: usize = 44;
 const MOST_EXCERPTS: usize = 4;
 
 /// The marks worth quoting. Those on the nodes' side are cited in the table instead.
 pub fn quoted_marks<'a>(marks: &'a [Mark], refusal: Option<&Refusal>) -> Vec<&'a Mark> {
-    let nodes = refusal.iter().flat_map(|refusal| &refusal.rows).take(1).flat_map(|row| &row.places).collect_vec();
+    let nodes = refusal.iter().flat_map(|refusal| &refusal.rows).flat_map(|row| &row.places).collect_vec();
     let is_on_a_node = |mark: &Mark| nodes.iter().any(|place| place.contains(mark.span));
     marks
         .iter()

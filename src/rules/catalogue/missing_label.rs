@@ -75,6 +75,9 @@ fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> F
                 values_of(other.key)
             )
         }
+        Some(role) if role.key == key && key.starts_with("node-role.kubernetes.io/") => format!(
+            "role labels are \"\" on some platforms and \"true\" on others: select {role}, or use required node affinity with operator Exists"
+        ),
         Some(near) => format!("did you mean {near}?"),
         None => "label the nodes that it is meant for, or remove the rule".into(),
     };

@@ -100,9 +100,10 @@ fn check_key(case: &Case<'_>, key: Word, (if_none, if_some): Effects) -> Option<
             None,
         )
     };
-    let help = meant.map_or(format!("label the nodes with {key}, or use a key that they all have"), |meant| {
-        format!("did you mean {meant}?")
-    });
+    let help = meant
+        .map_or(format!("label the nodes with {key}, use a key that they all have, or remove this rule"), |meant| {
+            format!("did you mean {meant}?")
+        });
     let finding = case
         .finding(&RULE, format!(": {predicate}"))
         .mark(key.span, if carriers == 0 { "no such label" } else { "not on every node" });

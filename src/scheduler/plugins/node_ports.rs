@@ -38,8 +38,8 @@ impl Filter for NodePorts {
         true
     }
 
-    fn observe(&mut self, _: &Cluster, change: &Change<'_>) {
-        for held in change.pod.spec.host_ports() {
+    fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        for held in change.pod.spec.host_ports().filter(|port| !cluster.inventory.released_ports.contains(&port.span)) {
             let mut clashing = self.wanted.iter_mut().filter(|(wanted, _)| wanted.conflicts_with(held)).peekable();
             if clashing.peek().is_none() {
                 continue;

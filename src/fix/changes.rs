@@ -1,0 +1,113 @@
+//! Finds the paths that a proposal's spans stand for.
+
+use crate::edit::{Change, Path, Step};
+use crate::rules::{Alteration, Proposal};
+use crate::source::Span;
+use crate::syntax::{Kind, Value};
+
+/// Fields that mean "nothing matches" or are refused when empty, so they go when their last member does.
+const PRUNED_FIELDS: [&str; 10] = [
+    "nodeSelector",
+    "matchExpressions",
+    "matchFields",
+    "nodeSelectorTerms",
+    "requiredDuringSchedulingIgnoredDuringExecution",
+    "nodeAffinity",
+    "podAffinity",
+    "podAntiAffinity",
+    "affinity",
+    "topologySpreadConstraints",
+];
+
+/// The way from the root to a value: each step, and the value that it leads to.
+struct Trail<'a> {
+    root: Value<'a>,
+    steps: Vec<(Step, Value<'a>)>,
+    /// The span was that of the last step's key.
+    is_key: bool,
+}
+
+/// `None` if a span lies outside the object, as a rule that admission copied in does.
+pub fn resolve(root: Value<'_>, proposal: &Proposal) -> Option<Vec<Change>> {
+    let mut changes = Vec::new();
+    for alteration in &proposal.alterations {
+        let below = |fields: &[String]| {
+            let trail = Trail::to(root, alteration.span(), false)?;
+            let is_scalar = !matches!(trail.last().kind(), Kind::Map | Kind::List);
+            let own = trail.path(trail.steps.len().saturating_sub(usize::from(is_scalar)));
+            Some(own.into_iter().chain(fields.iter().cloned().map(Step::Key)).collect::<Path>())
+        };
+        changes.push(match alteration {
+            Alteration::Replace(span, text) => match Trail::to(root, *span, false)? {
+                trail if trail.is_key => Change::Rename { path: trail.path(trail.steps.len()), key: text.clone() },
+                trail => Change::Set { path: trail.path(trail.steps.len()), value: text.as_str().into() },
+            },
+            Alteration::Set(_, fields, value) => Change::Set { path: below(fields)?, value: value.clone() },
+            Alteration::Append(_, fields, value) => Change::Append { path: below(fields)?, value: value.clone() },
+            Alteration::AppendPreferred(_, fields, term) => {
+                let term = Trail::to(root, *term, false)?.last().to_json();
+                Change::Append {
+                    path: below(fields)?,
+                    value: serde_json::json!({"weight": 100, "podAffinityTerm": term}),
+                }
+            }
+            Alteration::Unset(_, fields) => Change::Remove { path: below(fields)? },
+            Alteration::Remove(span) => Change::Remove { path: Trail::to(root, *span, true)?.removal(&changes) },
+        });
+    }
+    Some(changes)
+}
+
+impl<'a> Trail<'a> {
+    /// A map of one entry has that entry's span, so the caller says which it means.
+    fn to(root: Value<'a>, span: Span, wants_member: bool) -> Option<Trail<'a>> {
+        let mut trail = Trail { root, steps: Vec::new(), is_key: false };
+        loop {
+            let here = trail.last();
+            let is_item = matches!(trail.steps.last(), Some((Step::Index(_), _)));
+            if here.span() == span && (!wants_member || is_item) {
+                return Some(trail);
+            }
+            if let Some(entry) = here.entries().find(|entry| entry.key.span() == span || entry.span().contains(span)) {
+                trail.steps.push((Step::Key(entry.name().into()), entry.value));
+                trail.is_key = entry.key.span() == span;
+                if trail.is_key || (wants_member && entry.span() == span) {
+                    return Some(trail);
+                }
+            } else {
+                let (index, item) = here.items().enumerate().find(|(_, item)| item.span().contains(span))?;
+                trail.steps.push((Step::Index(index), item));
+            }
+        }
+    }
+
+    fn last(&self) -> Value<'a> {
+        self.steps.last().map_or(self.root, |&(_, value)| value)
+    }
+
+    fn path(&self, depth: usize) -> Path {
+        self.steps[..depth].iter().map(|(step, _)| step.clone()).collect()
+    }
+
+    /// The value, or the highest parent that would be empty without it and that no `earlier` change adds to.
+    fn removal(&self, earlier: &[Change]) -> Path {
+        let is_added_to = |path: &Path| {
+            earlier.iter().any(|change| matches!(change, Change::Set { path: own, .. } | Change::Append { path: own, .. } if own.starts_with(path)))
+        };
+        let mut depth = self.steps.len();
+        while let Some((step, parent)) = depth.checked_sub(2).map(|index| &self.steps[index]) {
+            let is_prunable = match step {
+                Step::Key(key) => PRUNED_FIELDS.contains(&key.as_str()),
+                Step::Index(_) => true,
+            };
+            if !is_prunable
+                || parent.entries().count() + parent.items().count() > 1
+                || is_added_to(&self.path(depth - 1))
+            {
+                break;
+            }
+            depth -= 1;
+        }
+        self.path(depth)
+    }
+}

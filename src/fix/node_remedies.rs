@@ -1,0 +1,102 @@
+//! The changes on the cluster's side that might lift one reason for refusal.
+
+use itertools::Itertools;
+
+use super::pod_remedies::Patient;
+use super::remedy::{Action, Remedy, cost};
+use crate::explanation::text::{self, shell_word};
+use crate::explanation::{MoreNodes, Reason, Refusal, Row};
+use crate::model::well_known::{ARCH, HOSTNAME, OS, is_built_in_taint, is_control_plane_key, modern_label};
+use crate::model::{Name, Operator, Requirement};
+use crate::scheduler::Rejection;
+use crate::simulation::what_if::NodeChange;
+
+/// Nobody wants a command that names hundreds of nodes.
+const MOST_NODES_NAMED: usize = 10;
+/// Stands in for a zone or rack that only the user knows.
+const STAND_IN_VALUE: &str = "CHANGEME";
+
+impl Patient<'_> {
+    pub fn commands_for(&self, reason: &Reason, row: &Row) -> Option<Remedy> {
+        let spec = &self.pod.spec;
+        if row.names.is_empty()
+            || (row.sample.is_control_plane() && !self.asks_for_control_plane() && self.analysis.fleet.nodes.len() > 1)
+        {
+            return None;
+        }
+        let needed = self.outcome.wanted.saturating_sub(self.outcome.placed).clamp(1, MOST_NODES_NAMED);
+        let nodes = &row.names[..needed.min(row.names.len())];
+        match reason.rejection {
+            Rejection::Cordoned => Some(command(cost::TUNING, "uncordon", nodes, "", NodeChange::Uncordon)),
+            Rejection::Taint(taint) if !is_built_in_taint(&taint.key) => {
+                let change = NodeChange::RemoveTaint(taint.key, Some(taint.effect));
+                let title = format!("remove the taint {taint} from {}", text::list(nodes, 3));
+                Some(Remedy {
+                    title,
+                    ..command(cost::INTRUSION + 1, "taint nodes", nodes, &format!("{taint}-"), change)
+                })
+            }
+            Rejection::Selector { entry, has_key: false } => label_for(&spec.node_selector[entry], nodes),
+            Rejection::Affinity { term, requirement, has_key: false } => {
+                label_for(&spec.node_affinity.required_terms()[term].requirements[requirement], nodes)
+            }
+            Rejection::SpreadKeyMissing { constraint } => label_domain(spec.spread[constraint].topology_key.item, row),
+            Rejection::AffinityKeyMissing { term } => label_domain(spec.pod_terms[term].topology_key.item, row),
+            _ => None,
+        }
+    }
+}
+
+fn command(cost: u32, verb: &str, nodes: &[Name], argument: &str, change: NodeChange) -> Remedy {
+    let words = nodes
+        .iter()
+        .map(Name::as_str)
+        .chain([argument].into_iter().filter(|argument| !argument.is_empty()))
+        .collect_vec();
+    // A word that starts with a dash must not be taken for a flag.
+    let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { " --" } else { "" };
+    let command = format!("kubectl {verb}{end_of_flags} {}", words.into_iter().map(shell_word).join(" "));
+    Remedy {
+        cost,
+        title: format!("{verb} {}", text::list(nodes, 3)),
+        action: Action::ChangeNodes { nodes: nodes.to_vec(), change, command },
+    }
+}
+
+fn label(nodes: &[Name], key: Name, value: Name) -> Option<Remedy> {
+    // These state facts about the machine, which a label cannot change.
+    let is_fact = [HOSTNAME, OS, ARCH].contains(&modern_label(&key).unwrap_or(&key)) || is_control_plane_key(&key);
+    let remedy =
+        command(cost::NODE_CHANGE, "label nodes", nodes, &format!("{key}={value}"), NodeChange::SetLabel(key, value));
+    (!is_fact).then(|| Remedy {
+        title: format!("label {} with {key}={}", text::list(nodes, 3), text::value(&value)),
+        ..remedy
+    })
+}
+
+fn label_for(requirement: &Requirement, nodes: &[Name]) -> Option<Remedy> {
+    let value = match requirement.operator.item {
+        Operator::In => requirement.values.first()?.item,
+        Operator::Exists => "true".into(),
+        _ => return None,
+    };
+    label(nodes, requirement.key.item, value)
+}
+
+fn label_domain(key: Name, row: &Row) -> Option<Remedy> {
+    let remedy = label(&row.names, key, STAND_IN_VALUE.into()).filter(|_| row.names.len() <= MOST_NODES_NAMED)?;
+    Some(Remedy {
+        title: format!("label {} with {key}, putting the real value for {STAND_IN_VALUE}", text::list(&row.names, 3)),
+        ..remedy
+    })
+}
+
+pub fn add_nodes(refusal: &Refusal, count: usize) -> Option<Remedy> {
+    let MoreNodes::Like(like) = refusal.more_nodes else { return None };
+    Some(more_nodes(like, count))
+}
+
+pub fn more_nodes(like: Name, count: usize) -> Remedy {
+    let title = format!("add {} like {like}", text::count(count, "more node"));
+    Remedy { cost: cost::NEW_NODES, title, action: Action::AddNodes { like, count } }
+}

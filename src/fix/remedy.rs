@@ -1,0 +1,58 @@
+//! One step towards a cure, not yet tried.
+
+use crate::edit::Change;
+use crate::model::Name;
+use crate::rules::Proposal;
+use crate::simulation::what_if::NodeChange;
+use crate::source::Span;
+
+/// How far a remedy strays from what the author meant. The cheapest cure is shown first.
+pub mod cost {
+    /// Corrects what was evidently a slip.
+    pub const SLIP: u32 = 1;
+    /// Adds a setting that the author would have wanted.
+    pub const TUNING: u32 = 2;
+    /// Changes what the pod asks for.
+    pub const CONCESSION: u32 = 4;
+    pub const NEW_NODES: u32 = 5;
+    pub const NODE_CHANGE: u32 = 6;
+    /// Takes the pod, or others, onto nodes that were set aside.
+    pub const INTRUSION: u32 = 8;
+    /// Gives up a guarantee.
+    pub const LAST_RESORT: u32 = 10;
+}
+
+#[derive(Clone, Debug)]
+pub struct Remedy {
+    pub cost: u32,
+    pub title: String,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Proposed against the text as last read; `Edit` is the same, tied to paths that outlive it.
+    Propose(Proposal),
+    Edit(Vec<Change>),
+    /// Edits the claim at this span, rather than the subject.
+    EditClaim(Span, Proposal),
+    ChangeNodes {
+        nodes: Vec<Name>,
+        change: NodeChange,
+        command: String,
+    },
+    AddNodes {
+        like: Name,
+        count: usize,
+    },
+}
+
+impl Remedy {
+    pub fn edit(cost: u32, proposal: Proposal) -> Remedy {
+        Remedy { cost, title: proposal.title.clone(), action: Action::Propose(proposal) }
+    }
+
+    pub fn is_edit(&self) -> bool {
+        matches!(self.action, Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..))
+    }
+}

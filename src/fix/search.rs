@@ -1,0 +1,188 @@
+//! Looks for the cheapest few remedies that together cure a subject.
+
+use itertools::Itertools;
+
+use super::node_remedies::{add_nodes, more_nodes};
+use super::pod_remedies::{Patient, restrategise};
+use super::remedy::{Action, Remedy, cost};
+use super::trial::{Bench, Trial};
+use super::verdict::{describe, is_cured, is_no_worse, is_placed};
+use crate::explanation::{Reason, Refusal, Row};
+use crate::rules::{Fix, Proposal};
+use crate::simulation::{Obstacle, Origin, Outcome, Simulation, Subject};
+use crate::source::TextEdit;
+
+const MOST_REMEDIES: usize = 3;
+const MOST_ROWS: usize = 4;
+const MOST_TRIALS: usize = 48;
+const MOST_SHOWN: usize = 3;
+/// Once there is a cure, those that stray this much further from the author's meaning are not worth showing.
+const COST_WINDOW: u32 = 5;
+const MOST_NEW_NODES: usize = 200;
+
+/// Remedies to apply together.
+type Recipe = Vec<Remedy>;
+
+fn price(recipe: &[Remedy]) -> u32 {
+    recipe.iter().map(|remedy| remedy.cost).sum()
+}
+
+fn refusal_of(outcome: &Outcome) -> Option<&Refusal> {
+    let in_rollout = || outcome.deadlock()?.0.obstacle.as_ref().and_then(Obstacle::refusal);
+    outcome.refusal().or(outcome.no_target.as_deref()).or_else(in_rollout)
+}
+
+pub fn is_worthwhile(simulation: &Simulation, index: usize) -> bool {
+    let (subject, outcome) = (&simulation.subjects[index], &simulation.outcomes[index]);
+    // Each Pending pod of a running DaemonSet is tied to another node, so one edited pod cannot stand for them all.
+    let is_many_pinned =
+        subject.is_daemon_set() && subject.origin != Origin::Manifest && subject.unbound_pods().nth(1).is_some();
+    !is_many_pinned && (refusal_of(outcome).is_some() || outcome.deadlock().is_some())
+}
+
+pub fn cures(bench: &mut Bench<'_>) -> Vec<Fix> {
+    let Some(index) = bench.subject else { return Vec::new() };
+    let simulation = bench.analysis.simulation;
+    let before = &simulation.outcomes[index];
+    let mut queue = next_steps(bench, &simulation.subjects[index], before, &[], &[]);
+    let mut found: Vec<(u32, Recipe, Trial)> = Vec::new();
+    while let Some(position) =
+        queue.iter().position_min_by_key(|recipe| price(recipe)).filter(|_| bench.trials < MOST_TRIALS)
+    {
+        let recipe = queue.remove(position);
+        let clean_cures = found.iter().filter(|(rank, recipe, _)| *rank == price(recipe)).collect_vec();
+        if clean_cures.len() >= MOST_SHOWN
+            || clean_cures.first().is_some_and(|(best, ..)| price(&recipe) > best + COST_WINDOW)
+        {
+            break;
+        }
+        if clean_cures.iter().any(|(_, cure, _)| makes_redundant(cure, &recipe)) {
+            continue;
+        }
+        let Some(trial) = bench.attempt(&recipe) else { continue };
+        if !is_cured(&trial.outcome) && trial.outcome.placed >= before.placed {
+            queue.extend(further_nodes(&recipe, &trial.outcome, before));
+            queue.extend(next_steps(bench, &trial.subject, &trial.outcome, &recipe, &trial.edits));
+        }
+        // Placing the pods is worth showing even if it uncovers a deadlock, but ranks behind a whole cure.
+        if is_cured(&trial.outcome) || (is_placed(&trial.outcome) && !is_placed(before)) {
+            let blemishes = u32::from(!is_cured(&trial.outcome)) + u32::from(!trial.harm.is_empty());
+            found.push((price(&recipe) + blemishes * cost::CONCESSION, recipe, trial));
+        }
+    }
+    found.sort_by_key(|&(rank, ..)| rank);
+    let mut shown: Vec<(Recipe, Trial)> = Vec::new();
+    for (_, recipe, trial) in found {
+        if shown.len() < MOST_SHOWN
+            && !shown.iter().any(|(better, _)| makes_redundant(better, &recipe) || makes_redundant(&recipe, better))
+        {
+            shown.push((recipe, trial));
+        }
+    }
+    shown.into_iter().map(|(recipe, trial)| to_fix(bench, &recipe, &trial, true)).collect()
+}
+
+/// Whether `other` does all that `cure` does, if perhaps with another figure.
+fn makes_redundant(cure: &[Remedy], other: &[Remedy]) -> bool {
+    cure.iter().all(|own| other.iter().any(|theirs| is_same_step(own, theirs)))
+}
+
+fn is_same_step(first: &Remedy, second: &Remedy) -> bool {
+    use crate::edit::Change::Set;
+    match (&first.action, &second.action) {
+        (Action::Edit(own), Action::Edit(theirs)) => match (own.as_slice(), theirs.as_slice()) {
+            ([Set { path: own, .. }], [Set { path: theirs, .. }]) => own == theirs,
+            _ => own == theirs,
+        },
+        (Action::AddNodes { like: own, .. }, Action::AddNodes { like: theirs, .. }) => own == theirs,
+        (own, theirs) => own == theirs,
+    }
+}
+
+/// The recipes that extend `so_far` to deal with what still stands in the way.
+fn next_steps(
+    bench: &Bench<'_>,
+    subject: &Subject,
+    outcome: &Outcome,
+    so_far: &[Remedy],
+    edits: &[TextEdit],
+) -> Vec<Recipe> {
+    let room = MOST_REMEDIES.saturating_sub(so_far.len());
+    let mut recipes: Vec<Recipe> = Vec::new();
+    if let Some((stuck, _)) = outcome.deadlock() {
+        recipes.extend(restrategise(subject, stuck).into_iter().map(|remedy| vec![remedy]));
+    }
+    if let Some(refusal) = refusal_of(outcome).filter(|_| room > 0) {
+        let patient = Patient { analysis: bench.analysis, pod: &refusal.pod, outcome };
+        let options = |reason: &Reason, row: Option<&Row>| {
+            patient
+                .edits_for(reason, row)
+                .into_iter()
+                .chain(row.and_then(|row| patient.commands_for(reason, row)))
+                .collect_vec()
+        };
+        let rows = refusal.rows.iter().take(MOST_ROWS).map(Some).pad_using(1, |_| None);
+        for row in rows {
+            let own = row.iter().flat_map(|row| &row.reasons).map(|reason| (reason, row));
+            let reasons = refusal.everywhere.iter().map(|reason| (reason, None)).chain(own).collect_vec();
+            if (1..=room).contains(&reasons.len()) {
+                recipes.extend(reasons.into_iter().map(|(reason, row)| options(reason, row)).multi_cartesian_product());
+            }
+        }
+        recipes.extend(add_nodes(refusal, 1).map(|remedy| vec![remedy]));
+    }
+    let mut resolved = bench.resolve_all(recipes.iter().flatten().cloned().collect(), edits).into_iter();
+    let recipes = recipes.iter().filter_map(|recipe| {
+        resolved.by_ref().take(recipe.len()).collect_vec().into_iter().collect::<Option<Recipe>>()
+    });
+    let is_new = |steps: &Recipe| {
+        (1..=room).contains(&steps.len())
+            && steps.iter().all(|step| !so_far.iter().any(|done| is_same_step(done, step)))
+    };
+    let extended = recipes.filter(is_new).map(|steps| so_far.iter().cloned().chain(steps).collect_vec());
+    extended.unique_by(|recipe| recipe.iter().map(|remedy| remedy.title.clone()).collect_vec()).collect()
+}
+
+/// If some new nodes helped without curing, estimates how many it takes.
+fn further_nodes(recipe: &[Remedy], after: &Outcome, before: &Outcome) -> Option<Recipe> {
+    let (Remedy { action: Action::AddNodes { like, count }, .. }, earlier) = recipe.split_last()? else { return None };
+    let gained = after.placed.checked_sub(before.placed).filter(|&gained| gained > 0)?;
+    let needed = (count * after.wanted.saturating_sub(before.placed)).div_ceil(gained).max(count + 1);
+    (needed <= MOST_NEW_NODES).then(|| earlier.iter().cloned().chain([more_nodes(*like, needed)]).collect())
+}
+
+fn to_fix(bench: &Bench<'_>, recipe: &[Remedy], trial: &Trial, is_good: bool) -> Fix {
+    let simulation = bench.analysis.simulation;
+    let subject = bench.subject.map(|index| &simulation.subjects[index]);
+    let is_live = subject.is_none_or(|subject| subject.meta().is_live());
+    let commands = recipe.iter().filter_map(|remedy| match &remedy.action {
+        Action::ChangeNodes { command, .. } => Some(command.clone()),
+        _ => None,
+    });
+    let own_edits = trial.edits.iter().filter(|_| !is_live);
+    let edits = own_edits.chain(&trial.claim_edits).cloned().collect_vec();
+    let edits_claim = recipe.iter().any(|remedy| matches!(remedy.action, Action::EditClaim(..)));
+    let is_whole = recipe.iter().all(Remedy::is_edit)
+        && (trial.edits.is_empty() || !is_live)
+        && edits_claim != trial.claim_edits.is_empty();
+    let outcome = match simulation.admission.inventory.can_place() {
+        true => describe(&trial.outcome, &trial.harm),
+        false => "it stays valid; without nodes, placement is unchecked".into(),
+    };
+    Fix {
+        title: recipe.iter().map(|remedy| &remedy.title).join(", and "),
+        outcome,
+        is_applicable: is_good && is_whole && trial.harm.is_empty() && !edits.is_empty(),
+        is_safe: false,
+        commands: commands.collect(),
+        edits,
+    }
+}
+
+/// Tries a rule's own suggestion. It is shown whatever comes of it, but applied only if nothing gets worse.
+pub fn check_proposal(bench: &mut Bench<'_>, proposal: &Proposal) -> Option<Fix> {
+    let recipe = [bench.resolve_all(vec![Remedy::edit(cost::SLIP, proposal.clone())], &[]).pop()??];
+    let trial = bench.attempt(&recipe)?;
+    let before = &bench.analysis.simulation.outcomes[bench.subject?];
+    Some(to_fix(bench, &recipe, &trial, is_no_worse(&trial.outcome, before)))
+}

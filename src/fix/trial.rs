@@ -1,0 +1,191 @@
+//! Applies remedies to the text and the cluster, reads the text again, and simulates.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::changes::resolve;
+use super::remedy::{Action, Remedy};
+use super::verdict;
+use crate::admission::Admission;
+use crate::edit::{self, Change};
+use crate::input::reread;
+use crate::model::{Inventory, Object};
+use crate::project::defects_of;
+use crate::rules::{Analysis, Fix, Proposal};
+use crate::simulation::{Outcome, Subject, World, add_twin};
+use crate::source::{Span, TextEdit};
+use crate::syntax::Value;
+use crate::validation::Repair;
+
+/// Up to this effort the whole input is simulated again, which also shows who else a fix affects.
+const MOST_EFFORT_FOR_A_RERUN: usize = 10_000;
+/// A trial of this many replicas costs about as much again as one of a single pod.
+const REPLICAS_PER_TRIAL: usize = 10;
+
+pub struct Bench<'a> {
+    pub analysis: &'a Analysis<'a>,
+    pub world: &'a mut Option<World>,
+    pub subject: Option<usize>,
+    /// The effort spent so far.
+    pub trials: usize,
+}
+
+/// What came of trying some remedies.
+pub struct Trial {
+    /// Of the subject's own text.
+    pub edits: Vec<TextEdit>,
+    pub claim_edits: Vec<TextEdit>,
+    pub subject: Subject,
+    pub outcome: Outcome,
+    /// Other workloads that fare worse than before, in words.
+    pub harm: Vec<String>,
+}
+
+impl Bench<'_> {
+    /// The object to edit: the subject's manifest, or for a dump the Pending pod that the reasons point into.
+    pub fn target(&self) -> Option<Span> {
+        let subject = &self.analysis.simulation.subjects[self.subject?];
+        let pending = subject.unbound_pods().next().filter(|_| subject.meta().is_live());
+        Some(pending.and_then(|pod| pod.object.as_ref()).map_or(subject.meta(), |object| &object.meta).span)
+    }
+
+    /// Ties proposals to paths, as the text reads after `edits`.
+    pub fn resolve_all(&self, remedies: Vec<Remedy>, edits: &[TextEdit]) -> Vec<Option<Remedy>> {
+        let resolve_each = |root: Value<'_>| {
+            let resolved = remedies.into_iter().map(|remedy| match &remedy.action {
+                Action::Propose(proposal) => resolve(root, proposal)
+                    .filter(|changes| !changes.is_empty())
+                    .map(|changes| Remedy { action: Action::Edit(changes), ..remedy }),
+                _ => Some(remedy),
+            });
+            resolved.collect()
+        };
+        self.target()
+            .and_then(|target| reread(&self.analysis.project.sources, target, edits, resolve_each))
+            .unwrap_or_default()
+    }
+
+    /// The object after the edits, and how many faults the API server would then find in it.
+    fn read(&self, object: Span, edits: &[TextEdit], kind: &str) -> Option<(Object, usize)> {
+        let reader = &self.analysis.settings.reader;
+        let read = |root: Value<'_>| {
+            // An item of a typed list names no type of its own.
+            let built_in = || {
+                ["v1", "apps/v1", "batch/v1"]
+                    .into_iter()
+                    .find(|version| reader.read(root, version, kind, false).is_some())
+            };
+            let api_version = root.get("apiVersion").as_str().or_else(built_in)?;
+            let object = reader.read(root, api_version, kind, false)?;
+            let faults = defects_of(&object, root, api_version, &[], reader)
+                .iter()
+                .filter(|defect| defect.kind.is_refused())
+                .count();
+            Some((object, faults))
+        };
+        reread(&self.analysis.project.sources, object, edits, read)?
+    }
+
+    fn plan(&self, object: Span, changes: impl FnOnce(Value<'_>) -> Option<Vec<Change>>) -> Option<Vec<TextEdit>> {
+        reread(&self.analysis.project.sources, object, &[], |root| edit::plan(root, &changes(root)?))?
+    }
+
+    /// `None` when the edits cannot be made, or make the manifest invalid.
+    pub fn attempt(&mut self, remedies: &[Remedy]) -> Option<Trial> {
+        let (simulation, target) = (self.analysis.simulation, self.target()?);
+        let original = &simulation.subjects[self.subject?];
+        self.trials += 1 + original.wanted.min(simulation.outcomes[self.subject?].placed + 1) / REPLICAS_PER_TRIAL;
+        let changes = remedies.iter().flat_map(|remedy| match &remedy.action {
+            Action::Edit(changes) => changes.clone(),
+            _ => Vec::new(),
+        });
+        let changes = changes.collect_vec();
+        let edits = if changes.is_empty() { Vec::new() } else { self.plan(target, |_| Some(changes))? };
+        let kind = if target == original.meta().span { original.meta().id.kind.as_str() } else { "Pod" };
+        let (object, _) = self.read(target, &edits, kind).filter(|&(_, faults)| faults == 0)?;
+
+        let (mut admission, mut claim_edits) = (simulation.admission.clone(), Vec::new());
+        for remedy in remedies {
+            if let Action::EditClaim(span, proposal) = &remedy.action {
+                claim_edits.extend(self.edit_claim(*span, proposal, &mut admission)?);
+            }
+        }
+        let subject = original.revised(&object, &admission)?;
+        let (outcome, harm) = self.simulate(&subject, remedies)?;
+        Some(Trial { edits, claim_edits, subject, outcome, harm })
+    }
+
+    /// Returns no edits for a dumped claim, which can only be made again.
+    fn edit_claim(&self, span: Span, proposal: &Proposal, admission: &mut Admission) -> Option<Vec<TextEdit>> {
+        let edits = self.plan(span, |root| resolve(root, proposal))?;
+        let (Object::Claim(mut claim), _) = self.read(span, &edits, "PersistentVolumeClaim")? else { return None };
+        Arc::make_mut(&mut claim).phase = None;
+        let before = Arc::<Inventory>::make_mut(&mut admission.inventory).claims.insert(claim.key(), claim)?;
+        Some(if before.meta.is_live() { Vec::new() } else { edits })
+    }
+
+    fn simulate(&mut self, subject: &Subject, remedies: &[Remedy]) -> Option<(Outcome, Vec<String>)> {
+        let (simulation, index) = (self.analysis.simulation, self.subject?);
+        let change_cluster = |world: &mut World| remedies.iter().for_each(|remedy| apply(&remedy.action, world));
+        if simulation.effort() <= MOST_EFFORT_FOR_A_RERUN && simulation.admission.inventory.can_place() {
+            let mut outcomes = simulation.rerun_with(index, subject, change_cluster);
+            let harm = verdict::harm(simulation, index, &outcomes);
+            return Some((outcomes.swap_remove(index), harm));
+        }
+        let outcome = self.world.get_or_insert_with(|| simulation.world.clone()).trial(|world| {
+            change_cluster(world);
+            simulation.try_instead(world, index, subject)
+        });
+        Some((outcome, Vec::new()))
+    }
+
+    /// A repair must clear a fault without making another. What it then does to placement is reported, not judged.
+    pub fn check_repair(&mut self, object: Span, repair: &Repair) -> Option<Fix> {
+        let (meta, defects) = self.analysis.project.defects.iter().find(|(meta, _)| meta.span == object)?;
+        let before = defects.iter().filter(|defect| defect.kind.is_refused()).count();
+        let (repaired, faults) = self.read(object, &repair.edits, &meta.id.kind)?;
+        let simulation = self.analysis.simulation;
+        let subject = self
+            .subject
+            .filter(|_| faults == 0)
+            .and_then(|index| simulation.subjects[index].revised(&repaired, &simulation.admission));
+        let simulated = subject.and_then(|subject| self.simulate(&subject, &[]));
+        let outcome = match (faults, &simulated) {
+            (0, Some((outcome, harm))) if simulation.admission.inventory.can_place() => {
+                format!("it is then valid, and {}", verdict::describe(outcome, harm))
+            }
+            (0, _) => "it is then valid".into(),
+            (1, _) => "it then reads as meant, and one other mistake remains".into(),
+            (_, _) => format!("it then reads as meant, and {faults} other mistakes remain"),
+        };
+        // A repair can reveal mistakes inside what it moves or renames, which is progress; a guess must do better.
+        let is_applicable = repair.is_safe || faults < before || faults == 0;
+        Some(Fix {
+            title: repair.title.clone(),
+            outcome,
+            edits: repair.edits.clone(),
+            commands: Vec::new(),
+            is_safe: repair.is_safe,
+            is_applicable,
+        })
+    }
+}
+
+fn apply(action: &Action, world: &mut World) {
+    match action {
+        Action::ChangeNodes { nodes, change, .. } => {
+            for &name in nodes {
+                world.cluster.find_node(name).into_iter().for_each(|node| change.apply(world, node));
+            }
+        }
+        Action::AddNodes { like, count } => {
+            let original = world.cluster.find_node(*like).map(|node| world.cluster.node(node).clone());
+            original
+                .iter()
+                .flat_map(|original| std::iter::repeat_n(original, *count))
+                .for_each(|original| _ = add_twin(world, original));
+        }
+        Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..) => {}
+    }
+}
