@@ -1,7 +1,6 @@
 //! schedlint says why a Kubernetes pod is Pending, offline and before it is applied.
 //!
 //! The command line is the interface. The modules are listed as data flows: each uses only those above it.
-#![allow(dead_code, unused_imports)]
 
 mod source;
 

@@ -48,11 +48,8 @@ impl Patient<'_> {
 }
 
 fn command(cost: u32, verb: &str, nodes: &[Name], argument: &str, change: NodeChange) -> Remedy {
-    let words = nodes
-        .iter()
-        .map(Name::as_str)
-        .chain([argument].into_iter().filter(|argument| !argument.is_empty()))
-        .collect_vec();
+    let mut words: Vec<&str> = nodes.iter().map(Name::as_str).collect();
+    words.extend(Some(argument).filter(|argument| !argument.is_empty()));
     // A word that starts with a dash must not be taken for a flag.
     let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { " --" } else { "" };
     let command = format!("kubectl {verb}{end_of_flags} {}", words.into_iter().map(shell_word).join(" "));

@@ -111,8 +111,7 @@ impl Patient<'_> {
                 Proposal::reselect(requirement, &suggestion),
             )
         });
-        let list = if requirement.is_field { "matchFields" } else { "matchExpressions" };
-        let preference = json!({"weight": 100, "preference": {list: [expression(requirement)]}});
+        let preference = json!({"weight": 100, "preference": {requirement.list_name(): [requirement.to_json()]}});
         let softened = [
             Alteration::append(self.pod.spec.span, &["affinity", "nodeAffinity", PREFERRED], preference),
             Alteration::Remove(requirement.span),
@@ -266,12 +265,11 @@ impl Patient<'_> {
         let fallback =
             inventory.default_storage_class().or(classes.values().exactly_one().ok()).map(|class| class.meta.id.name);
         let meant = nearest(&class, classes.keys().copied()).or(fallback)?;
-        let verb = if claim.phase.is_some() { "recreate" } else { "give" };
-        let title = format!(
-            "{verb} claim {} {}storageClassName: {meant}",
-            used.name,
-            if claim.phase.is_some() { "with " } else { "" }
-        );
+
+        let title = match claim.phase {
+            Some(_) => format!("recreate claim {} with storageClassName: {meant}", used.name),
+            None => format!("change storageClassName from {class} to {meant}"),
+        };
         let proposal = Proposal::new(title, [Alteration::Replace(class.span, meant.to_string())]);
         let remedy = Remedy::edit(cost::TUNING, proposal.clone());
         Some(if used.is_new {
@@ -280,15 +278,6 @@ impl Patient<'_> {
             Remedy { action: Action::EditClaim(claim.meta.span, proposal), ..remedy }
         })
     }
-}
-
-fn expression(requirement: &Requirement) -> Json {
-    let mut expression =
-        json!({"key": requirement.key.as_str(), "operator": format!("{:?}", requirement.operator.item)});
-    if !requirement.values.is_empty() {
-        expression["values"] = requirement.values.iter().map(|value| value.as_str()).collect();
-    }
-    expression
 }
 
 /// Lets old pods go first.

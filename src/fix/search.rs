@@ -79,7 +79,7 @@ pub fn cures(bench: &mut Bench<'_>) -> Vec<Fix> {
             shown.push((recipe, trial));
         }
     }
-    shown.into_iter().map(|(recipe, trial)| to_fix(bench, &recipe, &trial, true)).collect()
+    shown.into_iter().map(|(recipe, trial)| to_fix(bench, &recipe, &trial)).collect()
 }
 
 /// Whether `other` does all that `cure` does, if perhaps with another figure.
@@ -151,7 +151,7 @@ fn further_nodes(recipe: &[Remedy], after: &Outcome, before: &Outcome) -> Option
     (needed <= MOST_NEW_NODES).then(|| earlier.iter().cloned().chain([more_nodes(*like, needed)]).collect())
 }
 
-fn to_fix(bench: &Bench<'_>, recipe: &[Remedy], trial: &Trial, is_good: bool) -> Fix {
+fn to_fix(bench: &Bench<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
     let simulation = bench.analysis.simulation;
     let subject = bench.subject.map(|index| &simulation.subjects[index]);
     let is_live = subject.is_none_or(|subject| subject.meta().is_live());
@@ -172,7 +172,7 @@ fn to_fix(bench: &Bench<'_>, recipe: &[Remedy], trial: &Trial, is_good: bool) ->
     Fix {
         title: recipe.iter().map(|remedy| &remedy.title).join(", and "),
         outcome,
-        is_applicable: is_good && is_whole && trial.harm.is_empty() && !edits.is_empty(),
+        is_applicable: is_whole && trial.harm.is_empty() && !edits.is_empty(),
         is_safe: false,
         commands: commands.collect(),
         edits,
@@ -184,5 +184,6 @@ pub fn check_proposal(bench: &mut Bench<'_>, proposal: &Proposal) -> Option<Fix>
     let recipe = [bench.resolve_all(vec![Remedy::edit(cost::SLIP, proposal.clone())], &[]).pop()??];
     let trial = bench.attempt(&recipe)?;
     let before = &bench.analysis.simulation.outcomes[bench.subject?];
-    Some(to_fix(bench, &recipe, &trial, is_no_worse(&trial.outcome, before)))
+    let fix = to_fix(bench, &recipe, &trial);
+    Some(Fix { is_applicable: fix.is_applicable && is_no_worse(&trial.outcome, before), ..fix })
 }

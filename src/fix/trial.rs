@@ -153,9 +153,9 @@ impl Bench<'_> {
         let simulated = subject.and_then(|subject| self.simulate(&subject, &[]));
         let outcome = match (faults, &simulated) {
             (0, Some((outcome, harm))) if simulation.admission.inventory.can_place() => {
-                format!("it is then valid, and {}", verdict::describe(outcome, harm))
+                format!("it is valid; {}", verdict::describe(outcome, harm))
             }
-            (0, _) => "it is then valid".into(),
+            (0, _) => "it is valid".into(),
             (1, _) => "it then reads as meant, and one other mistake remains".into(),
             (_, _) => format!("it then reads as meant, and {faults} other mistakes remain"),
         };

@@ -57,6 +57,7 @@ pub fn describe(outcome: &Outcome, harm: &[String]) -> String {
         (None, _) if outcome.no_target.is_some() => "it then matches no node".into(),
         (None, _) if placed < wanted => "whether it then fits is unknown".into(),
         (None, Some(node)) if wanted == 1 => format!("the pod then fits on {node}"),
+        (None, None) if wanted == 1 => "the pod then fits on a new node".into(),
         (None, _) => format!("then {placed} of {wanted} replicas fit"),
     };
     if is_placed(outcome) && outcome.verdict() == Verdict::Unknown {

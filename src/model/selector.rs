@@ -104,6 +104,20 @@ impl Requirement {
         matches!(self.operator.item, Operator::Gt | Operator::Lt | Operator::Gte | Operator::Lte)
     }
 
+    /// The list of a node selector term that it belongs in.
+    pub fn list_name(&self) -> &'static str {
+        if self.is_field { "matchFields" } else { "matchExpressions" }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut expression =
+            serde_json::json!({"key": self.key.as_str(), "operator": format!("{:?}", self.operator.item)});
+        if !self.values.is_empty() {
+            expression["values"] = self.values.iter().map(|value| value.as_str()).collect();
+        }
+        expression
+    }
+
     /// What a node offers for this requirement to test.
     pub fn actual(&self, node_name: Name, labels: &Labels) -> Option<Name> {
         if self.is_field { Some(node_name) } else { labels.get(self.key.item) }

@@ -67,7 +67,7 @@ pub struct Ceiling {
 pub struct Outcome {
     pub wanted: usize,
     pub placed: usize,
-    /// Where its first pod runs.
+    /// Where its first pod runs, unless that node had to be added.
     pub first_node: Option<Name>,
     pub obstacle: Option<Obstacle>,
     pub doubts: Vec<Doubt>,
@@ -150,15 +150,14 @@ pub fn conclude(world: &mut World, subject: &Subject, progress: &Progress, subje
         obstacle = None;
     }
     let is_preempting = obstacle.is_none() && log.preemptions.len() > progress.log.preemptions.len();
+    let first_node =
+        progress.running.first().map(|replica| world.cluster.node(world.cluster.resident(replica.resident).node));
     let mut outcome = Outcome {
         wanted: progress.wanted,
         placed: (progress.placed() + if is_preempting { progress.waiting.len() } else { 0 })
             .max(subject.unseen)
             .min(progress.wanted),
-        first_node: progress
-            .running
-            .first()
-            .map(|replica| world.cluster.node(world.cluster.resident(replica.resident).node).name()),
+        first_node: first_node.filter(|node| !node.is_added).map(|node| node.name()),
         obstacle,
         added_nodes: log.added_nodes.iter().copied().counts().into_iter().sorted().collect(),
         lopsided: progress.lopsided.clone(),

@@ -95,7 +95,9 @@ fn ored_exclusions(case: &Case<'_>) -> Option<Finding> {
     let finding = finding
         .mark(first_out.first()?.span, "a node that fails this")
         .mark(second_out.first()?.span, "still gets in by passing this");
-    Some(finding.help(format!("put the expressions in one matchExpressions list{leaves}")))
+    let moved = second_out.iter().map(|each| Alteration::append(first.span, &[each.list_name()], each.to_json()));
+    let merge = Proposal::new("merge the two terms into one", moved.chain([Alteration::Remove(second.span)]));
+    Some(finding.help(format!("put the expressions in one matchExpressions list{leaves}")).propose(merge))
 }
 
 fn negated_affinity(case: &Case<'_>) -> impl Iterator<Item = Finding> {

@@ -94,7 +94,9 @@ fn ways_out(stuck: &Stuck, obstacle: &Obstacle, case: &Case<'_>) -> Option<Strin
             .leading_reasons()
             .any(|reason| matches!(reason.rejection, Rejection::AntiAffinity { .. } | Rejection::Skew { .. }))
         {
-            ways.push("add matchLabelKeys: [pod-template-hash] to the rule".into());
+            // Pods that run already keep their old rule, which goes on repelling the new ones.
+            let when = if case.subject.existing.is_empty() { "" } else { " (from the rollout after next)" };
+            ways.push(format!("add matchLabelKeys: [pod-template-hash] to the rule{when}"));
         }
         ways.extend(matches!(refusal.more_nodes, MoreNodes::Like(_)).then(|| "add a node".into()));
     }
