@@ -4,6 +4,7 @@ mod blueprint;
 mod classes;
 mod defaulting;
 mod doubt;
+mod late_faults;
 mod limit_ranger;
 mod pod;
 mod quota;
@@ -77,10 +78,11 @@ impl Admission {
             defaulting::tolerate_extended_resources(&mut spec);
         }
         let runtime = classes::apply_runtime(&mut spec, inventory, &mut doubts);
+        let validity = late_faults::check(&spec, &labels);
         defaulting::expand_label_keys(&mut spec, &labels);
 
         let mut pod = Pod::new(owner, labels, Arc::new(spec));
         pod.doubts.extend(doubts);
-        (pod, limits.and(selector).and(priority).and(runtime).err())
+        (pod, limits.and(selector).and(priority).and(runtime).and(validity).err())
     }
 }

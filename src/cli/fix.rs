@@ -1,6 +1,7 @@
 //! `schedlint fix`: applies checked fixes in memory until none is left, then writes each file once.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -13,7 +14,7 @@ use crate::edit;
 use crate::explanation::text::count;
 use crate::fix::Fixer;
 use crate::project::{Project, Settings};
-use crate::rules::{self, Analysis, Finding, Fix, Severity};
+use crate::rules::{Analysis, Finding, Fix, Severity};
 use crate::source::{Encoding, FileId, Sources, TextEdit};
 
 /// Each pass makes at least one edit; only fixes that undo each other could use all of these.
@@ -113,11 +114,11 @@ impl Work {
         for (file, edits) in by_file {
             let (name, text) = (sources.name(file).to_owned(), sources.whole_text(file));
             settings.request.replacements.insert(name.clone(), edit::apply(&text, &edits));
-            if !self.originals.contains_key(&name) {
+            if let Entry::Vacant(entry) = self.originals.entry(name.clone()) {
                 let path = sources.path(file).ok_or_else(|| {
                     Error::Usage(format!("{name} is a pipe, which cannot be edited; name the files instead"))
                 })?;
-                self.originals.insert(name, Original { path: path.into(), encoding: sources.encoding(file), text });
+                entry.insert(Original { path: path.into(), encoding: sources.encoding(file), text });
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ mod splice;
 mod tests;
 mod write;
 
-pub use patch::{Unpatchable, patch};
+pub use patch::patch;
 pub use render::to_yaml;
 pub use write::write_atomically;
 

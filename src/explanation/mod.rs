@@ -12,7 +12,7 @@ mod volumes;
 use std::cell::OnceCell;
 
 pub use refusal::{MoreNodes, Refusal, Row, group_title};
-pub use taints::{Mismatch, near_toleration};
+pub use taints::near_toleration;
 
 use crate::admission::Pod;
 use crate::model::Node;

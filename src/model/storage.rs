@@ -24,6 +24,7 @@ pub(super) fn migrated_driver(source: &str) -> Option<Name> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "these are the names in the API")]
 pub enum AccessMode {
     ReadWriteOnce,
     ReadWriteOncePod,

@@ -23,10 +23,9 @@ pub use account::{Account, NodeAccount, Request};
 pub use karpenter::could_offer;
 pub use matrix::Matrix;
 pub use outcome::{Obstacle, Outcome, Rollout, Softening, Verdict, contested_claim};
-pub use placer::Preemption;
 pub use pools::add_twin;
-pub use rollout::{Lopsided, Stuck};
-pub use subject::{Makes, Origin, Subject};
+pub use rollout::Stuck;
+pub use subject::{Origin, Subject};
 pub use world::World;
 
 use crate::admission::Admission;

@@ -9,5 +9,5 @@ mod store;
 
 pub use encoding::Encoding;
 pub use intake::Intake;
-pub use sources::{Location, Source, Sources};
+pub use sources::{Source, Sources};
 pub use span::{FileId, Span, TextEdit};

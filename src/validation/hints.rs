@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value as Json, json};
 
 use super::api::{self, REQUIRED};
-use super::defect::{DefectKind, code, with_yaml};
+use super::defect::{DefectKind, with_yaml};
 use super::names::Format;
 use super::schema::Schema;
 use super::spelling::{self, Letters};

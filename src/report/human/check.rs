@@ -24,7 +24,7 @@ pub fn check(page: &mut Page, report: &CheckReport<'_>) {
     summary(page, &report.summary);
 }
 
-pub fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &Sources) {
+fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &Sources) {
     let style = severity_style(finding.severity);
     let kind = format!("{}[{}]", finding.severity, finding.rule.id);
     page.line(&[(style, &kind), (BOLD, ": "), (BOLD, &finding.message)]);
@@ -82,7 +82,7 @@ pub(super) fn fixes(page: &mut Page, fixes: &[Fix]) {
     }
 }
 
-pub fn summary(page: &mut Page, summary: &Summary) {
+fn summary(page: &mut Page, summary: &Summary) {
     let style = match summary {
         Summary { errors: 1.., .. } => severity_style(Severity::Error),
         Summary { warnings: 1.., .. } | Summary { found_nothing_to_check: true, .. } => {

@@ -8,7 +8,7 @@ mod node_table;
 mod ranking;
 mod what_if;
 
-pub use check::{check, finding, summary};
+pub use check::check;
 pub use explain::{explain, verdict_line};
 pub use matrix::matrix;
 pub use what_if::what_if;
