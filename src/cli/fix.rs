@@ -118,6 +118,11 @@ impl Work {
                 let path = sources.path(file).ok_or_else(|| {
                     Error::Usage(format!("{name} is a pipe, which cannot be edited; name the files instead"))
                 })?;
+                if std::fs::read(path).is_ok_and(|bytes| bytes != sources.encoding(file).encode(&text)) {
+                    return Err(Error::Usage(format!(
+                        "cannot edit {name} without losing bytes: it is not valid UTF-8 or UTF-16"
+                    )));
+                }
                 entry.insert(Original { path: path.into(), encoding: sources.encoding(file), text });
             }
         }

@@ -191,7 +191,7 @@ fn without_nodes(subject: &Subject, progress: &Progress, is_cut_off: bool) -> Ou
     Outcome {
         wanted: progress.wanted,
         placed: progress.placed().max(subject.unseen).min(progress.wanted),
-        obstacle: denied.or(gated).or(unexplained),
+        obstacle: denied.or(gated).or(unexplained.filter(|_| !is_cut_off)),
         doubts: vec![if is_cut_off { Doubt::CutOffDump } else { Doubt::NoNodes }],
         ..Outcome::default()
     }

@@ -9,5 +9,7 @@ mod store;
 
 pub use encoding::Encoding;
 pub use intake::Intake;
+#[cfg(test)]
+pub use sources::Location;
 pub use sources::{Source, Sources};
 pub use span::{FileId, Span, TextEdit};
