@@ -28,6 +28,14 @@ mod rules;
 
 mod fix;
 
+mod suppression;
+
+mod baseline;
+
+mod config;
+
+mod snapshot;
+
 mod report;
 
 mod cli;

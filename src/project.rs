@@ -1,5 +1,6 @@
 //! Reads the input into typed objects, validating each manifest on the way.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::admission::{Admission, OptionalPlugins};
@@ -20,6 +21,16 @@ pub struct Settings {
     pub pools: Vec<SizedPool>,
     /// Hard rules that leave this many nodes or fewer are called narrow.
     pub narrow_threshold: usize,
+    pub config: Option<ConfigText>,
+    /// The cluster files come from the configuration rather than from `--cluster`.
+    pub is_cluster_configured: bool,
+}
+
+/// The configuration file, which the spans of pools point into.
+#[derive(Clone, Debug)]
+pub struct ConfigText {
+    pub name: String,
+    pub text: String,
 }
 
 /// Everything that was read.
@@ -30,17 +41,27 @@ pub struct Project {
     /// The manifests that have defects.
     pub defects: Vec<(Meta, Vec<Defect>)>,
     pub admission: Admission,
+    /// The configured cluster files and pools were left out, since the input is a cluster of its own.
+    pub has_own_cluster: bool,
     /// The workloads and Pods that the API server would refuse.
     invalid: Vec<Object>,
 }
 
 impl Project {
     pub fn load(settings: &Settings) -> Result<Project, InputError> {
-        let loaded = input::load(&settings.request, |found| {
+        let mut loaded = input::load(&settings.request, |found| {
             let object = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)?;
             let defects = defects_of(&object, found.root, found.api_version, found.duplicates, &settings.reader);
             Some((object, defects))
         })?;
+        let has_own_cluster = (settings.is_cluster_configured || !settings.pools.is_empty())
+            && loaded.objects.iter().any(|(object, _)| is_handed_node(object, &loaded.sources, &settings.request));
+        if has_own_cluster && settings.is_cluster_configured {
+            loaded.objects.retain(|(object, _)| !object.meta().is_context);
+        }
+        if let Some(config) = &settings.config {
+            loaded.sources.set_config(&config.name, config.text.clone());
+        }
         let (mut defects, mut invalid, mut objects) =
             (Vec::new(), Vec::new(), Vec::with_capacity(loaded.objects.len()));
         for (object, own) in loaded.objects {
@@ -55,7 +76,9 @@ impl Project {
         }
         let mut inventory = Inventory::new(objects, settings.is_complete);
         inventory.is_cut_off = loaded.incomplete_dump;
-        inventory.sized_pools.clone_from(&settings.pools);
+        if !has_own_cluster {
+            inventory.sized_pools.clone_from(&settings.pools);
+        }
         let admission = Admission { inventory: Arc::new(inventory), plugins: settings.plugins };
         Ok(Project {
             sources: loaded.sources,
@@ -63,6 +86,7 @@ impl Project {
             skipped: loaded.skipped,
             defects,
             admission,
+            has_own_cluster,
             invalid,
         })
     }
@@ -70,6 +94,16 @@ impl Project {
     pub fn stage(&self) -> Stage {
         Stage::new(self.admission.clone(), &self.invalid)
     }
+}
+
+/// Whether this is a dumped Node from a pipe or a named file, rather than one met in a folder.
+fn is_handed_node(object: &Object, sources: &Sources, request: &input::Request) -> bool {
+    let meta = object.meta();
+    let is_named = |path: &Path| request.inputs.iter().any(|input| Path::new(input) == path);
+    matches!(object, Object::Node(_))
+        && meta.is_dumped
+        && !meta.is_context
+        && sources.path(meta.span.file).is_none_or(is_named)
 }
 
 /// What is in a cluster already has passed validation, and `--cluster` objects are not reported on.

@@ -1,5 +1,7 @@
 //! The arguments, as typed.
 
+use std::path::PathBuf;
+
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::rules::Severity;
@@ -39,8 +41,12 @@ pub enum Command {
     WhatIf(WhatIfArgs),
     /// Apply checked fixes, or print them as a patch
     Fix(FixArgs),
+    /// Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit
+    Snapshot(SnapshotArgs),
     /// List the rules, or explain one
     Rules(RulesArgs),
+    /// Print completions for a shell, or the man page
+    Completions(CompletionsArgs),
 }
 
 #[derive(Debug, clap::Args)]
@@ -115,6 +121,27 @@ pub struct RulesArgs {
 }
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Example: kubectl get nodes,pods -A -o yaml | schedlint snapshot --nodes-only > cluster.yaml")]
+pub struct SnapshotArgs {
+    /// The dump: files, folders, globs or `-`. With none: a pipe
+    #[arg(value_name = "INPUT", value_hint = clap::ValueHint::AnyPath)]
+    pub paths: Vec<String>,
+    /// Keep only nodes, classes and DaemonSets, which change rarely
+    #[arg(long)]
+    pub nodes_only: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct CompletionsArgs {
+    /// The shell to complete in
+    #[arg(required_unless_present = "man")]
+    pub shell: Option<clap_complete::Shell>,
+    /// Print the man page instead
+    #[arg(long, conflicts_with = "shell")]
+    pub man: bool,
+}
+
+#[derive(Debug, clap::Args)]
 pub struct Options {
     /// Cluster state to judge against; its objects are not reported on. Repeatable
     #[arg(long, global = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
@@ -134,6 +161,18 @@ pub struct Options {
     /// Exit 1 on a finding of this severity or worse [default: error]
     #[arg(long, global = true, value_enum, value_name = "SEVERITY")]
     pub fail_on: Option<FailOn>,
+    /// Do not report the findings that this file lists
+    #[arg(long, global = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub baseline: Option<PathBuf>,
+    /// Record today's findings in this file, so that only new ones are reported
+    #[arg(long, global = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub write_baseline: Option<PathBuf>,
+    /// The configuration [default: the nearest .schedlint.yaml in or above the working folder]
+    #[arg(long, global = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+    /// Read no configuration
+    #[arg(long, global = true, conflicts_with = "config")]
+    pub no_config: bool,
     /// When to use colour; NO_COLOR is honoured
     #[arg(long, global = true, value_enum, value_name = "WHEN", default_value_t = Color::Auto)]
     pub color: Color,
@@ -147,6 +186,9 @@ pub enum Format {
     Human,
     Short,
     Json,
+    Sarif,
+    Github,
+    Junit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

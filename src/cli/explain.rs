@@ -12,17 +12,6 @@ use crate::report::{human, json, short};
 use crate::rules::Analysis;
 use crate::simulation::{Account, Origin, Request, Subject, Verdict};
 
-/// kubectl's short names.
-const SHORT_KINDS: [(&str, &str); 7] = [
-    ("po", "Pod"),
-    ("deploy", "Deployment"),
-    ("sts", "StatefulSet"),
-    ("ds", "DaemonSet"),
-    ("rs", "ReplicaSet"),
-    ("rc", "ReplicationController"),
-    ("cj", "CronJob"),
-];
-
 pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     let format = session.options.format;
     session.options.require_format("explain", &[Format::Human, Format::Short, Format::Json])?;
@@ -112,11 +101,7 @@ fn named(subjects: &[Subject], name: &str) -> Result<Vec<Request>, Error> {
 
 /// `name`, `namespace/name`, `kind/name` or `kind/namespace/name`.
 fn is_named(id: ObjectId, written: &str) -> bool {
-    let is_kind = |word: &str| {
-        let word = word.split('.').next().unwrap_or(word);
-        SHORT_KINDS.contains(&(word, id.kind.as_str()))
-            || [word, word.trim_end_matches('s')].iter().any(|word| word.eq_ignore_ascii_case(&id.kind))
-    };
+    let is_kind = |word: &str| id.is_of_kind(word);
     let (qualifier, name) =
         written.rsplit_once('/').map_or((None, written), |(qualifier, name)| (Some(qualifier), name));
     id.name == name

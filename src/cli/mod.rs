@@ -2,18 +2,25 @@
 
 mod args;
 mod check;
+mod completions;
+mod configure;
 mod explain;
 mod fix;
 mod matrix;
 mod rules;
 mod session;
+mod snapshot;
+mod triage;
 mod what_if;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::baseline::BaselineError;
 use crate::input::InputError;
 use crate::report::printable;
 use args::{Args, Command};
@@ -24,6 +31,8 @@ use session::Session;
 enum Error {
     #[error(transparent)]
     Input(#[from] InputError),
+    #[error(transparent)]
+    Baseline(#[from] BaselineError),
     #[error("{0}")]
     Usage(String),
     #[error("cannot write the output: {0}")]
@@ -45,7 +54,7 @@ impl Status {
 
 /// Runs the command line of this process, and returns 0 for a pass, 1 for findings and 2 for a job not done.
 pub fn run() -> ExitCode {
-    match dispatch(Args::parse()) {
+    match dispatch(Args::parse_from(arguments())) {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
         Err(error) => {
@@ -55,15 +64,28 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// The process's arguments. Run through a link as a kubectl plugin, the program is named as the user typed it.
+fn arguments() -> impl Iterator<Item = OsString> {
+    let mut arguments = std::env::args_os();
+    let is_plugin = |program: &OsString| Path::new(program).file_stem().is_some_and(|name| name == "kubectl-schedlint");
+    let program = arguments.next().map(|own| if is_plugin(&own) { "kubectl schedlint".into() } else { own });
+    program.into_iter().chain(arguments)
+}
+
 fn dispatch(args: Args) -> Result<Status, Error> {
     let options = &args.options;
+    if options.write_baseline.is_some() && !matches!(args.command, None | Some(Command::Check(_))) {
+        return Err(Error::Usage("only check can write a baseline".into()));
+    }
     match args.command.unwrap_or(Command::Check(args.check)) {
         Command::Check(check) => check::run(&Session::new(options, check.inputs.paths.clone())?),
         Command::Explain(explain) => explain::run(&Session::new(options, explain.inputs.paths.clone())?, &explain),
         Command::Matrix(inputs) => matrix::run(&Session::new(options, inputs.paths)?),
         Command::WhatIf(changes) => what_if::run(&Session::new(options, changes.inputs.paths.clone())?, &changes),
         Command::Fix(fix) => fix::run(&Session::new(options, fix.inputs.paths.clone())?, &fix),
+        Command::Snapshot(dump) => snapshot::run(&Session::new(options, Vec::new())?, &dump),
         Command::Rules(rules) => rules::run(options, &rules),
+        Command::Completions(completions) => completions::run(&completions),
     }
 }
 

@@ -2,9 +2,8 @@
 
 use super::args::{Format, Options, RulesArgs};
 use super::{Error, Status, print};
-use crate::explanation::spelling;
 use crate::report::{json, rule_docs};
-use crate::rules::{RULES, Rule, find_rule};
+use crate::rules::{RULES, Rule, find_rule, unknown_rule_hint};
 
 pub fn run(options: &Options, args: &RulesArgs) -> Result<Status, Error> {
     options.require_format("rules", &[Format::Human, Format::Short, Format::Json])?;
@@ -23,9 +22,5 @@ pub fn run(options: &Options, args: &RulesArgs) -> Result<Status, Error> {
 }
 
 fn lookup(id: &str) -> Result<&'static Rule, Error> {
-    find_rule(id).ok_or_else(|| {
-        let near = spelling::nearest(id, RULES.iter().map(|rule| rule.id));
-        let hint = near.map_or("`schedlint rules` lists them".into(), |near| format!("did you mean {near}?"));
-        Error::Usage(format!("there is no rule {id}; {hint}"))
-    })
+    find_rule(id).ok_or_else(|| Error::Usage(format!("there is no rule {id}; {}", unknown_rule_hint(id))))
 }

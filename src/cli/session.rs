@@ -1,17 +1,17 @@
 //! The arguments, resolved: what to read, and how to show the result.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use super::args::{Color, FailOn, Format, Level, Options};
-use super::{Error, Status};
-use crate::admission::OptionalPlugins;
-use crate::input::Request;
+use super::{Error, Status, configure};
 use crate::model::Reader;
 use crate::project::{Project, Settings};
 use crate::report::Page;
 use crate::rules::Severity;
+use crate::suppression::Policy;
 
 const DEFAULT_NARROW_THRESHOLD: usize = 2;
 
@@ -21,31 +21,31 @@ pub struct Session<'a> {
     pub min_severity: Severity,
     /// `None` never fails.
     pub fail_on: Option<Severity>,
+    pub policy: Policy,
+    pub baseline: Option<PathBuf>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(options: &'a Options, inputs: Vec<String>) -> Result<Session<'a>, Error> {
+        let (config, config_text) = configure::load(options)?;
+        let request = configure::request(options, &config, inputs);
+        let namespace = options.namespace.as_deref().or(config.namespace.as_deref()).unwrap_or("default");
         let settings = Settings {
-            request: Request {
-                inputs,
-                cluster: options.cluster.clone(),
-                progress: io::stderr().is_terminal(),
-                ..Request::default()
-            },
-            reader: Reader {
-                default_namespace: options.namespace.as_deref().unwrap_or("default").into(),
-                custom_kinds: Vec::new(),
-            },
+            is_cluster_configured: options.cluster.is_empty() && !request.cluster.is_empty(),
+            request,
+            reader: Reader { default_namespace: namespace.into(), custom_kinds: config.custom_kinds },
             is_complete: options.complete,
-            plugins: OptionalPlugins::default(),
-            pools: Vec::new(),
-            narrow_threshold: DEFAULT_NARROW_THRESHOLD,
+            plugins: config.plugins,
+            pools: config.pools,
+            narrow_threshold: config.narrow_threshold.unwrap_or(DEFAULT_NARROW_THRESHOLD),
+            config: config_text,
         };
-        let fail_on = options.fail_on.unwrap_or(FailOn::Error).severity();
+        let fail_on = options.fail_on.map(FailOn::severity).or(config.fail_on).unwrap_or(Some(Severity::Error));
+        let wanted = options.min_severity.map(Level::severity).or(config.min_severity).unwrap_or(Severity::Warning);
         // Whatever fails the run must be visible.
-        let min_severity =
-            options.min_severity.unwrap_or(Level::Warning).severity().min(fail_on.unwrap_or(Severity::Error));
-        Ok(Session { options, settings, min_severity, fail_on })
+        let min_severity = wanted.min(fail_on.unwrap_or(Severity::Error));
+        let baseline = options.baseline.clone().or(config.baseline);
+        Ok(Session { options, settings, min_severity, fail_on, policy: config.policy, baseline })
     }
 
     /// Loads for a command that shows no findings, and so must mention unreadable input itself.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{InputError, Request, patch};
+use crate::source::paths::absolute;
 
 pub(super) const STDIN: &str = "-";
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -137,19 +138,6 @@ fn is_excluded(excludes: &[Pattern], path: &Path) -> bool {
         && absolute(path).ancestors().any(|path| excludes.iter().any(|pattern| pattern.matches_path(path)))
 }
 
-/// The path from the root, with `.` and `..` worked out from the text alone.
-pub(super) fn absolute(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
-        if part == Component::ParentDir {
-            result.pop();
-        } else {
-            result.push(part);
-        }
-    }
-    result
-}
-
 fn display_name(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./").to_owned()
 }
@@ -173,7 +161,7 @@ fn identity(path: &Path, _: &Metadata) -> Identity {
 
 /// Whether standard input is a pipe or a file, rather than a terminal or the null device.
 #[cfg(unix)]
-pub(super) fn stdin_is_redirected() -> bool {
+pub fn stdin_is_redirected() -> bool {
     use std::os::fd::AsFd;
     use std::os::unix::fs::FileTypeExt;
     let metadata = std::io::stdin().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
@@ -181,6 +169,6 @@ pub(super) fn stdin_is_redirected() -> bool {
 }
 
 #[cfg(not(unix))]
-pub(super) fn stdin_is_redirected() -> bool {
+pub fn stdin_is_redirected() -> bool {
     !std::io::IsTerminal::is_terminal(&std::io::stdin())
 }

@@ -31,6 +31,7 @@ use crate::syntax::{Duplicate, Fault, Value};
 use discover::Input;
 use progress::Progress;
 
+pub use discover::stdin_is_redirected;
 pub use error::InputError;
 pub use reread::reread;
 pub use skip::{SkipReason, Skipped};

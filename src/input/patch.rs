@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::discover::{self, Input};
+use super::discover::Input;
 use crate::source::FileId;
+use crate::source::paths::absolute;
 use crate::syntax::{Value, parse_text};
 
 const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -15,7 +16,7 @@ const FOLDERS_SEARCHED: usize = 3;
 
 /// Marks the inputs that a kustomization in or near their folders lists as patches.
 pub(super) fn mark_listed_patches(inputs: &mut [Input]) {
-    let paths: Vec<_> = inputs.iter().map(|input| input.path.as_deref().map(discover::absolute)).collect();
+    let paths: Vec<_> = inputs.iter().map(|input| input.path.as_deref().map(absolute)).collect();
     let folders: FxHashSet<&Path> =
         paths.iter().flatten().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED)).collect();
     let patches: FxHashSet<PathBuf> = folders.into_iter().flat_map(listed_patches).collect();
@@ -30,7 +31,7 @@ fn listed_patches(folder: &Path) -> Vec<PathBuf> {
     let listed = parse_text(FileId(0), text.trim_start_matches('\u{feff}'), |root| {
         let patches = PATCH_FIELDS.iter().flat_map(|field| root.get(field).items());
         let names = patches.filter_map(|patch| patch.as_str().or(patch.get("path").as_str()));
-        names.map(|name| discover::absolute(&folder.join(name))).collect::<Vec<_>>()
+        names.map(|name| absolute(&folder.join(name))).collect::<Vec<_>>()
     });
     listed.unwrap_or_default().concat()
 }

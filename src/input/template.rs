@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{SkipReason, discover};
+use super::SkipReason;
+use crate::source::paths;
 use crate::syntax::{Kind, Value};
 
 /// Go templates and Jinja, Jinja statements, ERB and Terraform.
@@ -18,7 +19,7 @@ const FREE_FIELDS: [&str; 4] = ["annotations", "data", "stringData", "values"];
 pub(super) fn evident(path: Option<&Path>, head: &[u8]) -> Option<SkipReason> {
     let has = |needle: &str| memchr::memmem::find(head, needle.as_bytes()).is_some();
     let is_templates = |folder: &Path| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").is_file();
-    if has("{{") && path.is_some_and(|path| discover::absolute(path).ancestors().any(is_templates)) {
+    if has("{{") && path.is_some_and(|path| paths::absolute(path).ancestors().any(is_templates)) {
         return Some(SkipReason::HelmTemplate);
     }
     (head.starts_with(b"#@ ") || has("\n#@ load(")).then_some(SkipReason::OtherTemplate)

@@ -8,6 +8,17 @@ use super::well_known::IGNORE_ANNOTATION;
 use crate::source::Span;
 use crate::syntax::Value;
 
+/// kubectl's short names.
+const SHORT_KINDS: [(&str, &str); 7] = [
+    ("po", "Pod"),
+    ("deploy", "Deployment"),
+    ("sts", "StatefulSet"),
+    ("ds", "DaemonSet"),
+    ("rs", "ReplicaSet"),
+    ("rc", "ReplicationController"),
+    ("cj", "CronJob"),
+];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId {
     pub kind: Name,
@@ -20,6 +31,13 @@ impl ObjectId {
     /// `Deployment shop/web`, for sentences.
     pub fn phrase(&self) -> String {
         format!("{} {}", self.kind, self.qualified_name())
+    }
+
+    /// Takes the kind as kubectl does: `Deployment`, `deploy` or `deployments.apps`.
+    pub fn is_of_kind(&self, word: &str) -> bool {
+        let word = word.split('.').next().unwrap_or(word);
+        SHORT_KINDS.contains(&(word, self.kind.as_str()))
+            || [word, word.trim_end_matches('s')].iter().any(|word| word.eq_ignore_ascii_case(&self.kind))
     }
 
     pub fn qualified_name(&self) -> String {

@@ -21,6 +21,8 @@ pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
 pub const CONTROLLER_REVISION_HASH: &str = "controller-revision-hash";
 pub const IGNORE_ANNOTATION: &str = "schedlint/ignore";
+/// What a snapshot writes in place of a value, such as a uid, of which only the presence counts.
+pub const OMITTED: &str = "omitted-from-snapshot";
 
 pub const NOT_READY_TAINT: &str = "node.kubernetes.io/not-ready";
 pub const UNREACHABLE_TAINT: &str = "node.kubernetes.io/unreachable";

@@ -1,10 +1,14 @@
 //! Turns findings into output, one format per file.
 
+mod ci;
 mod doubts;
+pub mod github;
 pub mod human;
 pub mod json;
+pub mod junit;
 mod page;
 pub mod rule_docs;
+pub mod sarif;
 pub mod short;
 mod summary;
 
@@ -28,7 +32,7 @@ pub struct CheckReport<'a> {
 }
 
 /// `file:line:column`.
-fn position(sources: &Sources, span: Span) -> String {
+pub fn position(sources: &Sources, span: Span) -> String {
     let location = sources.locate(span);
     format!("{}:{}:{}", sources.name(span.file), location.line, location.column)
 }

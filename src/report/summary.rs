@@ -18,6 +18,8 @@ pub struct Summary {
     pub notes: usize,
     pub hidden_warnings: usize,
     pub hidden_notes: usize,
+    pub suppressed: usize,
+    pub baselined: usize,
     pub workloads: usize,
     /// Workloads whose placement the input leaves open.
     pub unknown: usize,
@@ -47,8 +49,11 @@ impl Summary {
             nodes: inventory.can_place().then_some(inventory.nodes.len()),
             pools: inventory.sized_pools.len() + inventory.karpenter_pools.len(),
             found_nothing_to_check: workloads == 0 && shown.is_empty() && hidden.is_empty(),
-            remarks: Vec::new(),
+            ..Summary::default()
         };
+        if project.has_own_cluster {
+            summary.remarks.push("the input has its own Nodes, so the configured cluster was left out".into());
+        }
         if workloads > 0 {
             summary.remarks.extend(unknowns(simulation));
             summary.remarks.extend(assumptions(simulation));
@@ -84,7 +89,10 @@ impl Summary {
             nothing if nothing.is_empty() => nothing,
             hidden => format!(" ({hidden} hidden; see --min-severity note)"),
         };
-        format!("{found} in {}{unknown}{against}{hidden}", count(self.workloads, "workload"))
+        let excused = [(self.suppressed, "suppressed"), (self.baselined, "in the baseline")];
+        let excused = excused.iter().filter(|(number, _)| *number > 0);
+        let excused: String = excused.map(|&(number, how)| format!("; {} {how}", count(number, "finding"))).collect();
+        format!("{found} in {}{unknown}{against}{hidden}{excused}", count(self.workloads, "workload"))
     }
 }
 

@@ -3,6 +3,7 @@
 mod analysis;
 mod catalogue;
 mod finding;
+mod fingerprint;
 mod fleet;
 mod obstacles;
 mod proposal;
@@ -14,18 +15,25 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 pub use analysis::Analysis;
-pub use catalogue::RULES;
+pub use catalogue::{RULES, unused_suppression};
 pub use finding::{Finding, Fix};
+pub use fingerprint::digest;
 pub use obstacles::{more_nodes_note, refusal_notes};
 pub use proposal::{Alteration, Proposal};
 pub use rule::{Category, EXAMPLE_CLUSTER, Example, Rule, Severity};
 
-use crate::explanation::Mark;
+use crate::explanation::{Mark, spelling};
 use crate::validation::Defect;
 use rule::Check;
 
 pub fn find_rule(id: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.id == id)
+}
+
+/// What to tell someone who wrote an id that no rule has.
+pub fn unknown_rule_hint(id: &str) -> String {
+    let near = spelling::nearest(id, RULES.iter().map(|rule| rule.id));
+    near.map_or("`schedlint rules` lists them".into(), |near| format!("did you mean {near}?"))
 }
 
 /// Every finding of every rule, in no promised order.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use crate::model::well_known::OMITTED;
+
 /// Parts of older releases' wording, and today's reason for the same thing.
 const OLDER_WORDING: [(&str, &str); 5] = [
     ("had untolerated taint", "node(s) had untolerated taint(s)"),
@@ -39,7 +41,7 @@ fn parse(message: &str) -> (Option<usize>, BTreeMap<&str, usize>) {
 }
 
 pub fn agree(predicted: &str, recorded: &str) -> bool {
-    parse(predicted) == parse(recorded)
+    recorded.starts_with(OMITTED) || parse(predicted) == parse(recorded)
 }
 
 /// A sentence on which input could account for the recorded message.

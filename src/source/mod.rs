@@ -3,6 +3,7 @@
 mod encoding;
 mod intake;
 mod lines;
+pub mod paths;
 mod sources;
 mod span;
 mod store;

@@ -67,6 +67,7 @@ impl Source {
 #[derive(Default)]
 pub struct Sources {
     files: Vec<Source>,
+    config: Option<Source>,
 }
 
 impl Sources {
@@ -81,6 +82,14 @@ impl Sources {
 
     pub fn add_text(&mut self, name: &str, text: String) -> FileId {
         self.add(Source::from_text(name, text))
+    }
+
+    pub fn set_config(&mut self, name: &str, text: String) {
+        self.config = Some(Source::from_text(name, text));
+    }
+
+    pub fn len(&self, file: FileId) -> u64 {
+        self.get(file).map_or(0, Source::len)
     }
 
     /// As the user typed it, with forward slashes. `<stdin>` for a pipe.
@@ -137,7 +146,7 @@ impl Sources {
     }
 
     fn get(&self, file: FileId) -> Option<&Source> {
-        self.files.get(file.0 as usize)
+        if file == FileId::CONFIG { self.config.as_ref() } else { self.files.get(file.0 as usize) }
     }
 
     fn bytes(&self, file: FileId, range: Range<u64>) -> Cow<'_, [u8]> {

@@ -4,6 +4,11 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
 
+impl FileId {
+    /// The configuration file, which is read before the input is numbered.
+    pub const CONFIG: FileId = FileId(u32::MAX - 1);
+}
+
 /// A byte range of a source's UTF-8 text. Offsets are 64-bit: the largest clusters dump to gigabytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {

@@ -1,6 +1,7 @@
 //! The `human` format: the answer first, and on one screen.
 
 mod check;
+mod config;
 mod excerpt;
 mod explain;
 mod matrix;
@@ -9,6 +10,7 @@ mod ranking;
 mod what_if;
 
 pub use check::check;
+pub use config::config_mistake;
 pub use explain::{explain, verdict_line};
 pub use matrix::matrix;
 pub use what_if::what_if;

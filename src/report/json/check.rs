@@ -31,6 +31,8 @@ pub fn check(report: &CheckReport<'_>) -> Value {
                 "placement_checked": summary.nodes.is_some(),
                 "nothing_to_check": summary.found_nothing_to_check,
                 "hidden": summary.hidden_warnings + summary.hidden_notes,
+                "suppressed": summary.suppressed,
+                "baselined": summary.baselined,
                 "remarks": summary.remarks,
             }),
         ),

@@ -34,6 +34,7 @@ mod unexplained_pending;
 mod unknown_field;
 mod unknown_topology_key;
 mod unschedulable;
+pub mod unused_suppression;
 mod wrong_type;
 mod yaml_syntax;
 
@@ -69,6 +70,7 @@ pub static RULES: &[&super::Rule] = &[
     &suspicious_quantity::RULE,
     &duplicate_key::RULE,
     &affinity_annotation::RULE,
+    &unused_suppression::RULE,
     &node_affinity_does_not_spread::RULE,
     &toleration_without_affinity::RULE,
     &spread_counts_old_revision::RULE,

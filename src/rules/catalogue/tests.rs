@@ -5,8 +5,8 @@ use crate::admission::OptionalPlugins;
 use crate::input::Request;
 use crate::model::Reader;
 use crate::project::{Project, Settings};
-use crate::rules::rule::Check;
 use crate::rules::{self, Analysis, Category, EXAMPLE_CLUSTER, Example, Finding};
+use crate::suppression;
 
 fn manifest(example: Example) -> String {
     let (replicas, fields) = match example {
@@ -39,14 +39,20 @@ fn findings(example: Example) -> Vec<Finding> {
         plugins: OptionalPlugins::default(),
         pools: Vec::new(),
         narrow_threshold: 2,
+        config: None,
+        is_cluster_configured: false,
     };
     let project = Project::load(&settings).unwrap();
-    rules::check(&Analysis::new(&settings, &project, &project.stage().run()))
+    let simulation = project.stage().run();
+    let analysis = Analysis::new(&settings, &project, &simulation);
+    let mut findings = rules::check(&analysis);
+    suppression::apply(&suppression::Policy::default(), &analysis, &mut findings);
+    findings
 }
 
 #[test]
 fn each_bad_example_fires_and_each_good_one_is_quiet() {
-    for rule in RULES.iter().filter(|rule| !matches!(rule.check, Check::Elsewhere)) {
+    for rule in RULES {
         let bad = findings(rule.bad);
         let fired = bad.iter().find(|finding| finding.rule.id == rule.id);
         let fired = fired.unwrap_or_else(|| panic!("{} is quiet on its bad example, which gives {bad:#?}", rule.id));

@@ -1,0 +1,114 @@
+//! The `junit` format: a test case for each finding, and one for each workload that has none.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{CheckReport, ci, doubts, position, printable};
+use crate::rules::{Finding, Severity};
+use crate::simulation::Verdict;
+use crate::source::Span;
+
+struct Case {
+    name: String,
+    place: Span,
+    result: CaseResult,
+    detail: String,
+}
+
+enum CaseResult {
+    Passed,
+    Failed { kind: &'static str, message: String },
+    Skipped { message: String },
+}
+
+/// A case fails exactly when it would fail the run; lesser findings pass, with their text as output.
+pub fn check(report: &CheckReport<'_>, fail_on: Option<Severity>) -> String {
+    let fails = |severity| fail_on.is_some_and(|level| severity >= level);
+    let mut cases = report.findings.iter().map(|each| of_finding(each, fails(each.severity), report)).collect_vec();
+    cases.extend(of_quiet_workloads(report));
+    if report.summary.found_nothing_to_check {
+        let message = report.summary.headline();
+        let result = match fails(Severity::Warning) {
+            true => CaseResult::Failed { kind: "nothing-to-check", message },
+            false => CaseResult::Skipped { message },
+        };
+        cases.push(Case { name: "nothing to check".into(), place: Span::NOWHERE, result, detail: String::new() });
+    }
+    number_repeats(&mut cases);
+
+    let failures = cases.iter().filter(|case| matches!(case.result, CaseResult::Failed { .. })).count();
+    let skipped = cases.iter().filter(|case| matches!(case.result, CaseResult::Skipped { .. })).count();
+    let totals = format!(r#"name="schedlint" tests="{}" failures="{failures}" errors="0""#, cases.len());
+    let summary = [report.summary.headline()].iter().chain(&report.summary.remarks).map(|line| escape(line)).join("\n");
+    let cases: String = cases.iter().map(|case| element(case, report)).collect();
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite {totals} skipped=\"{skipped}\">\n\
+         {cases}    <system-out>{summary}</system-out>\n  </testsuite>\n</testsuites>\n"
+    )
+}
+
+fn of_finding(finding: &Finding, has_failed: bool, report: &CheckReport<'_>) -> Case {
+    let (rule, place) = (finding.rule.id, finding.place());
+    let text = ci::full_text(finding, report.sources);
+    Case {
+        name: finding.subject.map_or(rule.into(), |id| format!("{id}: {rule}")),
+        place,
+        result: match has_failed {
+            true => CaseResult::Failed { kind: rule, message: finding.message.clone() },
+            false => CaseResult::Passed,
+        },
+        detail: format!("{}: {}[{rule}]: {text}", printable(&position(report.sources, place)), finding.severity),
+    }
+}
+
+fn of_quiet_workloads(report: &CheckReport<'_>) -> Vec<Case> {
+    let mentioned: FxHashSet<Span> = report.findings.iter().map(|finding| finding.object).collect();
+    let all = report.simulation.subjects.iter().zip(&report.simulation.outcomes);
+    let quiet = all.filter(|(subject, _)| subject.is_reported() && !mentioned.contains(&subject.meta().span));
+    let cases = quiet.map(|(subject, outcome)| {
+        let why = outcome.doubts.iter().map(doubts::describe).unique().join("; ");
+        let result = match outcome.verdict() {
+            Verdict::Unknown => CaseResult::Skipped { message: format!("placement is unknown: {why}") },
+            _ => CaseResult::Passed,
+        };
+        Case { name: subject.id.to_string(), place: subject.meta().name_span, result, detail: String::new() }
+    });
+    cases.collect()
+}
+
+/// CI systems keep only one of the cases that share a name.
+fn number_repeats(cases: &mut [Case]) {
+    let mut seen: FxHashMap<_, usize> = FxHashMap::default();
+    for case in cases {
+        let count = seen.entry((case.place.file, case.name.clone())).or_default();
+        *count += 1;
+        if *count > 1 {
+            case.name = format!("{} ({count})", case.name);
+        }
+    }
+}
+
+fn element(case: &Case, report: &CheckReport<'_>) -> String {
+    let file = escape(report.sources.name(case.place.file));
+    let origin = match case.place.is_written() {
+        true => format!(r#"classname="{file}" file="{file}""#),
+        false => r#"classname="schedlint""#.into(),
+    };
+    let opening = format!(r#"    <testcase name="{}" {origin}"#, escape(&case.name));
+    let detail = case.detail.lines().map(escape).join("\n");
+    let child = match &case.result {
+        CaseResult::Passed if detail.is_empty() => return format!("{opening}/>\n"),
+        CaseResult::Passed => format!("<system-out>{detail}</system-out>"),
+        CaseResult::Failed { kind, message } => {
+            format!(r#"<failure type="{kind}" message="{}">{detail}</failure>"#, escape(message))
+        }
+        CaseResult::Skipped { message } => format!(r#"<skipped message="{}"/>"#, escape(message)),
+    };
+    format!("{opening}>\n      {child}\n    </testcase>\n")
+}
+
+/// XML 1.0 has no way to write control characters or U+FFFE and U+FFFF, so those are spelt out or replaced.
+fn escape(line: &str) -> String {
+    let legal = printable(line).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

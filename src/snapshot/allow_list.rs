@@ -1,0 +1,79 @@
+//! Copies the fields of an object that `allow_list.yaml` names, and no others.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value as Json, json};
+
+use crate::model::Reader;
+use crate::model::well_known::OMITTED;
+use crate::rules::digest;
+use crate::source::FileId;
+use crate::syntax::{Kind, Value, parse_text};
+
+const DIGEST_PREFIX: &str = "digest-";
+
+static ALLOWED: LazyLock<Json> = LazyLock::new(|| {
+    let documents = parse_text(FileId(0), include_str!("allow_list.yaml"), |root| root.to_json());
+    documents.expect("the allow-list is valid YAML").remove(0)
+});
+
+pub fn filter(root: Value<'_>, api_version: &str, kind: &str, reader: &Reader) -> Json {
+    let mut kept = json!({"apiVersion": api_version, "kind": kind});
+    let mut add = |allowed: &Json| merge(&mut kept, copy(root, allowed));
+    add(&ALLOWED["everyObject"]);
+    match reader.custom_kind(api_version, kind) {
+        Some(custom) => {
+            add(&ALLOWED["customResource"]);
+            if !custom.replicas.is_empty() {
+                add(&nested(&custom.replicas, "keep".into()));
+            }
+        }
+        None => add(&ALLOWED["kinds"][kind]),
+    }
+    if let Some(path) = reader.template_path(api_version, kind) {
+        add(&nested(path, ALLOWED["podTemplate"].clone()));
+    }
+    kept
+}
+
+/// `None` when nothing of the value is allowed.
+fn copy(value: Value<'_>, allowed: &Json) -> Option<Json> {
+    match (allowed.as_str(), value.kind()) {
+        (_, Kind::Absent | Kind::Null) => None,
+        (Some("keep"), _) => Some(value.to_json()),
+        (Some("presence"), Kind::Map) => Some(json!({})),
+        (Some("presence" | "identity"), _) if value.text().is_empty() => Some("".into()),
+        (Some("presence"), _) => Some(OMITTED.into()),
+        (Some("identity"), _) if value.text().starts_with(DIGEST_PREFIX) => Some(value.text().into()),
+        (Some("identity"), _) => Some(format!("{DIGEST_PREFIX}{}", digest(value.text())).into()),
+        (_, Kind::List) => {
+            let items: Vec<Json> = value.items().filter_map(|item| copy(item, allowed)).collect();
+            (!items.is_empty()).then(|| items.into())
+        }
+        _ => {
+            let fields = value.entries().filter_map(|entry| {
+                Some((entry.name().to_owned(), copy(entry.value, allowance(allowed, entry.name())?)?))
+            });
+            Some(fields.collect::<Map<_, _>>()).filter(|fields| !fields.is_empty()).map(Json::Object)
+        }
+    }
+}
+
+fn allowance<'a>(allowed: &'a Json, key: &str) -> Option<&'a Json> {
+    let is_prefix = |pattern: &str| pattern.strip_suffix('*').is_some_and(|prefix| key.starts_with(prefix));
+    allowed.get(key).or_else(|| Some(allowed.as_object()?.iter().find(|(pattern, _)| is_prefix(pattern))?.1))
+}
+
+fn nested(path: &[String], innermost: Json) -> Json {
+    path.iter().rev().fold(innermost, |inner, key| Json::from_iter([(key.as_str(), inner)]))
+}
+
+fn merge(kept: &mut Json, more: Option<Json>) {
+    match (kept, more) {
+        (Json::Object(kept), Some(Json::Object(more))) => {
+            more.into_iter().for_each(|(key, value)| merge(kept.entry(key).or_insert(Json::Null), Some(value)));
+        }
+        (kept, Some(more)) => *kept = more,
+        (_, None) => {}
+    }
+}

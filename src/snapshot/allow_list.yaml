@@ -1,0 +1,218 @@
+# The only fields that a snapshot copies: those that `model` reads. A list is filtered item by item.
+#
+#   keep      copy the value
+#   presence  only its being there is read, so write a constant
+#   identity  only its equality to others is read, so write a digest
+#
+# A key that ends in `*` matches every key that starts so.
+
+everyObject:
+  metadata:
+    name: keep
+    generateName: keep
+    namespace: keep
+    uid: presence
+    deletionTimestamp: keep
+    labels: keep
+    annotations:
+      schedlint/ignore: keep
+    ownerReferences: {apiVersion: keep, kind: keep, name: keep, controller: keep}
+
+parts:
+  - &container
+    name: keep
+    image: keep
+    restartPolicy: keep
+    resources: &resources {requests: keep, limits: keep}
+    ports: {containerPort: keep, hostPort: keep, protocol: keep, hostIP: keep}
+  - &containerStatus
+    name: keep
+    resources: {requests: keep}
+    allocatedResources: keep
+    state:
+      running: presence
+      waiting: {reason: keep}
+      terminated: {exitCode: keep, reason: keep}
+  - &claim
+    metadata:
+      name: keep
+      annotations:
+        volume.beta.kubernetes.io/storage-class: keep
+        pv.kubernetes.io/bind-completed: keep
+        volume.kubernetes.io/selected-node: keep
+    spec:
+      accessModes: keep
+      storageClassName: keep
+      volumeAttributesClassName: keep
+      volumeMode: keep
+      volumeName: keep
+      selector: keep
+      resources: {requests: keep}
+  - &podSpec
+    nodeName: keep
+    schedulerName: keep
+    nodeSelector: keep
+    affinity: keep
+    topologySpreadConstraints: keep
+    tolerations: keep
+    initContainers: *container
+    containers: *container
+    resources: *resources
+    overhead: keep
+    hostNetwork: keep
+    priority: keep
+    priorityClassName: keep
+    preemptionPolicy: keep
+    runtimeClassName: keep
+    os: keep
+    schedulingGates: keep
+    resourceClaims: {name: keep}
+    activeDeadlineSeconds: keep
+    restartPolicy: keep
+    volumes:
+      name: keep
+      persistentVolumeClaim: {claimName: keep}
+      ephemeral: {volumeClaimTemplate: *claim}
+      awsElasticBlockStore: {volumeID: keep}
+      gcePersistentDisk: {pdName: keep, readOnly: keep}
+      iscsi: {iqn: keep, readOnly: keep}
+      rbd: {pool: keep, image: keep, monitors: keep, readOnly: keep}
+  - &job
+    parallelism: keep
+    completions: keep
+    completionMode: keep
+    suspend: keep
+    selector: keep
+    manualSelector: keep
+  - &ready {readyReplicas: keep}
+  - &replicated
+    spec: {replicas: keep, selector: keep}
+    status: *ready
+
+# Added wherever a kind keeps its pod template.
+podTemplate:
+  metadata:
+    labels: keep
+    annotations:
+      schedlint/ignore: keep
+  spec: *podSpec
+
+customResource:
+  status: *ready
+
+kinds:
+  Node:
+    metadata:
+      annotations:
+        cluster-autoscaler.kubernetes.io/*: presence
+    spec:
+      unschedulable: keep
+      taints: {key: keep, value: keep, effect: keep}
+    status:
+      allocatable: keep
+      capacity: keep
+      images: {names: keep, sizeBytes: keep}
+  Namespace:
+    metadata:
+      annotations:
+        scheduler.alpha.kubernetes.io/node-selector: keep
+  Pod:
+    metadata:
+      annotations:
+        kubernetes.io/config.mirror: presence
+    spec: *podSpec
+    status:
+      phase: keep
+      startTime: keep
+      nominatedNodeName: keep
+      initContainerStatuses: *containerStatus
+      containerStatuses: *containerStatus
+  Deployment:
+    spec: {replicas: keep, selector: keep, strategy: keep}
+    status: *ready
+  ReplicaSet: *replicated
+  ReplicationController: *replicated
+  StatefulSet:
+    spec:
+      replicas: keep
+      selector: keep
+      updateStrategy: keep
+      podManagementPolicy: keep
+      ordinals: keep
+      volumeClaimTemplates: *claim
+    status: *ready
+  DaemonSet:
+    spec: {selector: keep, updateStrategy: keep}
+    status: {numberReady: keep}
+  Job:
+    spec: *job
+    status:
+      active: keep
+      succeeded: keep
+      completionTime: keep
+      conditions: {type: keep, status: keep}
+  CronJob:
+    spec:
+      schedule: keep
+      suspend: keep
+      jobTemplate: {spec: *job}
+  PersistentVolumeClaim:
+    <<: *claim
+    status: {phase: keep}
+  PersistentVolume:
+    metadata:
+      annotations:
+        volume.beta.kubernetes.io/storage-class: keep
+    spec:
+      accessModes: keep
+      capacity: keep
+      storageClassName: keep
+      volumeAttributesClassName: keep
+      volumeMode: keep
+      claimRef: {namespace: keep, name: keep}
+      nodeAffinity: keep
+      # These may hold a server's address or an account's id.
+      csi: {driver: keep, volumeHandle: identity}
+      azureDisk: {diskURI: identity}
+      awsElasticBlockStore: {volumeID: keep}
+      gcePersistentDisk: {pdName: keep}
+      cinder: {volumeID: keep}
+    status: {phase: keep}
+  StorageClass:
+    metadata:
+      creationTimestamp: keep
+      annotations:
+        storageclass.kubernetes.io/is-default-class: keep
+        storageclass.beta.kubernetes.io/is-default-class: keep
+    provisioner: keep
+    volumeBindingMode: keep
+    allowedTopologies: keep
+  CSINode:
+    spec:
+      drivers: {name: keep, allocatable: keep}
+  CSIDriver:
+    spec: {storageCapacity: keep}
+  CSIStorageCapacity: {storageClassName: keep, nodeTopology: keep, capacity: keep, maximumVolumeSize: keep}
+  VolumeAttachment:
+    spec: {attacher: keep, nodeName: keep, source: {persistentVolumeName: keep}}
+  PriorityClass: {value: keep, globalDefault: keep, preemptionPolicy: keep}
+  RuntimeClass: {handler: keep, overhead: keep, scheduling: keep}
+  LimitRange:
+    spec: {limits: keep}
+  ResourceQuota:
+    spec: {hard: keep, scopes: keep, scopeSelector: keep}
+    status: {used: keep}
+  PodDisruptionBudget:
+    spec: {selector: keep, minAvailable: keep, maxUnavailable: keep}
+    status: {disruptionsAllowed: keep, disruptedPods: keep}
+  HorizontalPodAutoscaler:
+    spec: {scaleTargetRef: keep, maxReplicas: keep}
+  Service:
+    spec: {selector: keep}
+  NodePool:
+    spec:
+      weight: keep
+      replicas: keep
+      template:
+        metadata: {labels: keep}
+        spec: {requirements: keep, taints: keep}

@@ -1,0 +1,128 @@
+//! Drops the findings that comments, annotations and the configuration ask to ignore, and sets configured severities.
+
+mod comments;
+mod pattern;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::model::{Meta, Spanned};
+use crate::rules::{Analysis, Finding, Severity, unused_suppression};
+use crate::source::Span;
+
+pub use pattern::ObjectPattern;
+
+/// What the configuration says about findings.
+#[derive(Debug, Default)]
+pub struct Policy {
+    /// `None` turns the rule off.
+    pub severities: FxHashMap<&'static str, Option<Severity>>,
+    pub ignores: Vec<Ignore>,
+}
+
+#[derive(Debug)]
+pub struct Ignore {
+    pub rules: Vec<Spanned<&'static str>>,
+    pub object: ObjectPattern,
+}
+
+/// One object that findings can be about.
+struct Target<'a> {
+    meta: &'a Meta,
+    subject_index: Option<usize>,
+}
+
+/// One request to ignore one rule on one object.
+struct Suppression {
+    /// As written, so perhaps no rule at all.
+    rule: Spanned<String>,
+    /// The part of the object that it is limited to.
+    within: Option<Span>,
+}
+
+impl Suppression {
+    fn covers(&self, finding: &Finding) -> bool {
+        let is_marked = |part: Span| {
+            let mut marks = finding.marks.iter().map(|mark| mark.span);
+            marks.any(|mark| mark.file == part.file && mark.start < part.end() && part.start <= mark.end())
+        };
+        self.rule.item == finding.rule.id && self.within.is_none_or(is_marked)
+    }
+}
+
+/// Takes the suppressed findings out and returns them. Adds a finding for each suppression that does nothing.
+pub fn apply(policy: &Policy, analysis: &Analysis<'_>, findings: &mut Vec<Finding>) -> Vec<Finding> {
+    let targets = targets(analysis);
+    let by_object = suppressions(policy, analysis, &targets);
+    let covering = |finding: &Finding| {
+        let own = by_object.get(&finding.object).into_iter().flatten();
+        own.filter(|suppression| suppression.covers(finding)).map(|suppression| suppression.rule.span).collect_vec()
+    };
+
+    // One line of the configuration may stand for many objects. It is reported once, and only if idle on all of them.
+    let mut settled: rustc_hash::FxHashSet<Span> = findings.iter().flat_map(covering).collect();
+    for target in &targets {
+        for Suppression { rule, .. } in by_object.get(&target.meta.span).into_iter().flatten() {
+            if !settled.contains(&rule.span)
+                && let Some(finding) = unused_suppression::judge(analysis, target.meta, target.subject_index, rule)
+            {
+                settled.insert(rule.span);
+                findings.push(finding);
+            }
+        }
+    }
+
+    findings.retain_mut(|finding| {
+        let severity = policy.severities.get(finding.rule.id).copied().unwrap_or(Some(finding.severity));
+        severity.inspect(|&severity| finding.severity = severity).is_some()
+    });
+    findings.extract_if(.., |finding| !covering(finding).is_empty()).collect()
+}
+
+/// In input order.
+fn targets<'a>(analysis: &Analysis<'a>) -> Vec<Target<'a>> {
+    let subjects = analysis.simulation.subjects.iter().enumerate().filter(|(_, subject)| subject.is_reported());
+    let subjects = subjects.map(|(index, subject)| Target { meta: subject.meta(), subject_index: Some(index) });
+    let defective = analysis.project.defects.iter().map(|(meta, _)| Target { meta, subject_index: None });
+    subjects
+        .chain(defective)
+        .sorted_by_key(|target| target.meta.span)
+        .dedup_by(|a, b| a.meta.span == b.meta.span)
+        .collect()
+}
+
+fn suppressions(policy: &Policy, analysis: &Analysis<'_>, targets: &[Target<'_>]) -> FxHashMap<Span, Vec<Suppression>> {
+    let mut by_object = comments::find(&analysis.project.sources, targets).into_iter().into_group_map();
+    for &Target { meta, subject_index } in targets {
+        // A workload that is known only through its pods has a pod's metadata, but its own id.
+        let id = subject_index.map_or(meta.id, |index| analysis.simulation.subjects[index].id);
+        let annotated = meta.ignores.iter().flat_map(|list| annotated_rules(list, list.span, analysis));
+        let configured = policy.ignores.iter().filter(|ignore| ignore.object.matches(id));
+        let configured =
+            configured.flat_map(|ignore| &ignore.rules).map(|rule| Spanned::new(rule.item.to_owned(), rule.span));
+        for rule in annotated.chain(configured) {
+            by_object.entry(meta.span).or_default().push(Suppression { rule, within: None });
+        }
+    }
+    by_object.into_iter().collect()
+}
+
+fn annotated_rules(list: &str, span: Span, analysis: &Analysis<'_>) -> Vec<Spanned<String>> {
+    let written = analysis.project.sources.text(span);
+    let places = rule_names(&written, span);
+    let place_of = |name: &str| places.iter().find(|place| place.item == name).map_or(span, |place| place.span);
+    rule_names(list, span).into_iter().map(|name| Spanned { span: place_of(&name), ..name }).collect()
+}
+
+/// The names in `a, b`, which is the text at `span`. An empty list gives one empty name, so that it gets reported.
+fn rule_names(list: &str, span: Span) -> Vec<Spanned<String>> {
+    let is_separator = |character: char| character.is_whitespace() || ",[]\"'".contains(character);
+    let mut start = span.start;
+    let names = list.split_inclusive(is_separator).filter_map(|piece| {
+        let name = piece.trim_end_matches(is_separator);
+        let place = Span::new(span.file, start, start + name.len() as u64);
+        start += piece.len() as u64;
+        (!name.is_empty()).then(|| Spanned::new(name.to_owned(), place))
+    });
+    names.pad_using(1, |_| Spanned::new(String::new(), span)).collect()
+}
