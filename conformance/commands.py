@@ -82,6 +82,9 @@ def record_case(asked: Recorder, case: Path, mode: Mode | None = None) -> None:
 
 def write_reproduction(asked: Recorder, binary: Path, case: Path, goal: Comparison, out: Path, seconds: float) -> None:
     shrinker = Shrinker(asked, binary, cases.read_objects(case), cases.read_answer(case), goal)
+    if not shrinker.recurs():
+        print("  asked again, Kubernetes does not repeat that answer", flush=True)
+        return
     shrinker.shrink(seconds)
     target = out / "disagreements" / f"{case.stem}-{goal.subject.rpartition('/')[2]}.yaml"
     cases.write_objects(target, shrinker.objects)

@@ -1,6 +1,7 @@
 """Cuts a case down to what a disagreement needs, asking the control plane again after each cut."""
 
 import copy
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -83,8 +84,12 @@ class Shrinker:
 
     def __init__(self, recorder: Recorder, binary: Path, objects: list[Json], answer: Json, goal: Comparison) -> None:
         self._recorder, self._binary, self._goal = recorder, binary, goal
-        self._deadline = 0.0
+        self._deadline = math.inf
         self.objects, self.answer = objects, answer
+
+    def recurs(self) -> bool:
+        """Whether the control plane, asked again, still disagrees."""
+        return self._attempt(self.objects)
 
     def shrink(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
