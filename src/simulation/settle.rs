@@ -7,6 +7,11 @@ use itertools::Itertools;
 use super::progress::Progress;
 use super::subject::{Origin, Subject};
 use super::world::{Ties, World};
+use crate::model::{Controller, Polarity};
+use crate::scheduler::plugins::inter_pod_affinity::own_term_selects;
+
+/// Each step prepares the scheduler afresh, so a huge StatefulSet places its remaining pods at once.
+const MOST_GRADUAL_STEPS: usize = 100;
 
 /// One way in which things might happen to be applied.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +50,10 @@ fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue
     let mut is_first_pass = true;
     let mut pass = |world: &mut World, progress: &mut [Progress], is_lenient: bool| {
         let mut changed = false;
-        for &index in queue {
+        for (position, &index) in queue.iter().enumerate() {
+            if is_first_pass {
+                changed |= start_gradually(world, subjects, progress, index, &queue[..position]);
+            }
             let (subject, own) = (&subjects[index], &mut progress[index]);
             let is_worth_trying =
                 !is_lenient || !own.old.is_empty() || subject.sample.may_gain_from_doubt(&world.cluster.inventory);
@@ -67,6 +75,46 @@ fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue
         }
         stuck.into_iter().for_each(|&index| progress[index].abandon_old(world));
     }
+}
+
+/// An ordered StatefulSet waits for each pod to be ready, so pods whose affinity it meets get in ahead of its next.
+fn start_gradually(
+    world: &mut World,
+    subjects: &[Subject],
+    progress: &mut [Progress],
+    index: usize,
+    earlier: &[usize],
+) -> bool {
+    let (target, wanted) = (&subjects[index], progress[index].wanted);
+    let is_ordered = matches!(target.controller(), Some(Controller::StatefulSet { is_ordered: true, .. }));
+    if !is_ordered || !progress[index].old.is_empty() {
+        return false;
+    }
+    let follows = |&other: &usize| {
+        let pod = &subjects[other].sample;
+        let mut attracting = pod.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Attract));
+        !progress[other].waiting.is_empty()
+            && attracting.any(|term| own_term_selects(term, pod, &target.sample, &world.cluster.inventory))
+    };
+    let mut followers = earlier.iter().copied().filter(follows).collect_vec();
+    let mut changed = false;
+    for replicas in (progress[index].placed() + 1..wanted).take(MOST_GRADUAL_STEPS) {
+        followers.retain(|&follower| !progress[follower].is_done());
+        if followers.is_empty() {
+            break;
+        }
+        progress[index].wanted = replicas;
+        let grew = progress[index].advance(target, world, false);
+        progress[index].wanted = wanted;
+        if !grew {
+            break;
+        }
+        changed = true;
+        for &follower in &followers {
+            progress[follower].advance(&subjects[follower], world, false);
+        }
+    }
+    changed
 }
 
 /// A manifest's controller replaces the pods that preemption took. A dump's pods count as the dump shows them.
