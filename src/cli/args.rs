@@ -173,6 +173,9 @@ pub struct Options {
     /// Read no configuration
     #[arg(long, global = true, conflicts_with = "config")]
     pub no_config: bool,
+    /// With no INPUT, leave standard input alone: check the configured paths, else `.`
+    #[arg(long, global = true)]
+    pub no_stdin: bool,
     /// When to use colour; NO_COLOR is honoured
     #[arg(long, global = true, value_enum, value_name = "WHEN", default_value_t = Color::Auto)]
     pub color: Color,

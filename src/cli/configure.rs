@@ -45,6 +45,7 @@ pub fn request(options: &Options, config: &Config, inputs: Vec<String>) -> Reque
         own_files.into_iter().flatten().map(exactly).chain(config::FILE_NAMES.map(|name| format!("**/{name}")));
     Request {
         inputs,
+        ignores_stdin: options.no_stdin,
         cluster,
         configured_paths: config.paths.clone(),
         excludes: own_files.flat_map(|pattern| Pattern::new(&pattern)).chain(config.excludes.clone()).collect(),

@@ -42,11 +42,7 @@ pub fn run(session: &Session<'_>, args: &WhatIfArgs) -> Result<Status, Error> {
         print(&json::to_text(&json::what_if(&results, &simulation, reports_all, &project.sources)))?;
     } else {
         let mut page = session.options.page();
-        for (name, impacts) in
-            results.iter().sorted_by_key(|(_, impacts)| !impacts.iter().any(|impact| impact.is_loss()))
-        {
-            human::what_if(&mut page, name, impacts, subjects, &project.sources, session.options.verbose);
-        }
+        human::what_if(&mut page, &results, subjects, &project.sources, session.options.verbose);
         print(&page.into_text())?;
     }
     let status =

@@ -189,6 +189,11 @@ impl Wording<'_> {
                 let [first, second] = [index.min(other), index.max(other)].map(|each| self.pod.claims[each].name);
                 format!("no node, present or future, can mount both {first} and {second}: recreate one {RECREATE_LATE}")
             }
+            None if self.class(index).is_some_and(|class| class.waits_for_pod) => {
+                format!(
+                    "a volume cannot move: it takes a node with room in {home}, or a new claim restored from a snapshot"
+                )
+            }
             None => format!("a volume cannot move: make room in {home}, or recreate the claim {RECREATE_LATE}"),
         }
     }

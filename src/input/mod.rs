@@ -41,6 +41,8 @@ pub use skip::{SkipReason, Skipped};
 pub struct Request {
     /// When empty: standard input if it is a pipe or a file, else the configured paths, else the current folder.
     pub inputs: Vec<String>,
+    /// Standard input is read only if it is named, as `-`.
+    pub ignores_stdin: bool,
     pub cluster: Vec<String>,
     pub configured_paths: Vec<String>,
     /// Matched against the absolute path of each input, and of each folder above it.
@@ -87,7 +89,10 @@ pub fn load<T: Send>(
         return read(&request.inputs);
     }
     let has_configured_paths = !request.configured_paths.is_empty();
-    if discover::stdin_is_redirected() && !request.cluster.iter().any(|path| path == discover::STDIN) {
+    if !request.ignores_stdin
+        && discover::stdin_is_redirected()
+        && !request.cluster.iter().any(|path| path == discover::STDIN)
+    {
         match read(&[discover::STDIN.to_owned()]) {
             // CI runners often attach an empty pipe.
             Err(InputError::EmptyPipe) if has_configured_paths => {}

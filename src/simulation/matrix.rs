@@ -15,7 +15,7 @@ pub struct Matrix {
     pub rows: Vec<MatrixRow>,
 }
 
-/// Nodes of one pool that every subject's selectors and tolerations treat alike.
+/// Nodes of one pool, with the same taints, that every subject's selectors treat alike.
 pub struct Column {
     pub title: String,
     pub names: Vec<Name>,
@@ -53,7 +53,10 @@ impl Stage {
         let candidates =
             self.world.trials(&shown, |world, &index| judge(world, &subjects[index]).candidates().to_vec());
         let cluster = &self.world.cluster;
-        let pools = cluster.node_ids().into_group_map_by(|&node| cluster.node(node).pool_name);
+        let pools = cluster.node_ids().into_group_map_by(|&id| {
+            let node = cluster.node(id);
+            (node.pool_name, node.taints.iter().map(|taint| taint.item).collect_vec())
+        });
         let mut groups: Vec<Vec<NodeId>> = pools.into_values().collect();
         for allowed in candidates.iter().unique() {
             let halves =

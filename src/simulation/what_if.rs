@@ -122,6 +122,8 @@ struct Touched {
     evicted: Vec<Replica>,
     staying: Vec<Replica>,
     delay_seconds: Option<i64>,
+    /// Taints that it tolerates only for a while. A pod that went back there would be evicted again.
+    outlasting: Vec<Taint>,
 }
 
 impl Simulation {
@@ -194,7 +196,10 @@ impl Play<'_> {
                 let eviction = change.eviction(&world.cluster.resident(id).pod);
                 if let Some(&(index, replica)) = self.owners.get(&id) {
                     let own = touched.entry(index).or_default();
-                    own.delay_seconds = own.delay_seconds.max(eviction.flatten());
+                    if let (Some(Some(seconds)), NodeChange::AddTaint(taint)) = (eviction, change) {
+                        own.delay_seconds = own.delay_seconds.max(Some(seconds));
+                        own.outlasting.push(*taint);
+                    }
                     if eviction.is_some() { &mut own.evicted } else { &mut own.staying }.push(replica);
                 }
                 eviction.into_iter().for_each(|_| world.cluster.evict(id));
@@ -262,7 +267,9 @@ impl<'a> Return<'a> {
         }
         Return {
             subject,
-            homeless: recreated.map(|replica| replacement(subject, replica, world)).collect(),
+            homeless: recreated
+                .map(|replica| avoiding(&touched.outlasting, replacement(subject, replica, world)))
+                .collect(),
             impact: Impact {
                 subject: index,
                 wanted,
@@ -323,6 +330,14 @@ fn replacement(subject: &Subject, replica: &Replica, world: &World) -> Arc<Pod> 
         Some(blueprint) => blueprint.pod(replica.index),
         None => Arc::new(world.cluster.resident(replica.resident).pod.unbound()),
     }
+}
+
+fn avoiding(taints: &[Taint], mut pod: Arc<Pod>) -> Arc<Pod> {
+    if !taints.is_empty() {
+        let spec = Arc::make_mut(&mut Arc::make_mut(&mut pod).spec);
+        spec.tolerations.retain(|own| !taints.iter().any(|taint| own.tolerates(taint)));
+    }
+    pod
 }
 
 fn stranded(world: &mut World, subject: &Subject, staying: &[Replica]) -> Option<Obstacle> {

@@ -80,10 +80,6 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
-    pub fn add_text(&mut self, name: &str, text: String) -> FileId {
-        self.add(Source::from_text(name, text))
-    }
-
     pub fn set_config(&mut self, name: &str, text: String) {
         self.config = Some(Source::from_text(name, text));
     }

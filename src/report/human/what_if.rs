@@ -16,14 +16,34 @@ use crate::source::Sources;
 const MOST_ROWS: usize = 20;
 const MOST_EXPLANATIONS: usize = 5;
 
+/// Every scenario's table comes first, the worst leading, and the reasons after them, once for each workload.
 pub fn what_if(
     page: &mut Page,
-    name: &str,
-    impacts: &[&Impact],
+    scenarios: &[(&str, Vec<&Impact>)],
     subjects: &[Subject],
     sources: &Sources,
     is_verbose: bool,
 ) {
+    let ordered =
+        scenarios.iter().sorted_by_key(|(_, impacts)| !impacts.iter().any(|impact| impact.is_loss())).collect_vec();
+    for (name, impacts) in &ordered {
+        table(page, name, impacts, subjects, if is_verbose { usize::MAX } else { MOST_ROWS });
+    }
+    let impacts = ordered.iter().flat_map(|(name, impacts)| impacts.iter().map(move |impact| (name, impact)));
+    let troubled = impacts
+        .filter_map(|(name, impact)| Some((name, impact, impact.obstacle.as_ref().or(impact.stranded.as_ref())?)));
+    let troubled = troubled.sorted_by_key(|(_, impact, _)| impact.obstacle.is_none()).collect_vec();
+    let firsts = troubled.iter().unique_by(|(name, impact, _)| (impact.subject, is_verbose.then_some(name)));
+    let shown = firsts.take(if is_verbose { usize::MAX } else { MOST_EXPLANATIONS }).collect_vec();
+    for (name, impact, obstacle) in &shown {
+        explain(page, name, impact, obstacle, &subjects[impact.subject], sources);
+    }
+    if troubled.len() > shown.len() {
+        page.line(&[(DIM, &format!("--verbose explains {} more", troubled.len() - shown.len()))]);
+    }
+}
+
+fn table(page: &mut Page, name: &str, impacts: &[&Impact], subjects: &[Subject], most_rows: usize) {
     let losses = impacts.iter().filter(|impact| impact.is_loss()).count();
     let displaced = count(impacts.iter().map(|impact| impact.displaced).sum(), "pod");
     let (style, result) = match losses {
@@ -35,12 +55,11 @@ pub fn what_if(
         ),
     };
     page.line(&[(BOLD, &format!("{name}: ")), (style, &result)]);
-    let limit = |most: usize| if is_verbose { usize::MAX } else { most };
     let ordered = impacts
         .iter()
         .sorted_by_key(|each| (!each.is_loss(), each.stranded.is_none(), each.let_in == 0, each.doubts.is_empty()))
         .collect_vec();
-    let rows = ordered.iter().take(limit(MOST_ROWS)).map(|impact| {
+    let rows = ordered.iter().take(most_rows).map(|impact| {
         let subject = &subjects[impact.subject];
         let counts =
             [impact.displaced.to_string(), format!("{} of {}", impact.placed, impact.wanted)].map(|cell| (PLAIN, cell));
@@ -50,8 +69,8 @@ pub fn what_if(
     if !impacts.is_empty() {
         page.grid(&["WORKLOAD", "DISPLACED", "THEN RUNNING", ""].map(String::from), &rows.collect_vec());
     }
-    if ordered.len() > limit(MOST_ROWS) {
-        page.line(&[(DIM, &format!("  and {} more, which --verbose lists", ordered.len() - MOST_ROWS))]);
+    if ordered.len() > most_rows {
+        page.line(&[(DIM, &format!("  and {} more, which --verbose lists", ordered.len() - most_rows))]);
     }
     impacts
         .iter()
@@ -60,11 +79,6 @@ pub fn what_if(
         .unique()
         .for_each(|why| page.labelled(DIM, "unknown", &why));
     page.blank();
-    let troubled =
-        ordered.iter().filter_map(|impact| Some((impact, impact.obstacle.as_ref().or(impact.stranded.as_ref())?)));
-    for (impact, obstacle) in troubled.take(limit(MOST_EXPLANATIONS)) {
-        explain(page, impact, obstacle, &subjects[impact.subject], sources);
-    }
 }
 
 fn fate(impact: &Impact, subject: &Subject) -> String {
@@ -86,15 +100,25 @@ fn fate(impact: &Impact, subject: &Subject) -> String {
     parts.into_iter().flatten().join("; ")
 }
 
-fn explain(page: &mut Page, impact: &Impact, obstacle: &Obstacle, subject: &Subject, sources: &Sources) {
+fn explain(
+    page: &mut Page,
+    scenario: &str,
+    impact: &Impact,
+    obstacle: &Obstacle,
+    subject: &Subject,
+    sources: &Sources,
+) {
     let Some(refusal) = obstacle.refusal() else { return };
     let (severity, what) = if impact.obstacle.is_some() {
         (Severity::Error, "cannot come back")
     } else {
         (Severity::Warning, "could not return if restarted")
     };
-    let message =
-        format!(": {} {what}: its pod fits none of {}", subject.id.phrase(), count(refusal.node_count, "node"));
+    let message = format!(
+        ": {} {what} after \"{scenario}\": its pod fits none of {}",
+        subject.id.phrase(),
+        count(refusal.node_count, "node")
+    );
     page.line(&[(severity_style(severity), &severity.to_string()), (BOLD, &message)]);
     excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, severity_style(severity));
     node_table(page, refusal, sources);

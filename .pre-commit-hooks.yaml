@@ -1,0 +1,15 @@
+- id: schedlint
+  name: schedlint
+  description: Says why a Kubernetes pod would be Pending, before it is applied.
+  language: rust
+  entry: schedlint check --no-stdin
+  # Placement depends on files that did not change, and on files that were deleted.
+  pass_filenames: false
+  always_run: true
+- id: schedlint-system
+  name: schedlint
+  description: The same check, with the schedlint that is already on the PATH.
+  language: system
+  entry: schedlint check --no-stdin
+  pass_filenames: false
+  always_run: true

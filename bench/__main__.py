@@ -1,0 +1,125 @@
+"""Times whole schedlint runs beside kubectl and cat, and exits 1 if a target is missed."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from .inputs import ZONE, write_deployments, write_dump
+
+SMALL, LARGE, DEPLOYMENTS = 500, 5000, 1000
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass
+class Measure:
+    seconds: float
+    mebibytes: float
+
+
+def run_once(command: list[str], piped: Path | None) -> Measure:
+    start = time.perf_counter()
+    feeder = subprocess.Popen(["cat", piped], stdout=subprocess.PIPE) if piped else None
+    child = subprocess.Popen(command, stdin=feeder.stdout if feeder else subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    if feeder:
+        feeder.communicate()
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        raise SystemExit(f"failed: {' '.join(command)}")
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return Measure(seconds, usage.ru_maxrss * bytes_per_unit / 2**20)
+
+
+def measure(command: list[str], runs: int, piped: Path | None = None) -> Measure:
+    """The median time, and the highest peak of resident memory."""
+    results = [run_once(command, piped) for _ in range(runs)]
+    return Measure(statistics.median(r.seconds for r in results), max(r.mebibytes for r in results))
+
+
+class Table:
+    def __init__(self) -> None:
+        self.missed = 0
+        print("| Work | Seconds | Peak MiB | Compared | Target | Met |\n|---|---|---|---|---|---|")
+
+    def row(self, work: str, result: Measure, compared: str = "", target: str = "", met: bool | None = None) -> None:
+        self.missed += met is False
+        verdict = {None: "", True: "yes", False: "NO"}[met]
+        cells = [work, f"{result.seconds:.3f}", f"{result.mebibytes:.0f}", compared, target, verdict]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def dump(folder: Path, nodes: int, form: str) -> Path:
+    path = folder / f"dump-{nodes}.{form}"
+    if not path.exists():
+        write_dump(path, nodes, form == "json")
+    return path
+
+
+def time_dumps(args: argparse.Namespace, folder: Path, form: str, table: Table) -> Measure:
+    small = dump(folder, SMALL, form)
+    name = f"{SMALL} nodes, {form.upper()} ({small.stat().st_size / 1e6:.0f} MB)"
+    kubectl = measure([args.kubectl, "label", "--local", "-f", str(small), "x=y", "-o", "name"], 1)
+    table.row(f"kubectl reading {name}", kubectl)
+    from_file, from_pipe = measure([args.binary, str(small)], args.runs), measure([args.binary], args.runs, small)
+    for source, result in (("file", from_file), ("pipe", from_pipe)):
+        times = kubectl.seconds / result.seconds
+        met = times >= 30 and result.mebibytes <= 150
+        table.row(f"{name}, {source}", result, f"{times:.0f} times faster", "30 times, 150 MiB", met)
+    large = measure([args.binary, str(dump(folder, LARGE, form))], min(args.runs, 3))
+    times = large.seconds / from_file.seconds
+    met = times <= 13 and large.mebibytes <= 800
+    table.row(f"{LARGE:,} nodes, {form.upper()}", large, f"{times:.1f} times {SMALL} nodes", "13 times, 800 MiB", met)
+    return from_file
+
+
+def time_simulations(args: argparse.Namespace, folder: Path, alone: Measure, table: Table) -> None:
+    small, manifests = str(dump(folder, SMALL, "yaml")), folder / "deployments.yaml"
+    write_deployments(manifests, DEPLOYMENTS)
+    for work, arguments, limit in (
+        (f"{DEPLOYMENTS:,} Deployments placed and rolled", [str(manifests), "--cluster", small], 3),
+        ("`what-if --lose-each` zone", ["what-if", small, "--lose-each", ZONE], 5),
+    ):
+        result = measure([args.binary, *arguments], args.runs)
+        times = result.seconds / alone.seconds
+        table.row(work, result, f"{times:.1f} times the dump", f"{limit} times", times <= limit)
+
+
+def time_hook(args: argparse.Namespace, table: Table) -> None:
+    files = sorted(str(path) for path in args.manifests.rglob("*") if path.suffix in (".yaml", ".yml", ".json"))
+    cat, result = measure(["cat", *files], args.runs), measure([args.binary, str(args.manifests)], args.runs)
+    met = result.seconds <= max(5 * cat.seconds, 0.1)
+    table.row(f"A folder of {len(files)} files", result, f"`cat` takes {cat.seconds:.3f}", "5 times, or 0.1 s", met)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    parser.add_argument("--binary", default=str(ROOT / "target/release/schedlint"))
+    parser.add_argument("--kubectl", default="kubectl")
+    parser.add_argument("--manifests", type=Path, default=ROOT / "examples/shop/manifests", help="a folder to lint")
+    parser.add_argument("--keep", type=Path, help="keep the 3 GB of generated input in this folder, and reuse it")
+    parser.add_argument("--runs", type=int, default=9)
+    args = parser.parse_args()
+    for program, hint in ((args.binary, "run cargo build --release"), (args.kubectl, "give --kubectl PATH")):
+        if not shutil.which(program):
+            parser.error(f"{program} not found: {hint}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, table = args.keep or Path(scratch), Table()
+        folder.mkdir(parents=True, exist_ok=True)
+        alone = time_dumps(args, folder, "yaml", table)
+        time_simulations(args, folder, alone, table)
+        time_dumps(args, folder, "json", table)
+        time_hook(args, table)
+    return 1 if table.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

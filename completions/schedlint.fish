@@ -1,0 +1,292 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_schedlint_global_optspecs
+    string join \n cluster= complete n/namespace= format= min-severity= fail-on= baseline= write-baseline= config= no-config no-stdin color= v/verbose h/help V/version
+end
+
+function __fish_schedlint_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_schedlint_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_schedlint_using_subcommand
+    set -l cmd (__fish_schedlint_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c schedlint -n "__fish_schedlint_needs_command" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_needs_command" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_needs_command" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_needs_command" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_needs_command" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_needs_command" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_needs_command" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_needs_command" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_needs_command" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_needs_command" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_needs_command" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_needs_command" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_needs_command" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_needs_command" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_needs_command" -s V -l version -d 'Print version'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "check" -d 'Lint, place every workload, and explain each one that does not fit (the default)'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "explain" -d 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "matrix" -d 'Show which workloads fit on which groups of nodes'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "what-if" -d 'Show who is displaced by a change to the nodes, and who then cannot come back'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "fix" -d 'Apply checked fixes, or print them as a patch'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "snapshot" -d 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "rules" -d 'List the rules, or explain one'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "completions" -d 'Print completions for a shell, or the man page'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l for -d 'The subject: `web`, `shop/web` or `deploy/web`. Without it, every workload and unbound Pod' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l alone -d 'Judge each subject against the pods already bound, ignoring the other subjects'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l lose -d 'Remove these nodes' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l cordon -d 'Cordon these nodes' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l uncordon -d 'Uncordon these nodes' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l taint -d 'Add the taint key=value:Effect, or remove it with a trailing `-`' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l label -d 'Set the label key=value, or remove it with `key-`' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l lose-each -d 'Make one scenario for each value of this label, in which its nodes are lost' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l diff -d 'Print a patch for `git apply` instead of editing the files'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l unsafe -d 'Also apply the best fix that changes where or how pods run'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l nodes-only -d 'Keep only nodes, classes and DaemonSets, which change rarely'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l markdown -d 'Print the documentation of every rule as Markdown'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l man -d 'Print the man page instead'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "check" -d 'Lint, place every workload, and explain each one that does not fit (the default)'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "explain" -d 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "matrix" -d 'Show which workloads fit on which groups of nodes'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "what-if" -d 'Show who is displaced by a change to the nodes, and who then cannot come back'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "fix" -d 'Apply checked fixes, or print them as a patch'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "snapshot" -d 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "rules" -d 'List the rules, or explain one'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "completions" -d 'Print completions for a shell, or the man page'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

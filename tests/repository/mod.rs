@@ -1,0 +1,97 @@
+//! A scratch repository in which to run the real binary.
+#![allow(dead_code, reason = "each test file uses its own part of this")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+pub struct Repository(tempfile::TempDir);
+
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn shop(name: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shop").join(name)).unwrap()
+}
+
+/// A Deployment whose pod spec starts on line 10, with the given lines.
+pub fn deployment(name: &str, replicas: usize, pod_spec: &str) -> String {
+    let containers = if pod_spec.contains("containers:") { "" } else { "containers: [{name: app, image: app}]" };
+    let spec: String = pod_spec.lines().chain([containers]).map(|line| format!("      {line}\n")).collect();
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: {name}}}\nspec:\n  replicas: {replicas}\n  \
+         selector: {{matchLabels: {{app: {name}}}}}\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    \
+         spec:\n{spec}"
+    )
+}
+
+impl Repository {
+    pub fn with(files: &[(&str, &str)]) -> Repository {
+        let repository = Repository(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| repository.write(name, text));
+        repository
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Standard input is an empty pipe, as under pre-commit. The arguments are split at spaces.
+    pub fn command(&self, folder: &str, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_schedlint"));
+        command.current_dir(self.path(folder)).env_remove("GITHUB_WORKSPACE").args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        self.run_in("", arguments)
+    }
+
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Run {
+        Run::of(&mut self.command(folder, arguments))
+    }
+
+    pub fn pipe(&self, input: &str, arguments: &str) -> Run {
+        Run::of(self.command("", arguments).write_stdin(input))
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Run {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
+    }
+
+    /// The rule of each diagnostic of `--format json`, sorted.
+    pub fn rules(&self) -> Vec<String> {
+        let document = self.json();
+        let diagnostics = document["diagnostics"].as_array().unwrap().iter();
+        let mut rules: Vec<String> = diagnostics.map(|each| each["rule"].as_str().unwrap().into()).collect();
+        rules.sort();
+        rules
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
