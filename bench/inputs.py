@@ -24,15 +24,45 @@ def conditions(*types: str) -> list[Json]:
 
 
 def node(tainted: bool) -> Json:
-    room = {"cpu": "15890m", "ephemeral-storage": "95491281146", "hugepages-2Mi": "0", "memory": "61623500Ki", "pods": "110"}
-    labels = {HOST: "xnodex_", ZONE: "xzonex_", "kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux",
-              "node.kubernetes.io/instance-type": "m6i.4xlarge", "pool": "batch" if tainted else "general"}
-    images = [{"names": [f"registry.example.com/base/image-{i}@sha256:{'ab12' * 16}", f"registry.example.com/base/image-{i}:1.{i}"],
-               "sizeBytes": 40_000_000 + i} for i in range(25)]
+    room = {
+        "cpu": "15890m",
+        "ephemeral-storage": "95491281146",
+        "hugepages-2Mi": "0",
+        "memory": "61623500Ki",
+        "pods": "110",
+    }
+    labels = {
+        HOST: "xnodex_",
+        ZONE: "xzonex_",
+        "kubernetes.io/arch": "amd64",
+        "kubernetes.io/os": "linux",
+        "node.kubernetes.io/instance-type": "m6i.4xlarge",
+        "pool": "batch" if tainted else "general",
+    }
+    images = [
+        {
+            "names": [
+                f"registry.example.com/base/image-{i}@sha256:{'ab12' * 16}",
+                f"registry.example.com/base/image-{i}:1.{i}",
+            ],
+            "sizeBytes": 40_000_000 + i,
+        }
+        for i in range(25)
+    ]
     taints = {"taints": [{"effect": "NoSchedule", "key": "dedicated", "value": "batch"}]} if tainted else {}
-    return {"apiVersion": "v1", "kind": "Node", "spec": {"providerID": "example:///xzonex_/xnodex_", **taints},
-            "metadata": {"creationTimestamp": WHEN, "labels": labels, "name": "xnodex_", "resourceVersion": "88123", "uid": "xuidx_"},
-            "status": {"allocatable": room, "capacity": dict(room), "conditions": conditions("Ready"), "images": images}}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "spec": {"providerID": "example:///xzonex_/xnodex_", **taints},
+        "metadata": {
+            "creationTimestamp": WHEN,
+            "labels": labels,
+            "name": "xnodex_",
+            "resourceVersion": "88123",
+            "uid": "xuidx_",
+        },
+        "status": {"allocatable": room, "capacity": dict(room), "conditions": conditions("Ready"), "images": images},
+    }
 
 
 def placement(style: int) -> Json:
@@ -40,56 +70,116 @@ def placement(style: int) -> Json:
     spread = {"labelSelector": own, "maxSkew": 2, "topologyKey": ZONE, "whenUnsatisfiable": "DoNotSchedule"}
     apart = {"podAntiAffinity": {REQUIRED: [{"labelSelector": own, "topologyKey": HOST}]}}
     linux = {"nodeSelector": {"kubernetes.io/os": "linux"}}
-    return [{}, {"topologySpreadConstraints": [spread]}, {"affinity": apart}, linux][style]
+    styles: list[Json] = [{}, {"topologySpreadConstraints": [spread]}, {"affinity": apart}, linux]
+    return styles[style]
 
 
 def impossible(style: int) -> Json:
     near = {"labelSelector": {"matchLabels": {"app": "absent"}}, "topologyKey": ZONE}
-    spread = {"labelSelector": {"matchLabels": {"app": "xappx_"}}, "maxSkew": 1, "topologyKey": "rack",
-              "whenUnsatisfiable": "DoNotSchedule"}
-    return [{"nodeSelector": {"pool": "batch"}}, {"nodeSelector": {ZONE: "zone-9", "pool": "general"}},
-            {"affinity": {"podAffinity": {REQUIRED: [near]}}}, {"topologySpreadConstraints": [spread]}][style]
+    spread = {
+        "labelSelector": {"matchLabels": {"app": "xappx_"}},
+        "maxSkew": 1,
+        "topologyKey": "rack",
+        "whenUnsatisfiable": "DoNotSchedule",
+    }
+    styles: list[Json] = [
+        {"nodeSelector": {"pool": "batch"}},
+        {"nodeSelector": {ZONE: "zone-9", "pool": "general"}},
+        {"affinity": {"podAffinity": {REQUIRED: [near]}}},
+        {"topologySpreadConstraints": [spread]},
+    ]
+    return styles[style]
 
 
 def pod(style: int, running: bool) -> Json:
-    probe = {"failureThreshold": 3, "httpGet": {"path": "/healthz", "port": 8080, "scheme": "HTTP"}, "periodSeconds": 10}
-    containers = [{
-        "name": name, "image": f"registry.example.com/xappx_/{name}:2.4.1", "imagePullPolicy": "IfNotPresent",
-        "args": ["--listen=:8080", "--greeting=grüß dich"], "ports": [{"containerPort": 8080 + i, "protocol": "TCP"}],
-        "env": [{"name": f"SETTING_{k}", "value": f"https://service-{k}.xspacex_.svc:8443/v1"} for k in range(6)],
-        "livenessProbe": probe, "readinessProbe": probe, "terminationMessagePath": "/dev/termination-log",
-        "resources": {"limits": {"memory": "1Gi"}, "requests": {"cpu": "150m", "memory": "512Mi"}},
-        "volumeMounts": [{"mountPath": "/etc/config", "name": "config", "readOnly": True}],
-    } for i, name in enumerate(["main", "proxy"])]
-    tolerations = [{"effect": "NoExecute", "key": f"node.kubernetes.io/{k}", "operator": "Exists", "tolerationSeconds": 300}
-                   for k in ("not-ready", "unreachable")]
-    spec = {"containers": containers, "dnsPolicy": "ClusterFirst", "priority": 0, "restartPolicy": "Always",
-            "schedulerName": "default-scheduler", "serviceAccountName": "default", "tolerations": tolerations,
-            "volumes": [{"configMap": {"defaultMode": 420, "name": "xappx_"}, "name": "config"}]}
+    probe = {
+        "failureThreshold": 3,
+        "httpGet": {"path": "/healthz", "port": 8080, "scheme": "HTTP"},
+        "periodSeconds": 10,
+    }
+    containers = [
+        {
+            "name": name,
+            "image": f"registry.example.com/xappx_/{name}:2.4.1",
+            "imagePullPolicy": "IfNotPresent",
+            "args": ["--listen=:8080", "--greeting=grüß dich"],
+            "ports": [{"containerPort": 8080 + i, "protocol": "TCP"}],
+            "env": [{"name": f"SETTING_{k}", "value": f"https://service-{k}.xspacex_.svc:8443/v1"} for k in range(6)],
+            "livenessProbe": probe,
+            "readinessProbe": probe,
+            "terminationMessagePath": "/dev/termination-log",
+            "resources": {"limits": {"memory": "1Gi"}, "requests": {"cpu": "150m", "memory": "512Mi"}},
+            "volumeMounts": [{"mountPath": "/etc/config", "name": "config", "readOnly": True}],
+        }
+        for i, name in enumerate(["main", "proxy"])
+    ]
+    tolerations = [
+        {"effect": "NoExecute", "key": f"node.kubernetes.io/{k}", "operator": "Exists", "tolerationSeconds": 300}
+        for k in ("not-ready", "unreachable")
+    ]
+    spec = {
+        "containers": containers,
+        "dnsPolicy": "ClusterFirst",
+        "priority": 0,
+        "restartPolicy": "Always",
+        "schedulerName": "default-scheduler",
+        "serviceAccountName": "default",
+        "tolerations": tolerations,
+        "volumes": [{"configMap": {"defaultMode": 420, "name": "xappx_"}, "name": "config"}],
+    }
     status: Json = {"phase": "Pending", "qosClass": "Burstable"}
     if running:
         spec |= placement(style) | {"nodeName": "xnodex_"}
         tolerations.append({"key": "dedicated", "operator": "Exists"})
-        status |= {"phase": "Running", "startTime": WHEN, "conditions": conditions("Initialized", "Ready", "PodScheduled"),
-                   "containerStatuses": [{"containerID": f"containerd://{'0f3c' * 16}", "image": c["image"], "name": c["name"],
-                                          "imageID": f"registry.example.com/xappx_@sha256:{'9d2e' * 16}", "ready": True,
-                                          "restartCount": 0, "state": {"running": {"startedAt": WHEN}}} for c in containers]}
+        status |= {
+            "phase": "Running",
+            "startTime": WHEN,
+            "conditions": conditions("Initialized", "Ready", "PodScheduled"),
+            "containerStatuses": [
+                {
+                    "containerID": f"containerd://{'0f3c' * 16}",
+                    "image": c["image"],
+                    "name": c["name"],
+                    "imageID": f"registry.example.com/xappx_@sha256:{'9d2e' * 16}",
+                    "ready": True,
+                    "restartCount": 0,
+                    "state": {"running": {"startedAt": WHEN}},
+                }
+                for c in containers
+            ],
+        }
     else:
         spec |= impossible(style)
-    owner = {"apiVersion": "apps/v1", "controller": True, "kind": "ReplicaSet", "name": "xappx_-7c9f6d5b8", "uid": "rs-xappx_"}
-    meta = {"annotations": {"example.com/config": '{"retries": 3,\n "note": "kind: Pod"}\n'}, "creationTimestamp": WHEN,
-            "labels": {"app": "xappx_", "pod-template-hash": "7c9f6d5b8"}, "name": "xnamex_", "namespace": "xspacex_",
-            "ownerReferences": [owner], "resourceVersion": "99123", "uid": "xuidx_"}
+    owner = {
+        "apiVersion": "apps/v1",
+        "controller": True,
+        "kind": "ReplicaSet",
+        "name": "xappx_-7c9f6d5b8",
+        "uid": "rs-xappx_",
+    }
+    meta = {
+        "annotations": {"example.com/config": '{"retries": 3,\n "note": "kind: Pod"}\n'},
+        "creationTimestamp": WHEN,
+        "labels": {"app": "xappx_", "pod-template-hash": "7c9f6d5b8"},
+        "name": "xnamex_",
+        "namespace": "xspacex_",
+        "ownerReferences": [owner],
+        "resourceVersion": "99123",
+        "uid": "xuidx_",
+    }
     return {"apiVersion": "v1", "kind": "Pod", "metadata": meta, "spec": spec, "status": status}
 
 
 def template(item: Json, as_json: bool) -> list[str]:
     """The item as kubectl prints it inside a List, split into text (even places) and slot names (odd places)."""
     if as_json:
-        text = "\n".join(" " * 8 + line for line in json.dumps(item, indent=4, sort_keys=True, ensure_ascii=False).splitlines())
+        text = "\n".join(
+            " " * 8 + line for line in json.dumps(item, indent=4, sort_keys=True, ensure_ascii=False).splitlines()
+        )
     else:
         yaml.SafeDumper.add_representer(
-            str, lambda d, s: d.represent_scalar("tag:yaml.org,2002:str", s, style="|" if "\n" in s else None))
+            str, lambda d, s: d.represent_scalar("tag:yaml.org,2002:str", s, style="|" if "\n" in s else None)
+        )
         text = yaml.safe_dump([json.loads(json.dumps(item))], allow_unicode=True, width=1000)
     return re.split(r"x(node|zone|uid|app|name|space)x_", text)
 
@@ -106,8 +196,14 @@ def items(count: int, as_json: bool) -> Iterator[str]:
     for p in range(running_pods + count // 10):
         running = p < running_pods
         app = p // REPLICAS if running else p
-        yield fill(pods[app % 4, running], node=f"node-{p % count:05}", app=f"app-{app}", space=f"team-{app % 50}",
-                   name=f"app-{app}-7c9f6d5b8-{p}", uid=f"uid-pod-{p}")
+        yield fill(
+            pods[app % 4, running],
+            node=f"node-{p % count:05}",
+            app=f"app-{app}",
+            space=f"team-{app % 50}",
+            name=f"app-{app}-7c9f6d5b8-{p}",
+            uid=f"uid-pod-{p}",
+        )
 
 
 def write_dump(path: Path, nodes: int, as_json: bool) -> None:

@@ -43,6 +43,9 @@ def add_residents(draft: Draft) -> list[Json]:
     for resident in residents:
         if draft.maybe(0.15):
             resident["status"]["phase"] = draft.pick(["Succeeded", "Failed"])
+            # A finishing pod frees its ports for the whole node, so the answer would depend on the order of loading.
+            for container in resident["spec"]["containers"]:
+                container.pop("ports", None)
         elif draft.maybe(0.1):
             resident["metadata"]["deletionTimestamp"] = FAR_FUTURE
     return residents

@@ -27,7 +27,8 @@ parts:
     ports: {containerPort: keep, hostPort: keep, protocol: keep, hostIP: keep}
   - &containerStatus
     name: keep
-    resources: {requests: keep}
+    # Whole, because even an empty one makes the scheduler read allocatedResources.
+    resources: keep
     allocatedResources: keep
     state:
       running: presence

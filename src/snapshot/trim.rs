@@ -24,8 +24,6 @@ pub fn pod(kept: &mut Json, pod: &PodObject) {
             if !is_resizing {
                 remove(container, "resources");
                 remove(container, "allocatedResources");
-            } else if container.get("allocatedResources").is_some() && container.get("resources").is_none() {
-                container["resources"] = json!({"requests": {}});
             }
             has_more_than_a_name(container)
         });
