@@ -3,12 +3,16 @@
 mod repository;
 
 use std::fs;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use repository::{Repository, assert_has, deployment, shop};
 use serde_json::{Value, json};
 
 const SHOP_DUMPS: [&str; 4] = ["cluster.yaml", "cluster.json", "nodes-and-pods.yaml", "nodes-raw-api.json"];
+
+/// Their findings are about how the file is written, which a snapshot does not keep.
+const MISWRITTEN: [&str; 2] = ["29-placement-under-container.yaml", "30-duplicate-node-selector-key.yaml"];
 
 fn snapshot(dump: &str, flags: &str) -> String {
     let run = Repository::with(&[]).pipe(dump, &format!("snapshot {flags}"));
@@ -67,7 +71,9 @@ fn every_recorded_case_gets_the_same_verdicts_and_scores() {
     for (folder, command) in folders {
         let entries = fs::read_dir(format!("{}/fixtures/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let paths = entries.map(|entry| entry.unwrap().path());
-        let cases: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "yaml")).collect();
+        let is_case = |path: &PathBuf| path.extension().is_some_and(|end| end == "yaml");
+        let cases: Vec<_> =
+            paths.filter(is_case).filter(|path| !MISWRITTEN.iter().any(|name| path.ends_with(name))).collect();
         assert!(!cases.is_empty());
         cases.par_iter().for_each(|path| {
             assert_same_verdicts(&path.display().to_string(), &fs::read_to_string(path).unwrap(), &[command]);

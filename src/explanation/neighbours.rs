@@ -170,7 +170,7 @@ impl Wording<'_> {
         let label = keys.filter_map(|key| self.pod.labels.find(key)).next();
         let drop_label = label.map(|label| format!("drop the label {label}, ")).unwrap_or_default();
         Draft::new(
-            format!("the podAntiAffinity of {who} forbids pods with {} in the {noun}", selection(&term)),
+            format!("the podAntiAffinity of {who} keeps pods with {} out of the {noun}", selection(&term)),
             distance::CROWDED,
         )
         .mark(label.map_or(self.pod.name_span, |label| label.span), "another pod's rule matches this")

@@ -2,7 +2,7 @@
 
 use super::{Draft, Wording, distance, spelling, text};
 use crate::model::well_known::{is_control_plane_key, lifecycle_repair, modern_label};
-use crate::model::{PodSpec, Spanned, Taint, Toleration};
+use crate::model::{Node, PodSpec, Spanned, Taint, Toleration};
 use crate::scheduler::NodeId;
 use crate::source::Span;
 
@@ -48,6 +48,15 @@ impl Wording<'_> {
             .advise(format!("uncordon {} when its maintenance is over, or replace it", node.name()))
     }
 
+    /// Whether the pod's own rules lead it to this node, so that a taint there is a nearer miss than a wrong label.
+    fn asks_for(&self, node: &Node) -> bool {
+        let mut wishes = self.pod.spec.hard_requirements().filter(|each| !each.is_exclusion());
+        wishes.any(|each| {
+            each.accepts_node(node.name(), node.labels())
+                && !self.cluster.nodes().all(|other| each.accepts_node(other.name(), other.labels()))
+        })
+    }
+
     pub(super) fn taint(&self, taint: &Taint, nodes: &[NodeId]) -> Draft {
         let node = self.first(nodes);
         let (name, untolerated) = (node.name(), format!("taint {taint} is not tolerated"));
@@ -71,8 +80,8 @@ impl Wording<'_> {
             Draft::new(untolerated, distance::HARDWARE)
                 .advise("add worker nodes; tolerate the control-plane taint only for a pod that belongs there")
         } else {
-            Draft::new(untolerated, distance::INTENDED)
-                .advise(format!("if the pod belongs on {name}, tolerate {taint}"))
+            let distance = if self.asks_for(node) { distance::CROWDED } else { distance::INTENDED };
+            Draft::new(untolerated, distance).advise(format!("if the pod belongs on {name}, tolerate {taint}"))
         };
         let written = node.taints.iter().find(|own| own.item == *taint).map(|own| own.span);
         draft.evidence(written.unwrap_or_default(), format!("the taint on {name}"))

@@ -1,9 +1,12 @@
 //! Turns findings into corrections, and shows only those that have been applied to the text, read again and simulated.
 
 mod changes;
+mod claim_remedies;
+mod neighbour_remedies;
 mod node_remedies;
 mod pod_remedies;
 mod remedy;
+mod rollout_remedies;
 mod search;
 mod trial;
 mod verdict;

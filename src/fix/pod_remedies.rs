@@ -1,22 +1,19 @@
-//! The edits that might lift one reason for refusal, or unblock a rollout.
+//! The edits that might lift one reason for refusal.
 
 use itertools::Itertools;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use super::remedy::{Action, Remedy, cost};
+use super::remedy::{Remedy, cost};
 use crate::admission::{Pod, amount_of, quantity_of};
-use crate::explanation::spelling::{label_keys, nearest, nearest_key, suggest_label};
+use crate::explanation::spelling::suggest_label;
 use crate::explanation::{Reason, Row, near_toleration};
-use crate::model::well_known::{
-    CPU, MASTER, POD_TEMPLATE_HASH, is_control_plane_key, is_extended_resource, lifecycle_repair,
-};
-use crate::model::{AmountSource, Controller, Name, PodTerm, Requirement, Spanned, Taint, Word, format_amount};
+use crate::model::well_known::{CPU, MASTER, is_control_plane_key, is_extended_resource, lifecycle_repair};
+use crate::model::{AmountSource, Name, Requirement, Spanned, Taint, format_amount};
 use crate::rules::{Alteration, Analysis, Proposal};
-use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
-use crate::scheduler::{ClaimProblem, Rejection};
-use crate::simulation::{Outcome, Stuck, Subject};
+use crate::scheduler::Rejection;
+use crate::simulation::Outcome;
 
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 /// One refused pod, and what is known around it.
 pub struct Patient<'a> {
@@ -159,155 +156,5 @@ impl Patient<'_> {
             Remedy::edit(price, Proposal::new(format!("{verb} requests.{resource} to {text}"), [alteration]))
         });
         remedies.collect()
-    }
-
-    fn rekey(&self, key: Word) -> Option<Remedy> {
-        let fleet = &self.analysis.fleet;
-        let meant = nearest_key(&key, &label_keys(&fleet.nodes)).filter(|_| fleet.carriers(key.item) == 0)?;
-        Some(Remedy::edit(cost::SLIP, Proposal::replace(key.span, &key, &meant)))
-    }
-
-    fn respread(&self, index: usize) -> Vec<Remedy> {
-        let spread = &self.pod.spec.spread[index];
-        let set = |field: &str, value: Json| {
-            let title = format!("set {field}: {}", value.as_str().map_or_else(|| value.to_string(), String::from));
-            Remedy::edit(cost::TUNING, Proposal::new(title, [Alteration::set(spread.span, &[field], value)]))
-        };
-        let domains = HardConstraint::new(self.pod, index, &self.analysis.simulation.world.cluster).domains().count();
-        let remedies = [
-            spread
-                .min_domains
-                .filter(|minimum| minimum.item > domains as i64 && domains > 0)
-                .map(|_| set("minDomains", domains.into())),
-            (!spread.honors_taints && !self.analysis.fleet.taints.is_empty())
-                .then(|| set("nodeTaintsPolicy", "Honor".into())),
-            (!spread.honors_affinity).then(|| set("nodeAffinityPolicy", "Honor".into())),
-            self.per_revision(spread.span),
-            Some(self.soften_spread(index)),
-        ];
-        remedies.into_iter().flatten().collect()
-    }
-
-    fn soften_spread(&self, index: usize) -> Remedy {
-        let spread = &self.pod.spec.spread[index];
-        let alterations = [Alteration::set(spread.span, &["whenUnsatisfiable"], "ScheduleAnyway")];
-        let alterations =
-            alterations.into_iter().chain(spread.min_domains.map(|_| Alteration::unset(spread.span, &["minDomains"])));
-        Remedy::edit(
-            cost::LAST_RESORT,
-            Proposal::new(format!("make the spread over {} ScheduleAnyway", spread.topology_key), alterations),
-        )
-    }
-
-    /// Only a rollout can be helped by telling revisions apart.
-    fn per_revision(&self, rule: crate::source::Span) -> Option<Remedy> {
-        self.outcome.deadlock().filter(|_| self.pod.labels.lookup(POD_TEMPLATE_HASH).is_some())?;
-        let title = format!("add matchLabelKeys: [{POD_TEMPLATE_HASH}]");
-        Some(Remedy::edit(
-            cost::TUNING,
-            Proposal::new(title, [Alteration::append(rule, &["matchLabelKeys"], POD_TEMPLATE_HASH)]),
-        ))
-    }
-
-    fn soften_term(&self, index: usize) -> Remedy {
-        let term = &self.pod.spec.pod_terms[index];
-        let (field, path) = (term.polarity.field(), ["affinity", term.polarity.field(), PREFERRED]);
-        let alterations = [
-            Alteration::AppendPreferred(self.pod.spec.span, path.map(String::from).into(), term.span),
-            Alteration::Remove(term.span),
-        ];
-        Remedy::edit(
-            cost::LAST_RESORT,
-            Proposal::new(format!("make the {field} preferred rather than required"), alterations),
-        )
-    }
-
-    /// The target is in another namespace, or one value of the selector is misspelt.
-    fn retarget(&self, term: &Spanned<PodTerm>) -> Option<Remedy> {
-        let (selector, cluster) = (term.selector.as_ref()?, &self.analysis.simulation.world.cluster);
-        if let Some(target) = cluster.residents_matching(selector).next() {
-            let namespace = Some(target.pod.namespace).filter(|&namespace| namespace != self.pod.namespace)?;
-            let alteration = Alteration::append(term.span, &["namespaces"], namespace.as_str());
-            return Some(Remedy::edit(
-                cost::TUNING,
-                Proposal::new(format!("add namespaces: [{namespace}] to the term"), [alteration]),
-            ));
-        }
-        selector.inclusions().find_map(|requirement| {
-            let neighbours = cluster.residents().filter(|other| other.pod.namespace == self.pod.namespace);
-            let values = neighbours.filter_map(|other| other.pod.labels.get(requirement.key.item)).unique();
-            let written = requirement.values.first()?;
-            let meant = nearest(written, values).filter(|&meant| meant != written.item)?;
-            Some(Remedy::edit(cost::SLIP, Proposal::replace(written.span, written, &meant)))
-        })
-    }
-
-    fn drop_label(&self, reason: &Reason) -> Option<Remedy> {
-        let label =
-            self.pod.labels.iter().find(|label| reason.marks.first().is_some_and(|mark| mark.span == label.span))?;
-        Some(Remedy::edit(
-            cost::INTRUSION,
-            Proposal::new(format!("drop the label {label}"), [Alteration::Remove(label.span)]),
-        ))
-    }
-
-    fn reclaim(&self, index: usize, problem: ClaimProblem) -> Option<Remedy> {
-        let (used, inventory) = (&self.pod.claims[index], &self.analysis.simulation.admission.inventory);
-        if problem == ClaimProblem::Missing {
-            let meant = nearest(
-                &used.name,
-                inventory.claims.keys().filter(|key| key.0 == self.pod.namespace).map(|key| key.1),
-            )?;
-            return Some(Remedy::edit(cost::SLIP, Proposal::replace(used.name.span, &used.name, &meant)));
-        }
-        let claim = used.claim.as_ref().filter(|_| problem == ClaimProblem::MissingClass)?;
-        let (class, classes) = (claim.traits.class?, &inventory.storage_classes);
-        let fallback =
-            inventory.default_storage_class().or(classes.values().exactly_one().ok()).map(|class| class.meta.id.name);
-        let meant = nearest(&class, classes.keys().copied()).or(fallback)?;
-
-        let title = match claim.phase {
-            Some(_) => format!("recreate claim {} with storageClassName: {meant}", used.name),
-            None => format!("change storageClassName from {class} to {meant}"),
-        };
-        let proposal = Proposal::new(title, [Alteration::Replace(class.span, meant.to_string())]);
-        let remedy = Remedy::edit(cost::TUNING, proposal.clone());
-        Some(if used.is_new {
-            remedy
-        } else {
-            Remedy { action: Action::EditClaim(claim.meta.span, proposal), ..remedy }
-        })
-    }
-}
-
-/// Lets old pods go first.
-pub fn restrategise(subject: &Subject, stuck: &Stuck) -> Vec<Remedy> {
-    let root = subject.meta().span;
-    let set = |strategy: &str, field: &str, count: usize| {
-        Alteration::set(root, &["spec", strategy, "rollingUpdate", field], count)
-    };
-    let unavailable = stuck.budget.unavailable + 1;
-    match subject.controller() {
-        Some(Controller::DaemonSet) => {
-            let alterations = [set("updateStrategy", "maxSurge", 0), set("updateStrategy", "maxUnavailable", 1)];
-            vec![Remedy::edit(cost::SLIP, Proposal::new("set maxSurge: 0 and maxUnavailable: 1", alterations))]
-        }
-        Some(Controller::Deployment) => {
-            let recreate = Alteration::set(root, &["spec", "strategy"], json!({"type": "Recreate"}));
-            vec![
-                Remedy::edit(
-                    cost::SLIP,
-                    Proposal::new(
-                        format!("set maxUnavailable: {unavailable}"),
-                        [set("strategy", "maxUnavailable", unavailable)],
-                    ),
-                ),
-                Remedy::edit(
-                    cost::NODE_CHANGE,
-                    Proposal::new("set the strategy's type to Recreate, which stops all old pods first", [recreate]),
-                ),
-            ]
-        }
-        _ => Vec::new(),
     }
 }

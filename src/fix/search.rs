@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::node_remedies::{add_nodes, more_nodes};
-use super::pod_remedies::{Patient, restrategise};
+use super::pod_remedies::Patient;
 use super::remedy::{Action, Remedy, cost};
+use super::rollout_remedies::restrategise;
 use super::trial::{Bench, Trial};
 use super::verdict::{describe, is_cured, is_no_worse, is_placed};
 use crate::explanation::{Reason, Refusal, Row};

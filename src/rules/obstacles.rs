@@ -48,6 +48,9 @@ pub fn soften(finding: Finding, case: &Case<'_>) -> Finding {
         Some(Softening::Order) => {
             "this depends on the order of applying or on the scheduler's tie-breaks: another order fits".into()
         }
+        Some(Softening::Rival(pod)) => {
+            format!("Recreate stops the old pods first, and the Pending pod {pod} will probably take their room")
+        }
         Some(Softening::Autoscaler(name)) => {
             format!(
                 "{name} is at work here and one more node would take the next pod; describe the pools to have this checked"

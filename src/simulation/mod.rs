@@ -1,11 +1,14 @@
 //! Turns workloads into placements, rollouts and what-ifs, by asking the scheduler again and again.
 
 mod account;
+mod conclusion;
 mod daemons;
 mod diagnosis;
+mod gather;
 mod karpenter;
 mod matrix;
 mod outcome;
+mod outlook;
 mod ownership;
 mod placer;
 mod pools;
@@ -22,7 +25,8 @@ use std::sync::Arc;
 pub use account::{Account, NodeAccount, Request};
 pub use karpenter::could_offer;
 pub use matrix::Matrix;
-pub use outcome::{Obstacle, Outcome, Rollout, Softening, Verdict, contested_claim};
+pub use outcome::{Obstacle, Outcome, Rollout, Softening, Verdict};
+pub use outlook::contested_claim;
 pub use pools::add_twin;
 pub use rollout::Stuck;
 pub use subject::{Origin, Subject};
@@ -45,7 +49,7 @@ pub struct Stage {
 impl Stage {
     /// `invalid` holds the manifests that the API server would refuse. They are listed, never simulated.
     pub fn new(admission: Admission, invalid: &[Object]) -> Stage {
-        let (world, subjects) = subject::gather(&admission, invalid);
+        let (world, subjects) = gather::gather(&admission, invalid);
         Stage { admission, subjects, world }
     }
 
@@ -54,7 +58,7 @@ impl Stage {
         let Stage { admission, subjects, mut world } = self;
         let start = world.snapshot();
         let progress = settle::settle(&mut world, &subjects, &Plan::default());
-        let outcomes = outcome::conclude_all(&mut world, &subjects, &progress);
+        let outcomes = conclusion::conclude_all(&mut world, &subjects, &progress);
         let mut simulation = Simulation { admission, subjects, outcomes, world, progress, start };
         softening::soften(&mut simulation);
         simulation
@@ -99,7 +103,7 @@ impl Simulation {
     pub fn try_instead(&self, world: &mut World, index: usize, subject: &Subject) -> Outcome {
         world.trial(|world| {
             let progress = settle::place_instead(world, subject, &self.subjects, &self.progress, index);
-            outcome::conclude(world, subject, &progress, &self.subjects)
+            conclusion::conclude(world, subject, &progress, &self.subjects)
         })
     }
 
@@ -109,6 +113,6 @@ impl Simulation {
         subjects[index] = subject.clone();
         change(&mut world);
         let progress = settle::settle(&mut world, &subjects, &Plan::default());
-        outcome::conclude_all(&mut world, &subjects, &progress)
+        conclusion::conclude_all(&mut world, &subjects, &progress)
     }
 }

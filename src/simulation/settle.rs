@@ -43,6 +43,7 @@ pub fn settle(world: &mut World, subjects: &[Subject], plan: &Plan) -> Vec<Progr
         Reverse((goes_first, pod.priority, plan.favoured.contains(&index), size))
     });
     run(world, subjects, &mut progress, &queue.collect_vec());
+    world.waiting = progress.iter().filter_map(|own| Some(own.waiting.first()?.pod.clone())).collect();
     progress
 }
 

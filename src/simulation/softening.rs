@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::outcome::{self, Obstacle, Outcome, Softening};
+use super::conclusion;
+use super::outcome::{Obstacle, Outcome, Softening};
 use super::settle::{Plan, settle};
 use super::world::Ties;
 use super::{Origin, Simulation};
@@ -20,7 +21,10 @@ fn trouble(outcome: &Outcome) -> Option<&Refusal> {
 
 pub fn soften(simulation: &mut Simulation) {
     let troubled = |index: &usize| {
-        simulation.subjects[*index].origin == Origin::Manifest && trouble(&simulation.outcomes[*index]).is_some()
+        let outcome = &simulation.outcomes[*index];
+        simulation.subjects[*index].origin == Origin::Manifest
+            && outcome.softening.is_none()
+            && trouble(outcome).is_some()
     };
     let troubled = (0..simulation.subjects.len()).filter(troubled).collect_vec();
     if let Some(autoscaler) =
@@ -72,8 +76,9 @@ fn cured_by_chance(simulation: &Simulation, mut suspects: Vec<usize>) -> Vec<usi
             continue;
         }
         cured.extend(suspects.extract_if(.., |&mut index| {
-            let mut conclude =
-                || outcome::conclude(&mut world, &simulation.subjects[index], &progress[index], &simulation.subjects);
+            let mut conclude = || {
+                conclusion::conclude(&mut world, &simulation.subjects[index], &progress[index], &simulation.subjects)
+            };
             progress[index].is_done() && (is_short(&index) || conclude().deadlock().is_none())
         }));
     }

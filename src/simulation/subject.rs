@@ -3,16 +3,13 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use super::ownership::{Ownership, managing_owner};
-use super::world::{Ties, World};
-use super::{daemons, pools};
-use crate::admission::{Admission, Blueprint, Denial, Pod, QuotaLedger};
+use super::daemons;
+use crate::admission::{Admission, Blueprint, Denial, Pod};
 use crate::model::well_known::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
-use crate::model::{Controller, Meta, Name, Object, ObjectId, Phase, PodObject, Workload};
-use crate::scheduler::{Cluster, ResidentId};
+use crate::model::{Controller, Meta, Name, Object, ObjectId, PodObject, Workload};
+use crate::scheduler::ResidentId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -115,7 +112,7 @@ impl Subject {
         self.existing.iter().map(|existing| &existing.pod).filter(|pod| pod.spec.node_name.is_none())
     }
 
-    fn of_workload(workload: &Arc<Workload>, existing: Vec<Existing>, admission: &Admission) -> Subject {
+    pub(super) fn of_workload(workload: &Arc<Workload>, existing: Vec<Existing>, admission: &Admission) -> Subject {
         let id = workload.meta.id;
         let live = admission.inventory.live_workloads.get(&id);
         let newest = existing.iter().min_by_key(|existing| existing.pod.spec.node_name.is_some());
@@ -166,7 +163,7 @@ impl Subject {
         }
     }
 
-    fn inferred(id: ObjectId, sample: Arc<Pod>, existing: Vec<Existing>) -> Subject {
+    pub(super) fn inferred(id: ObjectId, sample: Arc<Pod>, existing: Vec<Existing>) -> Subject {
         let (makes, wanted) = (Makes::Nothing, existing.len());
         Subject {
             id,
@@ -181,7 +178,7 @@ impl Subject {
         }
     }
 
-    fn of_manifest(object: &Object, existing: Vec<Existing>, admission: &Admission) -> Option<Subject> {
+    pub(super) fn of_manifest(object: &Object, existing: Vec<Existing>, admission: &Admission) -> Option<Subject> {
         match object {
             Object::Workload(workload) => Some(Subject::of_workload(workload, existing, admission)),
             Object::Pod(pod) => Some(Subject::of_pod_manifest(pod, existing, admission)),
@@ -229,87 +226,4 @@ fn is_made_from(pod: &Pod, blueprint: &Blueprint) -> bool {
     pod.is_scheduled_like(&made)
         && blueprint.workload.template.labels.is_subset_of(&pod.labels)
         && images(pod) == images(&made)
-}
-
-/// Puts the input's pods on their nodes, and sorts them and the workloads into subjects, in input order.
-pub(super) fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>) {
-    let inventory = &admission.inventory;
-    let mut cluster = Cluster::new(inventory.clone());
-    pools::add_minimum_nodes(&mut cluster);
-    let ownership = Ownership::new(inventory);
-    let present =
-        inventory.pods.par_iter().filter(|object| object.exists() && object.status.phase.item != Phase::Finished);
-    let pods: Vec<(ObjectId, Arc<Pod>)> =
-        present.map(|object| (ownership.owner_of(object), Arc::new(admission.existing(object)))).collect();
-    let quota = QuotaLedger::new(inventory, pods.iter().map(|(_, pod)| &**pod));
-
-    let mut owned: FxHashMap<ObjectId, Vec<Existing>> = FxHashMap::default();
-    for (owner, pod) in pods {
-        let resident = pod
-            .spec
-            .node_name
-            .and_then(|name| cluster.find_node(name.item))
-            .map(|node| cluster.bind(pod.clone(), node));
-        let nominated = pod.status().and_then(|status| status.nominated_node).filter(|_| pod.spec.node_name.is_none());
-        if let Some(node) = nominated.and_then(|name| cluster.find_node(name.item)) {
-            cluster.nominate(pod.clone(), node);
-        }
-        if !pod.is_terminating() {
-            owned.entry(owner).or_default().push(Existing { pod, resident });
-        }
-    }
-    cluster.forget_history();
-
-    let subjects = sort_into_subjects(admission, owned, invalid);
-    let daemons = subjects
-        .iter()
-        .filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.is_on_top());
-    let daemons = daemons.map(|subject| {
-        if subject.blueprint().is_some() { subject.sample.clone() } else { daemons::unpinned(&subject.sample) }
-    });
-    (World { cluster, quota, ties: Ties::First, daemons: daemons.collect() }, subjects)
-}
-
-fn sort_into_subjects(
-    admission: &Admission,
-    mut owned: FxHashMap<ObjectId, Vec<Existing>>,
-    invalid: &[Object],
-) -> Vec<Subject> {
-    let inventory = &admission.inventory;
-    let pod_manifests = inventory.pods.iter().filter(|pod| !pod.exists()).cloned().map(Object::Pod);
-    let manifests: Vec<Object> =
-        inventory.manifests.iter().cloned().map(Object::Workload).chain(pod_manifests).collect();
-    let existing_of = |object: &Object| owned.get(&object.meta().id).cloned().unwrap_or_default();
-    let mut subjects: Vec<Subject> = manifests
-        .par_iter()
-        .filter_map(|object| Subject::of_manifest(object, existing_of(object), admission))
-        .collect();
-
-    let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission));
-    subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, is_outdated: false, ..subject }));
-
-    let updated: rustc_hash::FxHashSet<ObjectId> = subjects.iter().map(|subject| subject.id).collect();
-    owned.retain(|id, _| !updated.contains(id));
-    let live = inventory.live_workloads.values().filter(|workload| {
-        !updated.contains(&workload.meta.id) && managing_owner(workload).is_none() && !workload.meta.is_terminating
-    });
-    subjects.extend(live.map(|workload| {
-        Subject::of_workload(workload, owned.remove(&workload.meta.id).unwrap_or_default(), admission)
-    }));
-    subjects.extend(owned.into_iter().filter_map(|(id, existing)| {
-        let sample = existing.iter().min_by_key(|each| each.pod.spec.node_name.is_some())?.pod.clone();
-        Some(Subject::inferred(id, sample, existing))
-    }));
-    subjects.sort_by_cached_key(|subject| (subject.meta().span, subject.id));
-
-    let mut primaries: FxHashMap<ObjectId, usize> = FxHashMap::default();
-    for origin in [Origin::Manifest, Origin::Invalid] {
-        for (index, subject) in
-            subjects.iter_mut().enumerate().filter(|(_, each)| each.origin == origin && !each.meta().is_unnamed)
-        {
-            subject.alternative_to =
-                Some(*primaries.entry(subject.id).or_insert(index)).filter(|&primary| primary != index);
-        }
-    }
-    subjects
 }

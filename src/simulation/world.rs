@@ -25,6 +25,8 @@ pub struct World {
     pub(super) ties: Ties,
     /// One pod of each DaemonSet, for the nodes that a simulation adds.
     pub(super) daemons: Arc<[Arc<Pod>]>,
+    /// The first waiting pod of each subject, once the cluster has settled.
+    pub(super) waiting: Arc<[Arc<Pod>]>,
 }
 
 #[derive(Clone)]

@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::explanation::MoreNodes;
 use crate::model::{Portion, Spanned, Strategy};
 use crate::scheduler::Rejection;
-use crate::simulation::Stuck;
+use crate::simulation::{Softening, Stuck};
 
 pub static RULE: Rule = Rule {
     id: "rollout-deadlock",
@@ -15,7 +15,8 @@ By default a Deployment of up to three replicas may not stop an old pod until a 
 spare node, a host port, the only GPU, a ReadWriteOncePod claim, or no room or quota for one more.
 
 Let an old pod go first with `maxUnavailable: 1`, keep revisions from repelling each other with `matchLabelKeys:
-[pod-template-hash]`, or add room. It is a warning under the same conditions as `replicas-do-not-fit`.
+[pod-template-hash]`, or add room. It is a warning under the same conditions as `replicas-do-not-fit`,
+and where a Pending pod would take the room that a `Recreate` rollout frees.
 ",
     bad: Example::PodSpec(
         3,
@@ -85,6 +86,9 @@ fn arithmetic(strategy: Strategy, stuck: &Stuck, case: &Case<'_>) -> Option<Stri
 fn ways_out(stuck: &Stuck, obstacle: &Obstacle, case: &Case<'_>) -> Option<String> {
     let mut ways = match case.subject.controller()? {
         Controller::DaemonSet => vec!["set maxSurge: 0 and maxUnavailable: 1".to_string()],
+        _ if matches!(case.outcome.softening, Some(Softening::Rival(_))) => {
+            vec!["make room for the Pending pod first, or give this workload a higher priority".into()]
+        }
         Controller::Deployment if stuck.budget.unavailable == 0 => vec!["set maxUnavailable: 1".into()],
         Controller::Deployment => vec!["raise maxUnavailable, or use strategy type Recreate".into()],
         _ => return None,

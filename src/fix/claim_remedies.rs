@@ -1,0 +1,39 @@
+//! The edits that might give a pod the claim it lacks.
+
+use itertools::Itertools;
+
+use super::pod_remedies::Patient;
+use super::remedy::{Action, Remedy, cost};
+use crate::explanation::spelling::nearest;
+use crate::rules::{Alteration, Proposal};
+use crate::scheduler::ClaimProblem;
+
+impl Patient<'_> {
+    pub(super) fn reclaim(&self, index: usize, problem: ClaimProblem) -> Option<Remedy> {
+        let (used, inventory) = (&self.pod.claims[index], &self.analysis.simulation.admission.inventory);
+        if problem == ClaimProblem::Missing {
+            let meant = nearest(
+                &used.name,
+                inventory.claims.keys().filter(|key| key.0 == self.pod.namespace).map(|key| key.1),
+            )?;
+            return Some(Remedy::edit(cost::SLIP, Proposal::replace(used.name.span, &used.name, &meant)));
+        }
+        let claim = used.claim.as_ref().filter(|_| problem == ClaimProblem::MissingClass)?;
+        let (class, classes) = (claim.traits.class?, &inventory.storage_classes);
+        let fallback =
+            inventory.default_storage_class().or(classes.values().exactly_one().ok()).map(|class| class.meta.id.name);
+        let meant = nearest(&class, classes.keys().copied()).or(fallback)?;
+
+        let title = match claim.phase {
+            Some(_) => format!("recreate claim {} with storageClassName: {meant}", used.name),
+            None => format!("change storageClassName from {class} to {meant}"),
+        };
+        let proposal = Proposal::new(title, [Alteration::Replace(class.span, meant.to_string())]);
+        let remedy = Remedy::edit(cost::TUNING, proposal.clone());
+        Some(if used.is_new {
+            remedy
+        } else {
+            Remedy { action: Action::EditClaim(claim.meta.span, proposal), ..remedy }
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! The edits to spread constraints and pod affinity that might let a pod in.
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::pod_remedies::{PREFERRED, Patient};
+use super::remedy::{Remedy, cost};
+use crate::explanation::Reason;
+use crate::explanation::spelling::{label_keys, nearest, nearest_key};
+use crate::model::well_known::POD_TEMPLATE_HASH;
+use crate::model::{PodTerm, Spanned, Word};
+use crate::rules::{Alteration, Proposal};
+use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
+use crate::source::Span;
+
+impl Patient<'_> {
+    pub(super) fn rekey(&self, key: Word) -> Option<Remedy> {
+        let fleet = &self.analysis.fleet;
+        let meant = nearest_key(&key, &label_keys(&fleet.nodes)).filter(|_| fleet.carriers(key.item) == 0)?;
+        Some(Remedy::edit(cost::SLIP, Proposal::replace(key.span, &key, &meant)))
+    }
+
+    pub(super) fn respread(&self, index: usize) -> Vec<Remedy> {
+        let spread = &self.pod.spec.spread[index];
+        let set = |field: &str, value: Json| {
+            let title = format!("set {field}: {}", value.as_str().map_or_else(|| value.to_string(), String::from));
+            Remedy::edit(cost::TUNING, Proposal::new(title, [Alteration::set(spread.span, &[field], value)]))
+        };
+        let domains = HardConstraint::new(self.pod, index, &self.analysis.simulation.world.cluster).domains().count();
+        let remedies = [
+            spread
+                .min_domains
+                .filter(|minimum| minimum.item > domains as i64 && domains > 0)
+                .map(|_| set("minDomains", domains.into())),
+            (!spread.honors_taints && !self.analysis.fleet.taints.is_empty())
+                .then(|| set("nodeTaintsPolicy", "Honor".into())),
+            (!spread.honors_affinity).then(|| set("nodeAffinityPolicy", "Honor".into())),
+            self.per_revision(spread.span),
+            Some(self.soften_spread(index)),
+        ];
+        remedies.into_iter().flatten().collect()
+    }
+
+    pub(super) fn soften_spread(&self, index: usize) -> Remedy {
+        let spread = &self.pod.spec.spread[index];
+        let alterations = [Alteration::set(spread.span, &["whenUnsatisfiable"], "ScheduleAnyway")];
+        let alterations =
+            alterations.into_iter().chain(spread.min_domains.map(|_| Alteration::unset(spread.span, &["minDomains"])));
+        Remedy::edit(
+            cost::LAST_RESORT,
+            Proposal::new(format!("make the spread over {} ScheduleAnyway", spread.topology_key), alterations),
+        )
+    }
+
+    /// Only a rollout can be helped by telling revisions apart.
+    pub(super) fn per_revision(&self, rule: Span) -> Option<Remedy> {
+        self.outcome.deadlock().filter(|_| self.pod.labels.lookup(POD_TEMPLATE_HASH).is_some())?;
+        let title = format!("add matchLabelKeys: [{POD_TEMPLATE_HASH}]");
+        Some(Remedy::edit(
+            cost::TUNING,
+            Proposal::new(title, [Alteration::append(rule, &["matchLabelKeys"], POD_TEMPLATE_HASH)]),
+        ))
+    }
+
+    pub(super) fn soften_term(&self, index: usize) -> Remedy {
+        let term = &self.pod.spec.pod_terms[index];
+        let (field, path) = (term.polarity.field(), ["affinity", term.polarity.field(), PREFERRED]);
+        let alterations = [
+            Alteration::AppendPreferred(self.pod.spec.span, path.map(String::from).into(), term.span),
+            Alteration::Remove(term.span),
+        ];
+        Remedy::edit(
+            cost::LAST_RESORT,
+            Proposal::new(format!("make the {field} preferred rather than required"), alterations),
+        )
+    }
+
+    /// The target is in another namespace, or one value of the selector is misspelt.
+    pub(super) fn retarget(&self, term: &Spanned<PodTerm>) -> Option<Remedy> {
+        let (selector, cluster) = (term.selector.as_ref()?, &self.analysis.simulation.world.cluster);
+        if let Some(target) = cluster.residents_matching(selector).next() {
+            let namespace = Some(target.pod.namespace).filter(|&namespace| namespace != self.pod.namespace)?;
+            let alteration = Alteration::append(term.span, &["namespaces"], namespace.as_str());
+            return Some(Remedy::edit(
+                cost::TUNING,
+                Proposal::new(format!("add namespaces: [{namespace}] to the term"), [alteration]),
+            ));
+        }
+        selector.inclusions().find_map(|requirement| {
+            let neighbours = cluster.residents().filter(|other| other.pod.namespace == self.pod.namespace);
+            let values = neighbours.filter_map(|other| other.pod.labels.get(requirement.key.item)).unique();
+            let written = requirement.values.first()?;
+            let meant = nearest(written, values).filter(|&meant| meant != written.item)?;
+            Some(Remedy::edit(cost::SLIP, Proposal::replace(written.span, written, &meant)))
+        })
+    }
+
+    pub(super) fn drop_label(&self, reason: &Reason) -> Option<Remedy> {
+        let label =
+            self.pod.labels.iter().find(|label| reason.marks.first().is_some_and(|mark| mark.span == label.span))?;
+        Some(Remedy::edit(
+            cost::INTRUSION,
+            Proposal::new(format!("drop the label {label}"), [Alteration::Remove(label.span)]),
+        ))
+    }
+}
