@@ -37,6 +37,16 @@ impl Repository {
         repository
     }
 
+    /// A copy of `examples/shop`: `manifests/`, `cluster.yaml` and `nodes-and-pods.yaml`.
+    pub fn of_shop() -> Repository {
+        let manifests = ["api", "db", "inference", "logs", "web"].map(|name| format!("manifests/{name}.yaml"));
+        let repository = Repository::with(&[]);
+        for name in manifests.iter().map(String::as_str).chain(["cluster.yaml", "nodes-and-pods.yaml"]) {
+            repository.write(name, &shop(name));
+        }
+        repository
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().canonicalize().unwrap().join(name)
     }
@@ -94,4 +104,37 @@ impl Run {
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// Hand-written nodes `n0`, `n1`, ... of 4 CPUs, dealt in turn into zones `a`, `b` and `c`.
+pub fn nodes(count: usize) -> String {
+    let node = |index: usize| {
+        let zone = ["a", "b", "c"][index % 3];
+        format!(
+            "---\napiVersion: v1\nkind: Node\nmetadata:\n  name: n{index}\n  \
+             labels: {{kubernetes.io/hostname: n{index}, topology.kubernetes.io/zone: {zone}}}\n\
+             status:\n  allocatable: {{cpu: '4', memory: 8Gi, pods: '110'}}\n"
+        )
+    };
+    (0..count).map(node).collect()
+}
+
+/// Pod spec lines for `deployment`.
+pub fn asking_for_cpu(cpu: &str) -> String {
+    format!("containers: [{{name: app, image: app, resources: {{requests: {{cpu: {cpu}}}}}}}]")
+}
+
+/// Pod spec lines for `deployment`: a hard `podAffinity` or `podAntiAffinity` towards an app, by host.
+pub fn pod_rule(field: &str, app: &str) -> String {
+    format!(
+        "affinity:\n  {field}:\n    requiredDuringSchedulingIgnoredDuringExecution:\n    \
+         - {{topologyKey: kubernetes.io/hostname, labelSelector: {{matchLabels: {{app: {app}}}}}}}"
+    )
+}
+
+/// The item of a JSON list that has this id.
+#[track_caller]
+pub fn with_id<'a>(list: &'a Value, id: &str) -> &'a Value {
+    let found = list.as_array().unwrap().iter().find(|item| item["id"] == id);
+    found.unwrap_or_else(|| panic!("{id} is not in {list}"))
 }

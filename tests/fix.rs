@@ -1,0 +1,104 @@
+//! `schedlint fix`, through the real binary.
+
+mod repository;
+
+use std::fs;
+use std::process::Command;
+
+use repository::{Repository, assert_has, deployment, nodes, shop};
+
+const FIX_SHOP: &str = "fix manifests --cluster cluster.yaml";
+
+fn with_unquoted_value() -> (String, String) {
+    let before = deployment("web", 1, "nodeSelector:\n  gpu:   true   # für später");
+    (before.clone(), before.replace("true", "\"true\""))
+}
+
+#[test]
+fn only_unsafe_changes_placement_and_a_second_run_changes_nothing() {
+    let repository = Repository::of_shop();
+    let careful = repository.run(FIX_SHOP);
+    assert_eq!((careful.code, repository.read("manifests/web.yaml")), (1, shop("manifests/web.yaml")));
+    assert_has(&careful.out, "--unsafe would fix 2");
+
+    insta::assert_snapshot!(repository.run(&format!("{FIX_SHOP} --unsafe --diff")).out);
+    assert_eq!(repository.read("manifests/web.yaml"), shop("manifests/web.yaml"));
+    assert_eq!(repository.run(&format!("{FIX_SHOP} --unsafe")).code, 0);
+    assert_eq!(repository.run("manifests --cluster cluster.yaml").code, 0);
+    assert_has(&repository.run(&format!("{FIX_SHOP} --unsafe")).out, "nothing to fix");
+    assert_eq!(repository.read("cluster.yaml"), shop("cluster.yaml"));
+}
+
+#[test]
+fn git_applies_the_patch() {
+    let (before, after) = with_unquoted_value();
+    let forms: [fn(&str) -> String; 3] =
+        [str::to_owned, |text| text.replace('\n', "\r\n"), |text| format!("\u{feff}{}", text.trim_end())];
+    for form in forms {
+        let repository = Repository::with(&[("my apps/web.yaml", &form(&before))]);
+        repository.write("fix.patch", &repository.run("fix . --diff").out);
+        let git = Command::new("git").args(["apply", "fix.patch"]).current_dir(repository.path("")).output().unwrap();
+        assert!(git.status.success(), "{}", String::from_utf8_lossy(&git.stderr));
+        assert_eq!(repository.read("my apps/web.yaml"), form(&after));
+    }
+}
+
+#[test]
+fn line_ends_and_encoding_survive() {
+    let (before, after) = with_unquoted_value();
+    let utf16 = |text: &str| -> Vec<u8> {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let repository = Repository::with(&[]);
+    fs::write(repository.path("web.yaml"), utf16(&before)).unwrap();
+    assert_eq!(repository.run("fix web.yaml").code, 0);
+    assert_eq!(fs::read(repository.path("web.yaml")).unwrap(), utf16(&after));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stays_a_link_and_the_mode_is_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let (before, after) = with_unquoted_value();
+    let repository = Repository::with(&[("base/web.yaml", &before)]);
+    let (file, link) = (repository.path("base/web.yaml"), repository.path("link.yaml"));
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&file, &link).unwrap();
+    assert_eq!(repository.run("fix link.yaml").code, 0);
+    assert_eq!(repository.read("base/web.yaml"), after);
+    assert!(link.is_symlink());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn dumps_cluster_files_and_anchored_values_are_never_edited() {
+    let anchored = deployment("web", 1, "nodeSelector: &shared {gpu: true}");
+    let files =
+        [("dump.yaml", shop("cluster.yaml")), ("state.yaml", with_unquoted_value().0), ("anchored.yaml", anchored)];
+    let repository = Repository::with(&[]);
+    files.iter().for_each(|(name, text)| repository.write(name, text));
+    let run = repository.run("fix dump.yaml anchored.yaml --cluster state.yaml --unsafe");
+    assert_has(&run.out, "nothing to fix");
+    files.iter().for_each(|(name, text)| assert_eq!(repository.read(name), *text, "{name}"));
+}
+
+#[test]
+fn two_mistakes_are_fixed_together() {
+    let cluster =
+        nodes(1).replace("zone: a}\n", "zone: a, pool: batch}\nspec: {taints: [{key: batch, effect: NoSchedule}]}\n");
+    let wrong = deployment("web", 1, "nodeSelector: {pool: bacth}\ntolerations: [{key: batch, effect: NoExecute}]");
+    let repository = Repository::with(&[("web.yaml", &wrong), ("nodes.yaml", &cluster)]);
+    assert_eq!(repository.run("fix web.yaml --cluster nodes.yaml --unsafe").code, 0);
+    assert_eq!(repository.read("web.yaml"), wrong.replace("bacth", "batch").replace("NoExecute", "NoSchedule"));
+}
+
+#[test]
+fn a_broken_node_or_the_control_plane_is_never_the_way_out() {
+    for key in ["node.kubernetes.io/not-ready", "node-role.kubernetes.io/control-plane"] {
+        let cluster =
+            nodes(1).replace("status:", &format!("spec: {{taints: [{{key: {key}, effect: NoSchedule}}]}}\nstatus:"));
+        let repository = Repository::with(&[("web.yaml", &deployment("web", 1, "")), ("nodes.yaml", &cluster)]);
+        assert_eq!(repository.run("fix web.yaml --cluster nodes.yaml --unsafe").code, 1);
+        assert_eq!(repository.read("web.yaml"), deployment("web", 1, ""));
+    }
+}
