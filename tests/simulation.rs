@@ -43,11 +43,12 @@ fn a_workload_waits_for_one_that_comes_later() {
 fn an_update_never_competes_with_its_own_pods() {
     let web = shop("manifests/web.yaml");
     let gentle = web.replace("  replicas: 3\n", "  replicas: 3\n  strategy: {rollingUpdate: {maxUnavailable: 1}}\n");
-    for dump in ["cluster.yaml", "nodes-and-pods.yaml"] {
-        assert_eq!(tally(&check(&[web.clone()], &shop(dump)), "Deployment/shop/web"), json!([3, 3, "stuck"]));
-        assert_eq!(tally(&check(&[gentle.clone()], &shop(dump)), "Deployment/shop/web"), json!([3, 3, "completes"]));
-        let unstated = gentle.replace("  replicas: 3\n", "");
-        assert_eq!(tally(&check(&[unstated], &shop(dump)), "Deployment/shop/web"), json!([3, 3, "completes"]));
+    let unstated = gentle.replace("  replicas: 3\n", "");
+    for (manifest, rollout) in [(web, "stuck"), (gentle, "completes"), (unstated, "completes")] {
+        for dump in ["cluster.yaml", "nodes-and-pods.yaml"] {
+            let run = check(std::slice::from_ref(&manifest), &shop(dump));
+            assert_eq!(tally(&run, "Deployment/shop/web"), json!([3, 3, rollout]), "{dump}");
+        }
     }
 }
 
