@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::args::{Format, WhatIfArgs};
 use super::session::Session;
 use super::{Error, Status, abandon, print};
-use crate::explanation::{spelling, text};
+use crate::explanation::{NodeLabels, spelling, text};
 use crate::model::{Effect, Name, Taint};
 use crate::report::{human, json};
 use crate::scheduler::{Cluster, NodeId};
@@ -105,7 +105,7 @@ fn scenarios(typed: Vec<Typed<'_>>, lose_each: Option<&str>, cluster: &Cluster) 
     let domains =
         cluster.node_ids().filter_map(|node| Some((cluster.node(node).labels().lookup(key)?, node))).into_group_map();
     if domains.is_empty() {
-        let near = spelling::nearest_key(key, &spelling::label_keys(&cluster.nodes().cloned().collect_vec()));
+        let near = spelling::nearest_key(key, NodeLabels::new(cluster.nodes()).keys());
         return Err(Error::Usage(format!(
             "no node has the label {key}{}",
             near.map(|near| format!("; did you mean {near}?")).unwrap_or_default()

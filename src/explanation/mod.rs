@@ -2,6 +2,7 @@
 
 mod labels;
 mod neighbours;
+mod node_labels;
 mod refusal;
 mod resources;
 pub mod spelling;
@@ -11,6 +12,7 @@ mod volumes;
 
 use std::cell::OnceCell;
 
+pub use node_labels::NodeLabels;
 pub use refusal::{MoreNodes, Refusal, Row, group_title};
 pub use taints::near_toleration;
 

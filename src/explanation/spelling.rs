@@ -1,11 +1,8 @@
 //! Guesses what label the author meant: a near spelling, a renamed key, or another platform's name for it.
 
-use std::sync::Arc;
-
-use itertools::Itertools;
-
+use super::NodeLabels;
 use crate::model::well_known::{self, modern_label};
-use crate::model::{Name, Node, Operator, Requirement};
+use crate::model::{Name, Operator, Requirement};
 
 /// Keys that say the same thing on different platforms.
 const SYNONYMS: [&[&str]; 5] = [
@@ -95,25 +92,17 @@ impl std::fmt::Display for Suggestion {
     }
 }
 
-pub fn label_keys(nodes: &[Arc<Node>]) -> Vec<Name> {
-    nodes.iter().flat_map(|node| node.labels().iter().map(|label| label.key)).unique().sorted().collect()
-}
-
-pub fn label_values(nodes: &[Arc<Node>], key: Name) -> Vec<Name> {
-    nodes.iter().filter_map(|node| node.labels().get(key)).unique().sorted().collect()
-}
-
 /// For a requirement that no node meets.
-pub fn suggest_label(requirement: &Requirement, nodes: &[Arc<Node>]) -> Option<Suggestion> {
-    let (written, keys) = (requirement.key.item, label_keys(nodes));
+pub fn suggest_label(requirement: &Requirement, labels: &NodeLabels) -> Option<Suggestion> {
+    let (written, keys) = (requirement.key.item, labels.keys());
     let wanted =
         || requirement.values.iter().filter(|_| requirement.operator.item == Operator::In).map(|value| value.item);
     if requirement.is_field {
-        let value = wanted().find_map(|name| nearest(&name, nodes.iter().map(|node| node.name())))?;
+        let value = wanted().find_map(|name| nearest(&name, labels.node_names().iter().copied()))?;
         return Some(Suggestion { key: written, value: Some(value), is_synonym: false });
     }
     let value_under = |key: Name| {
-        let values = label_values(nodes, key);
+        let values = labels.values(key);
         // `gke-spot=true` says with its key what other platforms say with a value.
         let spot = (written.ends_with("spot") || written.ends_with("preemptible")).then(|| Name::from("spot"));
         let exact = wanted().find(|value| values.contains(value));
@@ -130,11 +119,10 @@ pub fn suggest_label(requirement: &Requirement, nodes: &[Arc<Node>]) -> Option<S
     // A common value such as "true" under another key is a coincidence, not a clue.
     let is_telling = |value: &Name| value.len() > 2 && !["true", "false", "yes", "enabled"].contains(&value.as_str());
     let by_value = || {
-        let has_value =
-            |&key: &Name| wanted().filter(is_telling).any(|value| label_values(nodes, key).contains(&value));
+        let has_value = |&key: &Name| wanted().filter(is_telling).any(|value| labels.values(key).contains(&value));
         keys.iter().copied().filter(has_value).min_by_key(|key| modern_label(key).is_some()).map(|key| under(key, true))
     };
-    let guesses = nearest_key(&written, &keys).map(|key| under(key, false)).into_iter().chain(synonym);
+    let guesses = nearest_key(&written, keys).map(|key| under(key, false)).into_iter().chain(synonym);
     guesses.min_by_key(|guess| guess.value.is_none()).or_else(by_value)
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::pod_remedies::{PREFERRED, Patient};
 use super::remedy::{Remedy, cost};
 use crate::explanation::Reason;
-use crate::explanation::spelling::{label_keys, nearest, nearest_key};
+use crate::explanation::spelling::{nearest, nearest_key};
 use crate::model::well_known::POD_TEMPLATE_HASH;
 use crate::model::{PodTerm, Spanned, Word};
 use crate::rules::{Alteration, Proposal};
@@ -16,7 +16,7 @@ use crate::source::Span;
 impl Patient<'_> {
     pub(super) fn rekey(&self, key: Word) -> Option<Remedy> {
         let fleet = &self.analysis.fleet;
-        let meant = nearest_key(&key, &label_keys(&fleet.nodes)).filter(|_| fleet.carriers(key.item) == 0)?;
+        let meant = nearest_key(&key, fleet.labels.keys()).filter(|_| fleet.labels.carriers(key.item) == 0)?;
         Some(Remedy::edit(cost::SLIP, Proposal::replace(key.span, &key, &meant)))
     }
 

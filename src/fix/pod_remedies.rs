@@ -100,7 +100,7 @@ impl Patient<'_> {
         let is_allowed =
             |key: &Name| !is_control_plane_key(key) || requirement.key.item == *key || requirement.key.item == MASTER;
         let suggestion = (!requirement.is_exclusion() && !fleet.may_meet(requirement))
-            .then(|| suggest_label(requirement, &fleet.nodes))
+            .then(|| suggest_label(requirement, &fleet.labels))
             .flatten();
         let corrected = suggestion.filter(|suggestion| is_allowed(&suggestion.key)).map(|suggestion| {
             Remedy::edit(

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use crate::explanation::NodeLabels;
 use crate::model::{Inventory, Name, Node, PodSpec, Requirement, Spanned, Taint};
 use crate::scheduler::plugins::node_affinity::selects_node;
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
@@ -13,8 +14,7 @@ use crate::simulation::{Simulation, could_offer};
 pub struct Fleet {
     inventory: Arc<Inventory>,
     pub nodes: Vec<Arc<Node>>,
-    /// For each label key, how many nodes carry it and with which values.
-    labels: FxHashMap<Name, (usize, FxHashSet<Name>)>,
+    pub labels: NodeLabels,
     guessed_keys: FxHashSet<Name>,
     /// Each distinct taint, at its first appearance.
     pub taints: Vec<Spanned<Taint>>,
@@ -24,12 +24,7 @@ impl Fleet {
     pub fn new(simulation: &Simulation) -> Fleet {
         let inventory = simulation.admission.inventory.clone();
         let nodes = if inventory.is_cut_off { Vec::new() } else { simulation.fleet() };
-        let mut labels: FxHashMap<Name, (usize, FxHashSet<Name>)> = FxHashMap::default();
-        for label in nodes.iter().flat_map(|node| node.labels().iter()) {
-            let (count, values) = labels.entry(label.key).or_default();
-            *count += 1;
-            values.insert(label.value);
-        }
+        let labels = NodeLabels::new(nodes.iter());
         let of_pools = inventory.karpenter_pools.iter().flat_map(|pool| &pool.taints);
         let taints =
             nodes.iter().flat_map(|node| &node.taints).chain(of_pools).copied().unique_by(|taint| taint.item).collect();
@@ -42,14 +37,6 @@ impl Fleet {
         !self.nodes.is_empty() || (!self.inventory.karpenter_pools.is_empty() && !self.inventory.is_cut_off)
     }
 
-    pub fn carriers(&self, key: Name) -> usize {
-        self.labels.get(&key).map_or(0, |&(count, _)| count)
-    }
-
-    pub fn values(&self, key: Name) -> impl Iterator<Item = Name> {
-        self.labels.get(&key).into_iter().flat_map(|(_, values)| values.iter().copied())
-    }
-
     /// Whether some node meets the requirement, or might for all that we know.
     pub fn may_meet(&self, requirement: &Requirement) -> bool {
         let key = requirement.key.item;
@@ -58,8 +45,8 @@ impl Fleet {
         }
         requirement.is_unknown
             || self.guessed_keys.contains(&key)
-            || self.values(key).any(|value| requirement.accepts(Some(value)))
-            || (self.carriers(key) < self.nodes.len() && requirement.accepts(None))
+            || self.labels.values(key).iter().any(|&value| requirement.accepts(Some(value)))
+            || (self.labels.carriers(key) < self.nodes.len() && requirement.accepts(None))
             || could_offer(&self.inventory, requirement)
     }
 

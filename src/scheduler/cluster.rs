@@ -28,6 +28,8 @@ struct NodeState {
     used: Requests,
     residents: Vec<ResidentId>,
     is_lost: bool,
+    /// Of all the pods that it has ever held.
+    lowest_priority: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -132,6 +134,11 @@ impl Cluster {
 
     pub fn residents_on(&self, node: NodeId) -> &[ResidentId] {
         &self.nodes[node].residents
+    }
+
+    /// False when the node is sure to hold no pod below this priority, which spares visiting its pods.
+    pub fn may_hold_below(&self, node: NodeId, priority: i64) -> bool {
+        self.nodes[node].lowest_priority < priority
     }
 
     pub fn residents(&self) -> impl Iterator<Item = &Resident> {
@@ -262,6 +269,7 @@ impl Cluster {
     fn attach(&mut self, id: ResidentId, position: usize) {
         let state = &mut self.nodes[self.residents[id].node];
         state.used.add(self.residents[id].pod.held(), 1);
+        state.lowest_priority = state.lowest_priority.min(self.residents[id].pod.priority);
         state.residents.push(id);
         let last = state.residents.len() - 1;
         state.residents.swap(position, last);
@@ -284,6 +292,13 @@ impl Cluster {
 impl NodeState {
     fn new(node: Arc<Node>) -> NodeState {
         let allocatable = Requests::of_list(&node.allocatable);
-        NodeState { node, allocatable, used: Requests::default(), residents: Vec::new(), is_lost: false }
+        NodeState {
+            node,
+            allocatable,
+            used: Requests::default(),
+            residents: Vec::new(),
+            is_lost: false,
+            lowest_priority: i64::MAX,
+        }
     }
 }

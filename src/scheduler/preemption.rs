@@ -72,12 +72,12 @@ fn on_node(
     priority: i64,
     allowances: &[OnceCell<i64>],
 ) -> Option<Candidate> {
+    if !cluster.may_hold_below(node, priority) || !is_resolvable(judge, cluster, node) {
+        return None;
+    }
     let pod_of = |id: ResidentId| &*cluster.resident(id).pod;
     let mut lower: Vec<ResidentId> =
         cluster.residents_on(node).iter().copied().filter(|&id| pod_of(id).priority < priority).collect();
-    if lower.is_empty() || !is_resolvable(judge, cluster, node) {
-        return None;
-    }
     lower.sort_by_key(|&id| (importance(pod_of(id)), id));
     let suppose = |judge: &mut Judge, id, sign| judge.observe(cluster, &Change::supposed(cluster.resident(id), sign));
     lower.iter().for_each(|&id| suppose(judge, id, -1));

@@ -36,7 +36,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
         .filter(|each| !each.is_exclusion() && !is_platform_key(&each.key) && !fleet.may_meet(each));
     let selected_taints = wishes.filter_map(|wish| {
         let taint = fleet.taints.iter().find(|taint| {
-            taint.key == wish.key.item && (wish.accepts(Some(taint.value)) || fleet.carriers(taint.key) == 0)
+            taint.key == wish.key.item && (wish.accepts(Some(taint.value)) || fleet.labels.carriers(taint.key) == 0)
         })?;
         let tolerate = if case.spec.tolerates(taint) { "" } else { ", and tolerate the taint" };
         let finding = case.finding(&RULE, format!(" selects {wish}, which nodes have only as a taint"));
@@ -51,7 +51,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
                 fleet.taints.iter().any(|taint| taint.key == key)
                     || case.spec.node_requirements().any(|each| each.key.item == key)
             };
-            if fleet.carriers(key) == 0 || is_platform_key(&key) || is_used() {
+            if fleet.labels.carriers(key) == 0 || is_platform_key(&key) || is_used() {
                 return None;
             }
             let mut labels = fleet.nodes.iter().filter_map(|node| node.labels().find(key));

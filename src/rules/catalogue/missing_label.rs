@@ -45,7 +45,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
     let working =
         || affinity.preferred.iter().filter(|each| is_usable(&each.term)).flat_map(|each| &each.term.requirements);
     let has_working_twin = |wish: &Requirement| {
-        let meant = suggest_label(wish, &case.fleet.nodes).map(|suggestion| suggestion.key);
+        let meant = suggest_label(wish, &case.fleet.labels).map(|suggestion| suggestion.key);
         working().any(|other| Some(other.key.item) == meant && other.key != wish.key)
     };
     let soft = affinity
@@ -60,13 +60,13 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
 
 fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> Finding {
     let key = wish.key.item;
-    let values_of = |key| text::list(case.fleet.values(key).sorted().map(|value| text::value(value.as_str())), 5);
-    let (lack, label) = match case.fleet.carriers(key) {
+    let values_of = |key| text::list(case.fleet.labels.values(key).iter().map(|value| text::value(value.as_str())), 5);
+    let (lack, label) = match case.fleet.labels.carriers(key) {
         _ if wish.is_field => (format!("no node is named {}", wish.values.iter().join(" or ")), "no such node".into()),
         0 => (format!("no node has the label {key}"), "no node has this label".into()),
         _ => (format!("no node has {wish}"), format!("the nodes have {}", values_of(key))),
     };
-    let suggestion = suggest_label(wish, &case.fleet.nodes);
+    let suggestion = suggest_label(wish, &case.fleet.labels);
     let help = match &suggestion {
         Some(other) if other.is_synonym => {
             format!(

@@ -29,7 +29,7 @@ nodeSelector: {disk: hdd, kubernetes.io/arch: amd64}
 fn check(case: &Case<'_>) -> Vec<Finding> {
     let findings = [OS, ARCH].into_iter().filter(|_| case.spec.node_name.is_none()).filter_map(|key| {
         let name = Name::from(key);
-        case.fleet.values(name).nth(1)?;
+        case.fleet.labels.values(name).get(1)?;
         if case.spec.hard_requirements().any(|each| modern_label(&each.key).unwrap_or(&each.key) == key) {
             return None;
         }

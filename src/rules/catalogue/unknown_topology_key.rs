@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::explanation::spelling::{label_keys, nearest, nearest_key};
+use crate::explanation::spelling::{nearest, nearest_key};
 use crate::model::well_known::{ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, ZONE, modern_label};
 use crate::model::{Name, Operator, Polarity, Requirement, Word};
 use crate::simulation::could_offer;
@@ -72,7 +72,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
 
 fn check_key(case: &Case<'_>, key: Word, (if_none, if_some): Effects) -> Option<Finding> {
     let fleet = case.fleet;
-    let carriers = fleet.carriers(key.item);
+    let carriers = fleet.labels.carriers(key.item);
     let (predicate, meant) = if !fleet.is_known() {
         let meant = well_known_near(&key)?;
         (
@@ -85,7 +85,7 @@ fn check_key(case: &Case<'_>, key: Word, (if_none, if_some): Effects) -> Option<
         return None;
     } else if carriers == 0 {
         let meant: Option<Name> =
-            nearest_key(&key, &label_keys(&fleet.nodes)).or_else(|| well_known_near(&key).map(Name::from));
+            nearest_key(&key, fleet.labels.keys()).or_else(|| well_known_near(&key).map(Name::from));
         (format!("no node has the label {key}, so {if_none}"), meant)
     } else {
         let (with, without): (Vec<_>, Vec<_>) = fleet.open_to(case.spec).partition(|node| node.labels().has(key.item));
