@@ -61,6 +61,7 @@ def dump(folder: Path, nodes: int, form: str) -> Path:
     path = folder / f"dump-{nodes}.{form}"
     if not path.exists():
         write_dump(path, nodes, form == "json")
+        os.sync()  # Otherwise the write-back competes with the runs.
     return path
 
 
@@ -74,7 +75,7 @@ def time_dumps(args: argparse.Namespace, folder: Path, form: str, table: Table) 
         times = kubectl.seconds / result.seconds
         met = times >= 30 and result.mebibytes <= 150
         table.row(f"{name}, {source}", result, f"{times:.0f} times faster", "30 times, 150 MiB", met)
-    large = measure([args.binary, str(dump(folder, LARGE, form))], min(args.runs, 3))
+    large = measure([args.binary, str(dump(folder, LARGE, form))], args.runs)
     times = large.seconds / from_file.seconds
     met = times <= 13 and large.mebibytes <= 800
     table.row(f"{LARGE:,} nodes, {form.upper()}", large, f"{times:.1f} times {SMALL} nodes", "13 times, 800 MiB", met)
