@@ -26,6 +26,11 @@ fn causes_from_bug_reports_have_the_real_outcome() {
 }
 
 #[test]
+fn their_fixed_forms_have_the_real_outcome() {
+    replay("fixed");
+}
+
+#[test]
 fn files_are_invalid_exactly_when_kubernetes_refuses_them() {
     replay("validate");
 }

@@ -37,6 +37,17 @@ fn the_shop() {
 }
 
 #[test]
+fn windows_line_ends_give_the_same_excerpts() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/reports");
+    for case in ["04-notin-terms-are-ored", "25-volumes-in-two-zones", "29-placement-under-container"] {
+        let text = fs::read_to_string(format!("{folder}/{case}.yaml")).unwrap();
+        let [unix, windows] =
+            [text.clone(), text.replace('\n', "\r\n")].map(|text| Repository::with(&[]).pipe(&text, "").out);
+        assert_eq!(unix, windows);
+    }
+}
+
+#[test]
 fn the_readme_shows_real_output() {
     let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_schedlint"));
     let run = Run::of(command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["examples/shop/nodes-and-pods.yaml"]));

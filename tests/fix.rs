@@ -3,6 +3,7 @@
 mod repository;
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use repository::{Repository, assert_has, deployment, nodes, shop};
@@ -27,6 +28,32 @@ fn only_unsafe_changes_placement_and_a_second_run_changes_nothing() {
     assert_eq!(repository.run("manifests --cluster cluster.yaml").code, 0);
     assert_has(&repository.run(&format!("{FIX_SHOP} --unsafe")).out, "nothing to fix");
     assert_eq!(repository.read("cluster.yaml"), shop("cluster.yaml"));
+}
+
+/// `conformance.rs` replays what the real control plane did with each file of `fixtures/fixed`.
+#[test]
+fn causes_from_bug_reports_get_the_fixes_that_kubernetes_confirmed() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
+    let paths = fs::read_dir(fixtures.join("reports")).unwrap().map(|entry| entry.unwrap().path());
+    let mut confirmed = 0;
+    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "yaml")) {
+        let before = fs::read_to_string(&path).unwrap();
+        let repository = Repository::with(&[("case.yaml", &before)]);
+        repository.run("fix case.yaml --unsafe --complete");
+        let after = fs::read_to_string(fixtures.join("fixed").join(path.file_name().unwrap())).ok();
+        confirmed += usize::from(after.is_some());
+        assert_eq!(repository.read("case.yaml"), after.unwrap_or(before), "{}", path.display());
+    }
+    assert_has(include_str!("../docs/fixes.md"), &format!("edits {confirmed} of the"));
+}
+
+#[test]
+fn a_pod_is_not_sent_to_a_dedicated_node_for_a_label_that_no_node_has() {
+    let repository = Repository::of_shop();
+    repository.write("app.yaml", &deployment("app", 1, "nodeSelector: {disk: ssd}"));
+    let run = repository.run("app.yaml --cluster cluster.yaml");
+    assert_has(&run.out, "kubectl label nodes worker-a disk=ssd");
+    assert!(!run.out.contains("tolerate workload"), "{}", run.out);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::args::{ExplainArgs, Format};
-use super::session::Session;
+use super::invocation::Invocation;
 use super::{Error, Status, abandon, print, tell};
 use crate::explanation::{spelling, text};
 use crate::fix::Fixer;
@@ -12,10 +12,10 @@ use crate::report::{human, json, short};
 use crate::rules::Analysis;
 use crate::simulation::{Account, Origin, Request, Subject, Verdict};
 
-pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
-    let format = session.options.format;
-    session.options.require_format("explain", &[Format::Human, Format::Short, Format::Json])?;
-    let project = session.load_and_warn()?;
+pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Error> {
+    let format = invocation.options.format;
+    invocation.options.require_format("explain", &[Format::Human, Format::Short, Format::Json])?;
+    let project = invocation.load_and_warn()?;
     let stage = project.stage();
     let mut requests = match &args.name {
         Some(name) => named(&stage.subjects, name)?,
@@ -30,7 +30,7 @@ pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     }
     let simulation = stage.clone().run();
     let accounts = if args.alone { stage.accounts_alone(&requests) } else { simulation.accounts(&requests) };
-    let analysis = Analysis::new(&session.settings, &project, &simulation);
+    let analysis = Analysis::new(&invocation.settings, &project, &simulation);
     let mut fixer = if args.name.is_some() { Fixer::thorough(&analysis) } else { Fixer::new(&analysis) };
     // Fixes are checked beside the other subjects, which `--alone` asks us to ignore.
     let is_fixable = |account: &Account| !args.alone || simulation.outcomes[account.subject].placed == 0;
@@ -40,7 +40,7 @@ pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     });
     let fixes = fixes.collect_vec();
 
-    let mut page = session.options.page();
+    let mut page = invocation.options.page();
     match format {
         Format::Json => print(&json::to_text(&json::explain(&accounts, &fixes, &project.sources)))?,
         Format::Short => short::explain(&mut page, &accounts, &simulation.subjects, &project.sources),
@@ -53,7 +53,7 @@ pub fn run(session: &Session<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     let is_trouble = |account: &Account| {
         account.verdict == Verdict::Pending || simulation.subjects[account.subject].origin == Origin::Invalid
     };
-    let status = session.status(&project, accounts.iter().any(is_trouble));
+    let status = invocation.status(&project, accounts.iter().any(is_trouble));
     abandon((accounts, simulation, project));
     Ok(status)
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::args::{FixArgs, Format};
-use super::session::Session;
+use super::invocation::Invocation;
 use super::{Error, Status, check, print, tell};
 use crate::edit;
 use crate::explanation::text::count;
@@ -35,17 +35,17 @@ struct Work {
     applied: Vec<String>,
 }
 
-pub fn run(session: &Session<'_>, args: &FixArgs) -> Result<Status, Error> {
-    session.options.require_format("fix", &[Format::Human, Format::Short])?;
-    let (mut settings, mut work) = (session.settings.clone(), Work::default());
+pub fn run(invocation: &Invocation<'_>, args: &FixArgs) -> Result<Status, Error> {
+    invocation.options.require_format("fix", &[Format::Human, Format::Short])?;
+    let (mut settings, mut work) = (invocation.settings.clone(), Work::default());
     let (mut first_status, mut seen) = (None, FxHashSet::default());
     let remaining = loop {
         let project = Project::load(&settings)?;
         keep_pipes(&project, &mut settings);
         let simulation = project.stage().run();
         let analysis = Analysis::new(&settings, &project, &simulation);
-        let mut findings = check::findings(session, &analysis)?;
-        first_status.get_or_insert(session.fails_on(&findings));
+        let mut findings = check::findings(invocation, &analysis)?;
+        first_status.get_or_insert(invocation.fails_on(&findings));
         let is_fresh = seen.len() < MOST_PASSES && seen.insert(settings.request.replacements.clone());
         let chosen = if is_fresh { choose(&mut findings, &analysis, args.allow_unsafe) } else { Vec::new() };
         if chosen.is_empty() {
@@ -69,7 +69,7 @@ pub fn run(session: &Session<'_>, args: &FixArgs) -> Result<Status, Error> {
         }
     }
     report(&work, &remaining, args)?;
-    Ok(Status::failed_if(if args.diff { first_status == Some(true) } else { session.fails_on(&remaining) }))
+    Ok(Status::failed_if(if args.diff { first_status == Some(true) } else { invocation.fails_on(&remaining) }))
 }
 
 /// A pipe can be read only once, so later passes get its text from memory.

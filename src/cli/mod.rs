@@ -6,9 +6,9 @@ mod completions;
 mod configure;
 mod explain;
 mod fix;
+mod invocation;
 mod matrix;
 mod rules;
-mod session;
 mod snapshot;
 mod triage;
 mod what_if;
@@ -24,7 +24,7 @@ use crate::baseline::BaselineError;
 use crate::input::InputError;
 use crate::report::printable;
 use args::{Args, Command};
-use session::Session;
+use invocation::Invocation;
 
 /// A reason why the job could not be done at all.
 #[derive(Debug, thiserror::Error)]
@@ -78,12 +78,12 @@ fn dispatch(args: Args) -> Result<Status, Error> {
         return Err(Error::Usage("only check can write a baseline".into()));
     }
     match args.command.unwrap_or(Command::Check(args.check)) {
-        Command::Check(check) => check::run(&Session::new(options, check.inputs.paths.clone())?),
-        Command::Explain(explain) => explain::run(&Session::new(options, explain.inputs.paths.clone())?, &explain),
-        Command::Matrix(inputs) => matrix::run(&Session::new(options, inputs.paths)?),
-        Command::WhatIf(changes) => what_if::run(&Session::new(options, changes.inputs.paths.clone())?, &changes),
-        Command::Fix(fix) => fix::run(&Session::new(options, fix.inputs.paths.clone())?, &fix),
-        Command::Snapshot(dump) => snapshot::run(&Session::new(options, Vec::new())?, &dump),
+        Command::Check(check) => check::run(&Invocation::new(options, check.inputs.paths.clone())?),
+        Command::Explain(explain) => explain::run(&Invocation::new(options, explain.inputs.paths.clone())?, &explain),
+        Command::Matrix(inputs) => matrix::run(&Invocation::new(options, inputs.paths)?),
+        Command::WhatIf(changes) => what_if::run(&Invocation::new(options, changes.inputs.paths.clone())?, &changes),
+        Command::Fix(fix) => fix::run(&Invocation::new(options, fix.inputs.paths.clone())?, &fix),
+        Command::Snapshot(dump) => snapshot::run(&Invocation::new(options, Vec::new())?, &dump),
         Command::Rules(rules) => rules::run(options, &rules),
         Command::Completions(completions) => completions::run(&completions),
     }

@@ -1,7 +1,7 @@
 //! `schedlint snapshot`.
 
 use super::args::{Format, SnapshotArgs};
-use super::session::Session;
+use super::invocation::Invocation;
 use super::{Error, Status, print};
 use crate::input::{self, Request};
 use crate::report::position;
@@ -9,15 +9,15 @@ use crate::snapshot::{self, Extent, Item};
 
 const DUMP_HINT: &str = "pipe in a dump: kubectl get nodes,pods -A -o yaml | schedlint snapshot";
 
-pub fn run(session: &Session<'_>, args: &SnapshotArgs) -> Result<Status, Error> {
-    session.options.require_format("snapshot", &[Format::Human])?;
+pub fn run(invocation: &Invocation<'_>, args: &SnapshotArgs) -> Result<Status, Error> {
+    invocation.options.require_format("snapshot", &[Format::Human])?;
     // The configured cluster is the last snapshot, which the shell may have just emptied to write this one.
-    let inputs = [args.paths.as_slice(), &session.options.cluster].concat();
+    let inputs = [args.paths.as_slice(), &invocation.options.cluster].concat();
     if inputs.is_empty() && !input::stdin_is_redirected() {
         return Err(Error::Usage(format!("snapshot needs a file to read; name one, or {DUMP_HINT}")));
     }
-    let request = Request { inputs, progress: session.settings.request.progress, ..Request::default() };
-    let loaded = input::load(&request, |found| Item::read(found, &session.settings.reader))?;
+    let request = Request { inputs, progress: invocation.settings.request.progress, ..Request::default() };
+    let loaded = input::load(&request, |found| Item::read(found, &invocation.settings.reader))?;
     if let Some(fault) = loaded.faults.first() {
         let (place, cause) = (position(&loaded.sources, fault.span), &fault.message);
         return Err(Error::Usage(format!("{place}: {cause}\nno snapshot was made, since it would lack objects")));

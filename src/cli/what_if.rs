@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::args::{Format, WhatIfArgs};
-use super::session::Session;
+use super::invocation::Invocation;
 use super::{Error, Status, abandon, print};
 use crate::explanation::{NodeLabels, spelling, text};
 use crate::model::{Effect, Name, Taint};
@@ -14,16 +14,16 @@ use crate::simulation::what_if::{NodeChange, Scenario};
 /// A change as typed: its description, the nodes that it names, and what it does to them.
 type Typed<'a> = (String, &'a str, NodeChange);
 
-pub fn run(session: &Session<'_>, args: &WhatIfArgs) -> Result<Status, Error> {
-    session.options.require_format("what-if", &[Format::Human, Format::Json])?;
+pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Error> {
+    invocation.options.require_format("what-if", &[Format::Human, Format::Json])?;
     let typed = typed_changes(args)?;
     if typed.is_empty() && args.lose_each.is_none() {
         return Err(Error::Usage(
             "what-if needs a change: --lose, --cordon, --uncordon, --taint, --label or --lose-each".into(),
         ));
     }
-    let project = session.load_and_warn()?;
-    session.require_nodes(&project, "what-if")?;
+    let project = invocation.load_and_warn()?;
+    invocation.require_nodes(&project, "what-if")?;
     let mut simulation = project.stage().run();
     let scenarios = scenarios(typed, args.lose_each.as_deref(), &simulation.world.cluster)?;
     let impacts = simulation.what_if(&scenarios);
@@ -38,15 +38,15 @@ pub fn run(session: &Session<'_>, args: &WhatIfArgs) -> Result<Status, Error> {
         )
     });
     let results = results.collect_vec();
-    if session.options.format == Format::Json {
+    if invocation.options.format == Format::Json {
         print(&json::to_text(&json::what_if(&results, &simulation, reports_all, &project.sources)))?;
     } else {
-        let mut page = session.options.page();
-        human::what_if(&mut page, &results, subjects, &project.sources, session.options.verbose);
+        let mut page = invocation.options.page();
+        human::what_if(&mut page, &results, subjects, &project.sources, invocation.options.verbose);
         print(&page.into_text())?;
     }
     let status =
-        session.status(&project, results.iter().flat_map(|(_, impacts)| impacts).any(|impact| impact.is_loss()));
+        invocation.status(&project, results.iter().flat_map(|(_, impacts)| impacts).any(|impact| impact.is_loss()));
     abandon((simulation, project));
     Ok(status)
 }

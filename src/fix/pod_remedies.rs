@@ -85,7 +85,10 @@ impl Patient<'_> {
             "" => json!({"key": taint.key.as_str(), "operator": "Exists", "effect": taint.effect.to_string()}),
             value => json!({"key": taint.key.as_str(), "value": value, "effect": taint.effect.to_string()}),
         };
-        let only_tainted_would_do = fleet.open_to(spec).next().is_none()
+        // Then no node is open to it, but that is no sign that the tainted ones were meant.
+        let wants_what_none_has =
+            spec.hard_requirements().any(|each| !fleet.may_meet(each) && suggest_label(each, &fleet.labels).is_none());
+        let only_tainted_would_do = (fleet.open_to(spec).next().is_none() && !wants_what_none_has)
             || self.pod.requests.nonzero().any(|(name, _)| is_extended_resource(&name));
         let added =
             Proposal::new(format!("tolerate {taint}"), [Alteration::append(spec.span, &["tolerations"], narrowest)]);

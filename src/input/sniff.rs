@@ -78,7 +78,7 @@ pub(super) fn resembles_manifest(text: &str) -> bool {
         text.match_indices(key).any(|(start, _)| {
             let before = text[..start].trim_end_matches([' ', '\t', '-', '"', '\'']);
             let after = text[start + key.len()..].trim_start_matches([' ', '"', '\'']);
-            (before.is_empty() || before.ends_with(['\n', '{', ','])) && after.starts_with(':')
+            (before.is_empty() || before.ends_with(['\n', '\r', '{', ','])) && after.starts_with(':')
         })
     };
     let has_body = has_key("metadata") || has_key("items") || has_key("spec");

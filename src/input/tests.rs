@@ -176,6 +176,7 @@ fn a_slip_does_not_turn_a_manifest_into_some_other_file() {
         (POD.replace("apiVersion: v1\n", ""), 1),
         (POD.replace("Pod", "pods"), 2),
         (POD.replace("  name", "\u{a0}\u{a0}name"), 4),
+        (format!("{POD}---\n{POD}").replace('\n', "\r"), 1),
         (format!("// a note\n{}", json_list(1)), 1),
     ];
     for (text, line) in slips {

@@ -30,7 +30,10 @@ pub struct ObjectId {
 impl ObjectId {
     /// `Deployment shop/web`, for sentences.
     pub fn phrase(&self) -> String {
-        format!("{} {}", self.kind, self.qualified_name())
+        match self.name.is_empty() {
+            true => format!("an unnamed {}", self.kind),
+            false => format!("{} {}", self.kind, self.qualified_name()),
+        }
     }
 
     /// Takes the kind as kubectl does: `Deployment`, `deploy` or `deployments.apps`.

@@ -50,6 +50,11 @@ pub(super) fn read(builder: Builder<'_>) -> Result<(), ParseError> {
     loop {
         let (event, at) = events.next().map_err(|problem| wording::explain(piece, problem))?;
         match event {
+            // Documents were split at LF already, so this one follows another kind of line break.
+            Event::DocumentStart if reader.builder.last().is_some() => {
+                let error = piece.malformed(at, "kubectl does not see this `---`, and ignores all that follows it");
+                return Err(error.with_help("save the file with LF or CRLF line ends"));
+            }
             Event::StreamStart | Event::DocumentStart | Event::DocumentEnd { is_explicit: false } => {}
             // kubectl ignores what follows `...`.
             Event::StreamEnd | Event::DocumentEnd { is_explicit: true } => return Ok(()),

@@ -101,7 +101,7 @@ fn add_mark(lines: &mut BTreeMap<(u64, u64), Line>, mark: &Mark, sources: &Sourc
         lines.insert((location.line, location.column), Line { text: format!("{lead}{kept} …"), underlines });
         return;
     }
-    add_context(lines, above, &full, location.line);
+    add_context(lines, above.trim_end_matches('\r'), &full, location.line);
     own.truncate(if is_whole { own.len() } else { 1 });
     let mut last = (location.line, full, head.len()..head.len() + first.len());
     for (number, text) in (location.line + 1..).zip(own.iter().skip(1)) {

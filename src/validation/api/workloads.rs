@@ -144,8 +144,11 @@ fn check_controller<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
     let (Some(labels), Some(template)) = (template_labels(checker, spec), spec.entry("template")) else { return };
     report_mismatch(checker, spec, first_missing(spec.get("selector"), labels));
     if spec.get("selector").entries().chain(labels.entries()).next().is_none() {
-        let defect =
-            Defect::invalid(template.key.span(), "no labels", "a ReplicationController finds its pods by their labels");
+        let defect = Defect::invalid(
+            template.key.span(),
+            "no labels",
+            "the template has no labels, by which a ReplicationController finds its pods",
+        );
         checker.report(defect.help("add a label such as `app: web` under `template.metadata.labels`"));
     }
 }

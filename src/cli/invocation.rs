@@ -15,7 +15,7 @@ use crate::suppression::Policy;
 
 const DEFAULT_NARROW_THRESHOLD: usize = 2;
 
-pub struct Session<'a> {
+pub struct Invocation<'a> {
     pub options: &'a Options,
     pub settings: Settings,
     pub min_severity: Severity,
@@ -25,8 +25,8 @@ pub struct Session<'a> {
     pub baseline: Option<PathBuf>,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(options: &'a Options, inputs: Vec<String>) -> Result<Session<'a>, Error> {
+impl<'a> Invocation<'a> {
+    pub fn new(options: &'a Options, inputs: Vec<String>) -> Result<Invocation<'a>, Error> {
         let (config, config_text) = configure::load(options)?;
         let request = configure::request(options, &config, inputs);
         let namespace = options.namespace.as_deref().or(config.namespace.as_deref()).unwrap_or("default");
@@ -45,7 +45,7 @@ impl<'a> Session<'a> {
         // Whatever fails the run must be visible.
         let min_severity = wanted.min(fail_on.unwrap_or(Severity::Error));
         let baseline = options.baseline.clone().or(config.baseline);
-        Ok(Session { options, settings, min_severity, fail_on, policy: config.policy, baseline })
+        Ok(Invocation { options, settings, min_severity, fail_on, policy: config.policy, baseline })
     }
 
     /// Loads for a command that shows no findings, and so must mention unreadable input itself.
