@@ -134,6 +134,34 @@ spec:
 }
 
 #[test]
+fn a_karpenter_pool_that_names_no_zones_still_has_them() {
+    let pool = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: open}\nspec: {template: {spec: {requirements: []}}}\n";
+    let rules = |key: &str| {
+        let spread = format!(
+            "topologySpreadConstraints:\n- {{maxSkew: 1, topologyKey: {key}, whenUnsatisfiable: ScheduleAnyway, \
+             labelSelector: {{matchLabels: {{app: web}}}}}}"
+        );
+        let repository = Repository::with(&[("pool.yaml", pool), ("web.yaml", &deployment("web", 3, &spread))]);
+        repository.run(". --format json").rules()
+    };
+    assert_eq!(rules("topology.kubernetes.io/zone"), [""; 0]);
+    assert_eq!(rules("topology.kubernetes.io/zones"), ["unknown-topology-key"]);
+}
+
+#[test]
+fn the_matrix_shows_pools_that_have_no_nodes_yet() {
+    let config =
+        "pools:\n- {name: small, allocatable: {cpu: 1}, max: 2}\n- {name: large, allocatable: {cpu: 8}, max: 2}";
+    let web = deployment("web", 1, &repository::asking_for_cpu("4"));
+    let matrix = Repository::with(&[(".schedlint.yaml", config), ("web.yaml", &web)])
+        .run("matrix web.yaml --format json")
+        .json();
+    assert_eq!(matrix["groups"][1]["title"], "pool large, a new node");
+    let cells = &matrix["workloads"][0]["cells"];
+    assert_eq!((&cells[0]["plugins"][0], &cells[1]["feasible"]), (&"NodeResourcesFit".into(), &1.into()));
+}
+
+#[test]
 fn custom_resources_are_placed_in_the_configured_namespace() {
     let config = format!(
         "{POOLS}namespace: ml\ncustom-resources:\n\

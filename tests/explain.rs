@@ -20,6 +20,24 @@ fn a_subject_is_named_as_in_kubectl() {
 }
 
 #[test]
+fn a_request_names_the_containers_that_run_at_its_peak() {
+    let container = |name: &str, cpu: u32, more: &str| {
+        format!("{{name: {name}, image: a, resources: {{requests: {{cpu: {cpu}}}}}{more}}}")
+    };
+    let sidecar = |name| container(name, 2, ", restartPolicy: Always");
+    let pod_spec = format!(
+        "initContainers: [{}, {}, {}]\ncontainers: [{}]",
+        sidecar("proxy"),
+        container("migrate", 4, ""),
+        sidecar("logs"),
+        container("app", 1, "")
+    );
+    let repository = Repository::with(&[("web.yaml", &deployment("web", 1, &pod_spec)), ("nodes.yaml", &nodes(1))]);
+    let run = repository.run("explain web.yaml --cluster nodes.yaml");
+    assert_has(&run.out, "needs 6 cpu (init container migrate 4; sidecar proxy 2)");
+}
+
+#[test]
 fn the_ranking_shows_the_authors_own_weights() {
     let prefer = |weight: u32, key: &str, values: &str| {
         format!(

@@ -120,6 +120,15 @@ fn two_mistakes_are_fixed_together() {
 }
 
 #[test]
+fn a_misspelt_node_name_is_corrected() {
+    let cluster = nodes(1).replace("n0", "worker-1");
+    let repository =
+        Repository::with(&[("web.yaml", &deployment("web", 1, "nodeName: wroker-1")), ("nodes.yaml", &cluster)]);
+    assert_eq!(repository.run("fix web.yaml --cluster nodes.yaml --unsafe").code, 0);
+    assert_eq!(repository.read("web.yaml"), deployment("web", 1, "nodeName: worker-1"));
+}
+
+#[test]
 fn a_broken_node_or_the_control_plane_is_never_the_way_out() {
     for key in ["node.kubernetes.io/not-ready", "node-role.kubernetes.io/control-plane"] {
         let cluster =

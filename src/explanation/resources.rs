@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::{Draft, Wording, distance, text};
-use crate::admission::{Pod, amount_of, quantity_of};
+use crate::admission::{Pod, quantity_of};
 use crate::model::well_known::{PODS, is_extended_resource};
-use crate::model::{Amount, AmountSource, ContainerRole, Name, format_amount};
+use crate::model::{Amount, AmountSource, ContainerRole, Name, Quantity, format_amount};
 use crate::scheduler::NodeId;
 
 fn amount(resource: Name, amount: i64) -> String {
@@ -15,6 +15,7 @@ fn amount(resource: Name, amount: i64) -> String {
 }
 
 /// One part of a pod's request.
+#[derive(Clone)]
 struct Share<'a> {
     holder: String,
     amount: &'a Amount,
@@ -44,20 +45,17 @@ fn shares(pod: &Pod, resource: Name) -> Vec<Share<'_>> {
         let amount = container.resources.requests.find(resource).filter(|amount| amount.quantity.millis() > 0)?;
         Some((container.role, Share { holder: format!("{kind} {}", container.name), amount }))
     });
-    let (init, running): (Vec<_>, Vec<_>) = of_containers.partition(|(role, _)| *role == ContainerRole::Init);
-    let running_total =
-        running.iter().map(|(_, share)| share).chain(&overhead).map(|share| share.amount.quantity.item).sum();
-    let mut shares: Vec<Share<'_>> =
-        match spec.resources.requests.find(resource).filter(|own| own.quantity.span.is_written()) {
-            Some(amount) => vec![Share { holder: "the pod-level request".into(), amount }],
-            None if amount_of(resource, running_total) < pod.requests.get(resource) => init
-                .into_iter()
-                .map(|(_, share)| share)
-                .max_by_key(|share| share.amount.quantity.item)
-                .into_iter()
-                .collect(),
-            None => running.into_iter().map(|(_, share)| share).collect(),
-        };
+    let containers = of_containers.collect_vec();
+    let running_before = |end: usize| containers[..end].iter().filter(|(role, _)| *role != ContainerRole::Init);
+    // An init container runs beside the sidecars that are declared before it.
+    let init_stages = containers.iter().enumerate().filter(|(_, (role, _))| *role == ContainerRole::Init);
+    let init_stages = init_stages.map(|(index, init)| running_before(index).chain([init]).collect_vec());
+    let stages = init_stages.chain([running_before(containers.len()).collect_vec()]);
+    let peak = stages.max_by_key(|stage| stage.iter().map(|(_, share)| share.amount.quantity.item).sum::<Quantity>());
+    let mut shares = match spec.resources.requests.find(resource).filter(|own| own.quantity.span.is_written()) {
+        Some(amount) => vec![Share { holder: "the pod-level request".into(), amount }],
+        None => peak.into_iter().flatten().map(|(_, share)| share.clone()).collect(),
+    };
     shares.extend(overhead);
     shares.sort_by_key(|share| Reverse(share.amount.quantity.item));
     shares

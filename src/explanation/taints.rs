@@ -59,7 +59,8 @@ impl Wording<'_> {
 
     pub(super) fn taint(&self, taint: &Taint, nodes: &[NodeId]) -> Draft {
         let node = self.first(nodes);
-        let (name, untolerated) = (node.name(), format!("taint {taint} is not tolerated"));
+        let name = node.pool.map_or_else(|| node.name().to_string(), |pool| format!("pool {pool}"));
+        let untolerated = format!("taint {taint} is not tolerated");
         let draft = if let Some(repair) = lifecycle_repair(&taint.key) {
             Draft::new(format!("taint {taint} reports the node's state"), distance::PASSING).advise(format!(
                 "repair {} rather than tolerate {}: {repair}",

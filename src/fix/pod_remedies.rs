@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::remedy::{Remedy, cost};
 use crate::admission::{Pod, amount_of, quantity_of};
-use crate::explanation::spelling::suggest_label;
+use crate::explanation::spelling::{nearest, suggest_label};
 use crate::explanation::{Reason, Row, near_toleration};
 use crate::model::well_known::{CPU, MASTER, is_control_plane_key, is_extended_resource, lifecycle_repair};
-use crate::model::{AmountSource, Name, Requirement, Spanned, Taint, format_amount};
+use crate::model::{AmountSource, Name, Requirement, Spanned, Taint, Word, format_amount};
 use crate::rules::{Alteration, Analysis, Proposal};
 use crate::scheduler::Rejection;
 use crate::simulation::Outcome;
@@ -32,6 +32,7 @@ impl Patient<'_> {
             Affinity { term, requirement, .. } => {
                 self.reselect(&spec.node_affinity.required_terms()[term].requirements[requirement])
             }
+            OtherNodeNamed => self.rename_node().into_iter().collect(),
             NoUsableTerm => {
                 let removal = Alteration::unset(
                     spec.span,
@@ -124,17 +125,31 @@ impl Patient<'_> {
         corrected.into_iter().chain([Remedy::edit(cost::LAST_RESORT, last_resort)]).collect()
     }
 
+    fn rename_node(&self) -> Option<Remedy> {
+        let (spec, written) = (&self.pod.spec, self.pod.spec.node_name?);
+        Some(match nearest(&written, self.analysis.fleet.labels.node_names()) {
+            Some(meant) => Remedy::edit(cost::SLIP, Proposal::replace(written.span, &written, meant)),
+            None => {
+                let removal = Alteration::unset(spec.span, &["nodeName"]);
+                Remedy::edit(
+                    cost::LAST_RESORT,
+                    Proposal::new("remove nodeName, and let the scheduler choose", [removal]),
+                )
+            }
+        })
+    }
+
     /// Tries what fits the roomiest node, then shares of the request, so that several replicas may fit.
     fn lower_request(&self, resource: Name, room: i64) -> Vec<Remedy> {
         let (spec, needed) = (&self.pod.spec, self.pod.requests.get(resource));
         let of_containers =
-            spec.containers.iter().filter_map(|each| Some((each.name.span, each.resources.requests.find(resource)?)));
+            spec.containers.iter().filter_map(|each| Some((each.name, each.resources.requests.find(resource)?)));
         let pod_level = spec
             .resources
             .requests
             .find(resource)
             .filter(|own| own.quantity.span.is_written())
-            .map(|own| (spec.span, own));
+            .map(|own| (Word::new("the pod".into(), spec.span), own));
         let largest = pod_level.or_else(|| of_containers.max_by_key(|(_, amount)| amount.quantity.item));
         let Some((holder, amount)) =
             largest.filter(|_| matches!(resource.as_str(), "cpu" | "memory" | "ephemeral-storage"))
@@ -149,14 +164,15 @@ impl Patient<'_> {
             .into_iter()
             .map(|total| (own - (needed - total)) / step * step)
             .filter(|&lowered| lowered > 0 && lowered < own);
+        let whose = if spec.containers.len() > 1 { format!(" of {holder}") } else { String::new() };
         let remedies = lowered.sorted().rev().dedup().map(|lowered| {
             let text = format_amount(&resource, quantity_of(resource, lowered));
             let verb = if amount.source == AmountSource::Written { "lower" } else { "set" };
-            let alteration = Alteration::set(holder, &["resources", "requests", &resource], text.as_str());
+            let alteration = Alteration::set(holder.span, &["resources", "requests", &resource], text.as_str());
             // Asking for a small fraction of the request is no longer the same workload.
             let price =
                 if lowered < own / 4 { cost::LAST_RESORT } else { cost::CONCESSION + u32::from(lowered < own / 2) };
-            Remedy::edit(price, Proposal::new(format!("{verb} requests.{resource} to {text}"), [alteration]))
+            Remedy::edit(price, Proposal::new(format!("{verb} requests.{resource}{whose} to {text}"), [alteration]))
         });
         remedies.collect()
     }

@@ -36,10 +36,12 @@ pub fn is_imagined(node: &Node, inventory: &Inventory) -> bool {
 /// Whether some NodePool could create a node that meets the requirement.
 pub fn could_offer(inventory: &Inventory, requirement: &Requirement) -> bool {
     let key = stable_key(requirement.key.item);
+    // Stands for the values that neither the pool nor the requirement names, such as the zones of an open pool.
+    let unnamed = Name::from("any");
     inventory.karpenter_pools.iter().any(|pool| {
         let is_met = |value: &Option<Name>| requirement.accepts(*value);
         (key == HOSTNAME && requirement.operator.item == Operator::Exists)
-            || allowed_values(pool, key, &[requirement], &[]).iter().any(is_met)
+            || allowed_values(pool, key, &[requirement], &[unnamed]).iter().any(is_met)
     })
 }
 

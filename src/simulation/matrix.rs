@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Origin, Stage, Subject, World, daemons};
+use super::{Origin, Stage, Subject, World, daemons, pools};
 use crate::admission::{Doubt, Pod};
 use crate::explanation::group_title;
 use crate::model::Name;
@@ -16,6 +16,7 @@ pub struct Matrix {
 }
 
 /// Nodes of one pool, with the same taints, that every subject's selectors treat alike.
+/// With no names, the node that a described pool would add next.
 pub struct Column {
     pub title: String,
     pub names: Vec<Name>,
@@ -53,11 +54,11 @@ impl Stage {
         let candidates =
             self.world.trials(&shown, |world, &index| judge(world, &subjects[index]).candidates().to_vec());
         let cluster = &self.world.cluster;
-        let pools = cluster.node_ids().into_group_map_by(|&id| {
+        let by_pool = cluster.node_ids().into_group_map_by(|&id| {
             let node = cluster.node(id);
             (node.pool_name, node.taints.iter().map(|taint| taint.item).collect_vec())
         });
-        let mut groups: Vec<Vec<NodeId>> = pools.into_values().collect();
+        let mut groups: Vec<Vec<NodeId>> = by_pool.into_values().collect();
         for allowed in candidates.iter().unique() {
             let halves =
                 groups.into_iter().map(|group| group.into_iter().partition(|node| allowed.binary_search(node).is_ok()));
@@ -72,7 +73,9 @@ impl Stage {
             title: group_title(group, cluster),
             names: group.iter().map(|&node| cluster.node(node).name()).collect(),
         };
-        let columns = groups.iter().map(column).collect();
+        let mut columns = groups.iter().map(column).collect_vec();
+        let new_nodes = shown.first().map(|&index| pools::judge_new_nodes(&mut self.world, &subjects[index].sample));
+        columns.extend(new_nodes.into_iter().flatten().map(|(title, _)| Column { title, names: Vec::new() }));
         let rows = self.world.trials(&shown, |world, &subject| {
             let mut judge = judge(world, &subjects[subject]);
             let cells = groups.iter().map(|group| {
@@ -84,7 +87,11 @@ impl Stage {
                     rejections: alike.into_iter().flat_map(|(rejections, _)| rejections).unique().collect(),
                 }
             });
-            let cells = cells.collect();
+            let mut cells = cells.collect_vec();
+            let on_new_nodes = pools::judge_new_nodes(world, &judge.pod).into_iter();
+            cells.extend(
+                on_new_nodes.map(|(_, rejections)| Cell { feasible: rejections.is_empty().into(), rejections }),
+            );
             let is_unsized = judge.candidates().iter().any(|&node| judge.is_unsized(&world.cluster, node));
             MatrixRow {
                 subject,

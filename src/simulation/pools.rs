@@ -10,7 +10,7 @@ use crate::admission::Pod;
 use crate::explanation::{Refusal, Row, Wording, text};
 use crate::model::well_known::{HOSTNAME, ZONE, lifecycle_repair};
 use crate::model::{Meta, Name, Node, ObjectId, SizedPool};
-use crate::scheduler::{Cluster, Judge, NodeId};
+use crate::scheduler::{Cluster, Judge, NodeId, Rejection};
 
 fn members<'a>(pool: &'a SizedPool, cluster: &'a Cluster) -> impl Iterator<Item = &'a Arc<Node>> + Clone {
     cluster.nodes().filter(|node| pool.includes(node))
@@ -75,6 +75,12 @@ struct Offer {
     full_at: Option<usize>,
 }
 
+impl Offer {
+    fn new_node_title(&self) -> String {
+        format!("{}, a new node", self.title)
+    }
+}
+
 fn offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
     let sized = cluster.inventory.sized_pools.iter().map(|pool| Offer {
         title: format!("pool {}", pool.name),
@@ -130,11 +136,27 @@ pub fn could_host_daemon(cluster: &Cluster, pod: &Pod) -> bool {
     open.flat_map(|offer| offer.nodes).any(|node| daemons::belongs_on(pod, &node))
 }
 
+/// For each pool that can still grow, its title and why its likeliest new node would refuse the pod.
+pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<(String, Vec<Rejection>)> {
+    let open = offers(&world.cluster, pod).into_iter().filter(|offer| offer.full_at.is_none());
+    let judged = open.map(|offer| {
+        let title = offer.new_node_title();
+        let rejections = offer.nodes.into_iter().map(|node| {
+            world.trial(|world| {
+                let id = add_with_daemons(world, node);
+                Judge::fair(pod, &world.cluster).rejections(&world.cluster, id)
+            })
+        });
+        (title, rejections.min_by_key(Vec::len).unwrap_or_default())
+    });
+    judged.collect()
+}
+
 /// Adds each pool's own reason for not serving the pod.
 pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
     let pod = refusal.pod.clone();
     for offer in offers(&world.cluster, &pod) {
-        let rows = offer.nodes.into_iter().map(|node| {
+        let rows = offer.nodes.iter().cloned().map(|node| {
             world.trial(|world| {
                 let id = add_with_daemons(world, node);
                 let rejections = Judge::lenient(&pod, &world.cluster).rejections(&world.cluster, id);
@@ -150,7 +172,7 @@ pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
                 ));
             }
             (Some(row), None) if refusal.everywhere.is_empty() && !row.reasons.is_empty() => {
-                refusal.rows.push(Row { title: format!("{}, a new node", offer.title), names: Vec::new(), ..row });
+                refusal.rows.push(Row { title: offer.new_node_title(), names: Vec::new(), ..row });
             }
             _ => {}
         }

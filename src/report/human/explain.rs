@@ -24,6 +24,7 @@ pub fn verdict_line(account: &Account) -> String {
             format!("{name} is pending: it waits on a scheduling gate")
         }
         (Verdict::Pending, _, Some(node)) => format!("{name} is pending: it fits only by preemption, on {node}"),
+        (Verdict::Pending, ..) if account.nodes.is_empty() => format!("{name} is pending: it fits no node"),
         (Verdict::Pending, ..) => format!("{name} is pending: it fits none of {nodes}"),
         (Verdict::Unknown, ..) if account.nodes.is_empty() => format!("{name} is unknown"),
         (Verdict::Unknown, ..) => format!("{name} is unknown: {fitting} of {nodes} pass the checks that apply"),

@@ -14,7 +14,7 @@ pub fn matrix(page: &mut Page, matrix: &Matrix, subjects: &[Subject]) {
         let titles = columns.iter().map(|&column| matrix.columns[column].title.clone());
         let rows = matrix.rows.iter().map(|row| {
             let cells = columns.iter().map(|&column| {
-                let (cell, size) = (&row.cells[column], matrix.columns[column].names.len());
+                let (cell, size) = (&row.cells[column], matrix.columns[column].names.len().max(1));
                 let why = cell.rejections.iter().map(|rejection| rejection.kind()).unique().join(", ");
                 let unsure = if row.doubts.is_empty() { "" } else { "?" };
                 match cell.feasible {

@@ -73,15 +73,17 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
 fn check_key(case: &Case<'_>, key: Word, (if_none, if_some): Effects) -> Option<Finding> {
     let fleet = case.fleet;
     let carriers = fleet.labels.carriers(key.item);
+    let is_on_new_nodes = || {
+        could_offer(case.inventory, &Requirement::new(key, Operator::Exists, Vec::new()))
+            && (carriers > 0 || well_known_near(&key).is_none())
+    };
     let (predicate, meant) = if !fleet.is_known() {
         let meant = well_known_near(&key)?;
         (
             format!("topologyKey {key} is not a label that Kubernetes sets; unless your nodes have it, {if_none}"),
             Some(meant.into()),
         )
-    } else if could_offer(case.inventory, &Requirement::new(key, Operator::Exists, Vec::new()))
-        || (carriers > 0 && carriers == fleet.nodes.len())
-    {
+    } else if is_on_new_nodes() || (carriers > 0 && carriers == fleet.nodes.len()) {
         return None;
     } else if carriers == 0 {
         let meant: Option<Name> =

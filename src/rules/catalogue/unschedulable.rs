@@ -44,6 +44,7 @@ fn check(case: &Case<'_>) -> Option<Finding> {
     let nowhere = match refusal.node_count {
         _ if case.subject.is_daemon_set() && refusal.node_count == 1 => "does not fit on its node".into(),
         _ if case.subject.is_daemon_set() => format!("fits on none of its {} nodes", refusal.node_count),
+        0 | 1 if case.inventory.has_pools() => "fits no node, nor any that a pool could add".into(),
         0 => "fits no node".into(),
         1 => "does not fit the only node".into(),
         nodes => format!("fits none of {nodes} nodes"),
