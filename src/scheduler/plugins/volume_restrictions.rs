@@ -12,8 +12,22 @@ pub struct VolumeRestrictions {
     pod: Arc<Pod>,
     /// Each inline disk's index among the volumes, and how many pods on each node conflict with it.
     disks: Vec<(usize, Vec<i64>)>,
-    /// Each ReadWriteOncePod claim's index, and how many pods use it anywhere.
-    exclusive_claims: Vec<(usize, i64)>,
+    exclusive_claims: Vec<ExclusiveClaim>,
+}
+
+/// One of the pod's ReadWriteOncePod claims.
+struct ExclusiveClaim {
+    index: usize,
+    /// How many pods use it anywhere.
+    users: i64,
+    supposed_users: i64,
+}
+
+impl ExclusiveClaim {
+    /// The scheduler counts a claim in use once, however many use it, and then counts each user that it supposes gone.
+    fn conflicts(&self) -> i64 {
+        self.users.min(1) + self.supposed_users
+    }
 }
 
 impl VolumeRestrictions {
@@ -29,8 +43,13 @@ impl VolumeRestrictions {
             !used.is_ephemeral
                 && used.claim.as_ref().is_some_and(|claim| claim.traits.mode(AccessMode::ReadWriteOncePod).is_some())
         });
-        let exclusive_claims =
-            exclusive.map(|(index, _)| (index, claim_users(pod, index, cluster).count() as i64)).collect();
+        let exclusive_claims = exclusive
+            .map(|(index, _)| ExclusiveClaim {
+                index,
+                users: claim_users(pod, index, cluster).count() as i64,
+                supposed_users: 0,
+            })
+            .collect();
         let filter = VolumeRestrictions { pod: pod.clone(), disks: disks.collect(), exclusive_claims };
         (!filter.disks.is_empty() || !filter.exclusive_claims.is_empty()).then_some(filter)
     }
@@ -56,8 +75,10 @@ impl Filter for VolumeRestrictions {
     fn reject(&self, _: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
         let clashing = self.disks.iter().filter(|(_, conflicts)| conflicts[node] > 0);
         found.extend(clashing.map(|&(volume, _)| Rejection::DiskInUse { volume }));
-        let in_use = self.exclusive_claims.iter().filter(|&&(_, users)| users > 0);
-        found.extend(in_use.map(|&(claim, _)| Rejection::ClaimInUse { claim }));
+        if self.exclusive_claims.iter().map(ExclusiveClaim::conflicts).sum::<i64>() > 0 {
+            let in_use = self.exclusive_claims.iter().filter(|claim| claim.conflicts() > 0);
+            found.extend(in_use.map(|claim| Rejection::ClaimInUse { claim: claim.index }));
+        }
     }
 
     fn depends_on_pods(&self) -> bool {
@@ -68,8 +89,9 @@ impl Filter for VolumeRestrictions {
         for ((_, disk), (_, conflicts)) in disks(&self.pod).zip(&mut self.disks) {
             conflicts[change.node] += change.sign * i64::from(holds_disk(change.pod, disk));
         }
-        for (index, users) in self.exclusive_claims.iter_mut().filter(|_| change.pod.namespace == self.pod.namespace) {
-            let is_user = change.pod.claims.iter().any(|used| used.name == self.pod.claims[*index].name);
+        for claim in self.exclusive_claims.iter_mut().filter(|_| change.pod.namespace == self.pod.namespace) {
+            let is_user = change.pod.claims.iter().any(|used| used.name == self.pod.claims[claim.index].name);
+            let users = if change.is_supposed { &mut claim.supposed_users } else { &mut claim.users };
             *users += change.sign * i64::from(is_user);
         }
     }
