@@ -10,6 +10,7 @@ mod invocation;
 mod matrix;
 mod rules;
 mod snapshot;
+mod threads;
 mod triage;
 mod what_if;
 
@@ -37,6 +38,8 @@ enum Error {
     Usage(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+    #[error("cannot start: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
 }
 
 /// Whether anything reached the failing level.
@@ -54,7 +57,8 @@ impl Status {
 
 /// Runs the command line of this process, and returns 0 for a pass, 1 for findings and 2 for a job not done.
 pub fn run() -> ExitCode {
-    match dispatch(Args::parse_from(arguments())) {
+    let args = Args::parse_from(arguments());
+    match threads::pool().map_err(Error::from).and_then(|pool| pool.install(|| dispatch(args))) {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
         Err(error) => {

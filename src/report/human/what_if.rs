@@ -114,11 +114,12 @@ fn explain(
     } else {
         (Severity::Warning, "could not return if restarted")
     };
-    let message = format!(
-        ": {} {what} after \"{scenario}\": its pod fits none of {}",
-        subject.id.phrase(),
-        count(refusal.node_count, "node")
-    );
+    let why = match refusal.node_count {
+        0 => "no node is left".into(),
+        1 => "its pod does not fit the only node".into(),
+        nodes => format!("its pod fits none of {nodes} nodes"),
+    };
+    let message = format!(": {} {what} after \"{scenario}\": {why}", subject.id.phrase());
     page.line(&[(severity_style(severity), &severity.to_string()), (BOLD, &message)]);
     excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, severity_style(severity));
     node_table(page, refusal, sources);
