@@ -156,7 +156,8 @@ pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<(String, Vec<Re
 pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
     let pod = refusal.pod.clone();
     for offer in offers(&world.cluster, &pod) {
-        let rows = offer.nodes.iter().cloned().map(|node| {
+        let title = offer.new_node_title();
+        let rows = offer.nodes.into_iter().map(|node| {
             world.trial(|world| {
                 let id = add_with_daemons(world, node);
                 let rejections = Judge::lenient(&pod, &world.cluster).rejections(&world.cluster, id);
@@ -172,7 +173,7 @@ pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
                 ));
             }
             (Some(row), None) if refusal.everywhere.is_empty() && !row.reasons.is_empty() => {
-                refusal.rows.push(Row { title: offer.new_node_title(), names: Vec::new(), ..row });
+                refusal.rows.push(Row { title, names: Vec::new(), ..row });
             }
             _ => {}
         }
