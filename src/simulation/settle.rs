@@ -1,13 +1,15 @@
 //! Places all subjects in order, and retries those that wait until nothing more changes.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use itertools::Itertools;
 
 use super::progress::Progress;
 use super::subject::{Origin, Subject};
 use super::world::{Ties, World};
-use crate::model::{Controller, Polarity};
+use crate::admission::Pod;
+use crate::model::{Controller, PodTerm, Polarity, Spanned};
 use crate::scheduler::plugins::inter_pod_affinity::own_term_selects;
 
 /// Each step prepares the scheduler afresh, so a huge StatefulSet places its remaining pods at once.
@@ -51,15 +53,22 @@ fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue
     let mut is_first_pass = true;
     let mut pass = |world: &mut World, progress: &mut [Progress], is_lenient: bool| {
         let mut changed = false;
-        for (position, &index) in queue.iter().enumerate() {
+        let mut attracted = Vec::new();
+        for &index in queue {
             if is_first_pass {
-                changed |= start_gradually(world, subjects, progress, index, &queue[..position]);
+                changed |= start_gradually(world, subjects, progress, index, &attracted);
             }
             let (subject, own) = (&subjects[index], &mut progress[index]);
             let is_worth_trying =
                 !is_lenient || !own.old.is_empty() || subject.sample.may_gain_from_doubt(&world.cluster.inventory);
             if is_first_pass || (!own.is_done() && is_worth_trying) {
                 changed |= own.advance(subject, world, is_lenient);
+            }
+            if is_first_pass {
+                wake_followers(world, subjects, progress, index, &attracted);
+                if !progress[index].waiting.is_empty() && attracting_terms(&subject.sample).next().is_some() {
+                    attracted.push(index);
+                }
             }
         }
         is_first_pass = false;
@@ -78,26 +87,58 @@ fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue
     }
 }
 
+fn attracting_terms(pod: &Pod) -> impl Iterator<Item = &Spanned<PodTerm>> {
+    pod.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Attract))
+}
+
+/// Those of `attracted` that still wait, and whose pod affinity selects the pods of `target`.
+fn followers_of(
+    target: &Subject,
+    attracted: &[usize],
+    subjects: &[Subject],
+    progress: &[Progress],
+    world: &World,
+) -> Vec<usize> {
+    let follows = |&other: &usize| {
+        let pod = &subjects[other].sample;
+        !progress[other].waiting.is_empty()
+            && attracting_terms(pod).any(|term| own_term_selects(term, pod, &target.sample, &world.cluster.inventory))
+    };
+    attracted.iter().copied().filter(follows).collect()
+}
+
+/// Waiting pods get in as soon as their affinity's target runs, ahead of whatever is applied next.
+fn wake_followers(
+    world: &mut World,
+    subjects: &[Subject],
+    progress: &mut [Progress],
+    index: usize,
+    attracted: &[usize],
+) {
+    let mut arrivals = VecDeque::from_iter((progress[index].placed() > 0).then_some(index));
+    while let Some(target) = arrivals.pop_front() {
+        for follower in followers_of(&subjects[target], attracted, subjects, progress, world) {
+            if progress[follower].advance(&subjects[follower], world, false) {
+                arrivals.push_back(follower);
+            }
+        }
+    }
+}
+
 /// An ordered StatefulSet waits for each pod to be ready, so pods whose affinity it meets get in ahead of its next.
 fn start_gradually(
     world: &mut World,
     subjects: &[Subject],
     progress: &mut [Progress],
     index: usize,
-    earlier: &[usize],
+    attracted: &[usize],
 ) -> bool {
     let (target, wanted) = (&subjects[index], progress[index].wanted);
     let is_ordered = matches!(target.controller(), Some(Controller::StatefulSet { is_ordered: true, .. }));
     if !is_ordered || !progress[index].old.is_empty() {
         return false;
     }
-    let follows = |&other: &usize| {
-        let pod = &subjects[other].sample;
-        let mut attracting = pod.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Attract));
-        !progress[other].waiting.is_empty()
-            && attracting.any(|term| own_term_selects(term, pod, &target.sample, &world.cluster.inventory))
-    };
-    let mut followers = earlier.iter().copied().filter(follows).collect_vec();
+    let mut followers = followers_of(target, attracted, subjects, progress, world);
     let mut changed = false;
     for replicas in (progress[index].placed() + 1..wanted).take(MOST_GRADUAL_STEPS) {
         followers.retain(|&follower| !progress[follower].is_done());
