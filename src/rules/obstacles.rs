@@ -49,7 +49,7 @@ pub fn soften(finding: Finding, case: &Case<'_>) -> Finding {
             "this depends on the order of applying or on the scheduler's tie-breaks: another order fits".into()
         }
         Some(Softening::Rival(pod)) => {
-            format!("Recreate stops the old pods first, and the Pending pod {pod} will probably take their room")
+            format!("this is a race: the Pending pod {pod} will probably take the room that an old pod frees")
         }
         Some(Softening::Autoscaler(name)) => {
             format!(

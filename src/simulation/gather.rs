@@ -49,7 +49,7 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
     let daemons = daemons.map(|subject| {
         if subject.blueprint().is_some() { subject.sample.clone() } else { daemons::unpinned(&subject.sample) }
     });
-    (World { cluster, quota, ties: Ties::First, daemons: daemons.collect(), waiting: Arc::default() }, subjects)
+    (World { cluster, quota, ties: Ties::First, daemons: daemons.collect(), rivals: Arc::default() }, subjects)
 }
 
 fn sort_into_subjects(

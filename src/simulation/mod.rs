@@ -13,6 +13,7 @@ mod ownership;
 mod placer;
 mod pools;
 mod progress;
+mod rivals;
 mod rollout;
 mod settle;
 mod softening;

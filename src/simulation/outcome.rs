@@ -44,7 +44,7 @@ pub enum Rollout {
 pub enum Softening {
     Order,
     Autoscaler(&'static str),
-    /// This Pending pod races a recreated one for the room that the old pods free.
+    /// This Pending pod races the new ones for the room that the old pods free.
     Rival(Name),
 }
 

@@ -1,20 +1,16 @@
 //! What lies ahead for a workload whose replicas all fit: its next rollout, and its autoscaler's maximum.
 
-use itertools::Itertools;
-
 use super::conclusion::obstacle;
 use super::outcome::{Ceiling, Obstacle, Outcome, Rollout, Softening};
 use super::placer::{Log, Placer};
 use super::progress::Progress;
+use super::rivals::Race;
 use super::rollout::{self, Budget, Stuck};
 use super::subject::Subject;
 use super::world::World;
 use crate::admission::{Blueprint, Doubt};
 use crate::model::{AccessMode, Controller, Name, Strategy};
 use crate::scheduler::Judge;
-
-/// Each costs a pass over the nodes for every Deployment that is recreated.
-const MOST_RIVALS: usize = 8;
 
 pub fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress, placing: &Log, outcome: &mut Outcome) {
     let workload = &blueprint.workload;
@@ -28,22 +24,17 @@ pub fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress,
         && (!workload.is_daemon_set() || Budget::of(workload, progress.wanted).surge > 0);
     let mut log = Log::default();
     log.note(&placing.doubts);
-    let mut rival = None;
-    let rolled = world.trial(|world| {
-        if progress.assumed > 0 {
+    let mut rolled = world.trial(|world| {
+        if !overlaps || progress.assumed > 0 {
             return Ok(None);
         }
-        let next = blueprint.next_revision();
-        if !overlaps {
-            rival = rival_for_freed_room(world, blueprint, progress);
-            if rival.is_some() {
-                rollout::roll(&mut Placer::new(world, &mut log, true), &next, &[], progress.wanted)?;
-            }
-            return Ok(None);
-        }
-        rollout::roll(&mut Placer::new(world, &mut log, true), &next, &progress.running, progress.wanted)?;
+        let (next, mut placer) = (blueprint.next_revision(), Placer::new(world, &mut log, true));
+        rollout::roll(&mut placer, &next, &progress.running, progress.wanted, &mut Race::default())?;
         Ok::<_, Box<Stuck>>(rollout::lopsided(&next, &world.cluster))
     });
+    if let Some((rival, stuck)) = rolled.is_ok().then(|| lost_race(world, blueprint, progress)).flatten() {
+        (outcome.softening, rolled) = (Some(Softening::Rival(rival)), Err(stuck));
+    }
     match rolled {
         Ok(lopsided) if log.doubts.is_empty() => {
             outcome.rollout = Rollout::Completes;
@@ -51,26 +42,24 @@ pub fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress,
         }
         Err(stuck) if matches!(stuck.obstacle, Some(Obstacle::Refused(_) | Obstacle::Denied(_))) => {
             outcome.rollout = Rollout::Stuck { stuck, is_update: false };
-            outcome.softening = rival.map(Softening::Rival);
         }
         _ => {}
     }
 }
 
-/// Stops the old pods as Recreate does, and lets in the pods that were waiting for their room. Returns the first.
-fn rival_for_freed_room(world: &mut World, blueprint: &Blueprint, progress: &Progress) -> Option<Name> {
-    if !matches!(blueprint.workload.controller, Controller::Deployment) {
+/// Rolls a Deployment again, this time letting Pending pods into the room that its old pods free.
+fn lost_race(world: &mut World, blueprint: &Blueprint, progress: &Progress) -> Option<(Name, Box<Stuck>)> {
+    if !matches!(blueprint.workload.controller, Controller::Deployment) || progress.assumed > 0 {
         return None;
     }
-    let cluster = &world.cluster;
-    let freed = progress.running.iter().map(|replica| cluster.resident(replica.resident).node).unique().collect_vec();
-    let rivals = world.waiting.iter().filter(|pod| pod.priority >= blueprint.sample.priority).take(MOST_RIVALS);
-    let rivals = rivals.filter(|pod| Judge::strict(pod, cluster).feasible(cluster).is_empty()).cloned().collect_vec();
-    progress.vacate(world);
-    let mut log = Log::default();
-    let mut placer = Placer::new(world, &mut log, false);
-    let let_in = rivals.iter().filter(|pod| freed.iter().any(|&node| placer.place_on(pod, node).is_some()));
-    let_in.map(|pod| pod.qualified_name().as_str().into()).collect_vec().first().copied()
+    let homes = progress.running.iter().map(|replica| world.cluster.resident(replica.resident).node);
+    let mut race = Race::new(&world.rivals, blueprint.sample.priority, homes)?;
+    let stuck = world.trial(|world| {
+        let mut log = Log::default();
+        let mut placer = Placer::new(world, &mut log, true);
+        rollout::roll(&mut placer, &blueprint.next_revision(), &progress.running, progress.wanted, &mut race).err()
+    });
+    race.winner.zip(stuck)
 }
 
 /// The claim that a Deployment's old pod would hold while its replacement starts, if only one node may mount it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::placer::{Log, Placer};
+use super::rivals::Race;
 use super::rollout::{self, Lopsided, Stuck};
 use super::subject::{Makes, Origin, Subject};
 use super::world::World;
@@ -117,7 +118,13 @@ impl Progress {
     fn update(&mut self, subject: &Subject, world: &mut World, is_lenient: bool) {
         let Some(blueprint) = subject.blueprint() else { return };
         let (before, mut log) = (world.snapshot(), Log::default());
-        match rollout::roll(&mut Placer::new(world, &mut log, is_lenient), blueprint, &self.old, self.wanted) {
+        match rollout::roll(
+            &mut Placer::new(world, &mut log, is_lenient),
+            blueprint,
+            &self.old,
+            self.wanted,
+            &mut Race::default(),
+        ) {
             Ok(running) => {
                 self.lopsided = rollout::lopsided(blueprint, &world.cluster);
                 (self.running, self.old, self.stuck, self.log) = (running, Vec::new(), None, log);

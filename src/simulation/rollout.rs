@@ -10,6 +10,7 @@ use super::diagnosis;
 use super::outcome::Obstacle;
 use super::placer::Placer;
 use super::progress::Replica;
+use super::rivals::Race;
 use super::subject::Subject;
 use super::world::Ties;
 use crate::admission::{Blueprint, Denial, Pod};
@@ -70,9 +71,10 @@ pub fn roll(
     blueprint: &Blueprint,
     old: &[Replica],
     wanted: usize,
+    race: &mut Race,
 ) -> Result<Vec<Replica>, Box<Stuck>> {
     let budget = Budget::of(&blueprint.workload, wanted);
-    let mut rollout = Rollout { placer, blueprint, old: old.to_vec(), new: Vec::new(), budget };
+    let mut rollout = Rollout { placer, blueprint, old: old.to_vec(), new: Vec::new(), budget, race };
     let finished = match blueprint.workload.controller {
         Controller::StatefulSet { .. } => rollout.one_by_one(wanted),
         Controller::DaemonSet => rollout.beside_each_old_pod(),
@@ -104,6 +106,7 @@ struct Rollout<'a, 'b> {
     old: Vec<Replica>,
     new: Vec<Replica>,
     budget: Budget,
+    race: &'a mut Race,
 }
 
 impl Rollout<'_, '_> {
@@ -150,8 +153,10 @@ impl Rollout<'_, '_> {
             };
             self.old.sort_by_key(|replica| (crowding[&node_of(replica)], age(replica)));
         }
-        for replica in self.old.split_off(self.old.len().saturating_sub(count)) {
-            self.placer.delete(replica.resident);
+        let stopped = self.old.split_off(self.old.len().saturating_sub(count));
+        stopped.iter().for_each(|replica| self.placer.delete(replica.resident));
+        for replica in stopped {
+            self.race.offer(self.placer.world.cluster.resident(replica.resident).node, self.placer);
         }
     }
 

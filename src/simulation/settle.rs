@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 
 use super::progress::Progress;
+use super::rivals;
 use super::subject::{Origin, Subject};
 use super::world::{Ties, World};
 use crate::admission::Pod;
@@ -45,7 +46,7 @@ pub fn settle(world: &mut World, subjects: &[Subject], plan: &Plan) -> Vec<Progr
         Reverse((goes_first, pod.priority, plan.favoured.contains(&index), size))
     });
     run(world, subjects, &mut progress, &queue.collect_vec());
-    world.waiting = progress.iter().filter_map(|own| Some(own.waiting.first()?.pod.clone())).collect();
+    world.rivals = rivals::find(&world.cluster, &progress);
     progress
 }
 

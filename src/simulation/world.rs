@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use super::rivals::Rival;
 use crate::admission::{Pod, QuotaLedger};
 use crate::scheduler::{Checkpoint, Cluster, NodeId, ResidentId};
 
@@ -25,8 +26,8 @@ pub struct World {
     pub(super) ties: Ties,
     /// One pod of each DaemonSet, for the nodes that a simulation adds.
     pub(super) daemons: Arc<[Arc<Pod>]>,
-    /// The first waiting pod of each subject, once the cluster has settled.
-    pub(super) waiting: Arc<[Arc<Pod>]>,
+    /// Known once the cluster has settled.
+    pub(super) rivals: Arc<[Rival]>,
 }
 
 #[derive(Clone)]

@@ -16,7 +16,7 @@ spare node, a host port, the only GPU, a ReadWriteOncePod claim, or no room or q
 
 Let an old pod go first with `maxUnavailable: 1`, keep revisions from repelling each other with `matchLabelKeys:
 [pod-template-hash]`, or add room. It is a warning under the same conditions as `replicas-do-not-fit`,
-and where a Pending pod would take the room that a `Recreate` rollout frees.
+and where a Pending pod would take the room that an old pod frees.
 ",
     bad: Example::PodSpec(
         3,
