@@ -4,6 +4,7 @@
 //! and the edited text is read again: edits that do not mean what was asked are never returned.
 
 mod block;
+mod comments;
 mod draft;
 mod flow;
 mod fragment;

@@ -15,7 +15,7 @@ pub struct Splicer<'a> {
     pub lines: Lines<'a>,
     pub layout: Layout,
     pub root_start: usize,
-    edits: Vec<(Range<usize>, String)>,
+    pub edits: Vec<(Range<usize>, String)>,
 }
 
 pub fn edits(draft: &Draft<'_>) -> Option<Vec<TextEdit>> {
@@ -30,6 +30,7 @@ pub fn edits(draft: &Draft<'_>) -> Option<Vec<TextEdit>> {
         }
         None => splicer.collection(draft, FlowLayout::default())?,
     }
+    splicer.keep_comments(root);
 
     // The sort is stable: of two insertions in one place, the deeper one was made first and stays first.
     splicer.edits.sort_by_key(|(range, _)| (range.start, range.end));

@@ -112,13 +112,18 @@ fn comments_stay_beside_their_members_in_flow_collections() {
 
 #[test]
 fn removing_takes_whole_lines() {
-    check(
-        "l:\n- a: 1 # gone\n  b: 2\n  # stays\n  c: 3\n",
-        &[remove("l.0.a"), remove("l.0.c")],
-        "l:\n- b: 2\n  # stays\n",
-    );
+    check("l:\n- a: 1\n  b: 2\n  # stays\n  c: 3\n", &[remove("l.0.a"), remove("l.0.c")], "l:\n- b: 2\n  # stays\n");
     check("m: # why\n  a: 1\nz: 1\n", &[remove("m.a")], "m: {} # why\nz: 1\n");
     check("m:\n  a: 1\n  b: 2\n", &[remove("m.a"), set("m.c", json!(3))], "m:\n  c: 3\n  b: 2\n");
+}
+
+#[test]
+fn comments_outlive_the_text_that_they_were_in() {
+    let nested = "k: 1\nm: # why\n  # above\n  a: 'not # this' # beside\nz: 1\n";
+    check(nested, &[remove("m")], "k: 1\n# why\n# above\n# beside\nz: 1\n");
+    check(nested, &[set("m", json!([1]))], "k: 1\nm: # why\n  # above\n  # beside\n- 1\nz: 1\n");
+    check("l:\n- a: 1 # first\n  b: 2\n", &[remove("l.0.a")], "l:\n# first\n- b: 2\n");
+    check("l: [\n  a, # first\n  b\n]\n", &[set("l", json!(1))], "# first\nl: 1\n");
 }
 
 #[test]
