@@ -120,6 +120,19 @@ fn two_mistakes_are_fixed_together() {
 }
 
 #[test]
+fn a_rewritten_node_anti_affinity_keeps_its_meaning_and_comments_and_draws_no_warning() {
+    let rule = "affinity:\n  nodeAntiAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      \
+        nodeSelectorTerms:\n      - matchExpressions:\n        \
+        - {key: topology.kubernetes.io/zone, operator: In, values: [a]}\n        \
+        - {key: kubernetes.io/hostname, operator: In, values: [n0, n1]} # old disks";
+    let repository = Repository::with(&[("web.yaml", &deployment("web", 1, rule)), ("nodes.yaml", &nodes(4))]);
+    assert_eq!(repository.run("fix web.yaml --unsafe").code, 0);
+    assert_has(&repository.read("web.yaml"), "# old disks");
+    assert_eq!(repository.run("web.yaml --fail-on warning").code, 0);
+    assert_has(&repository.run("explain web.yaml --cluster nodes.yaml").out, "3 of 4 nodes");
+}
+
+#[test]
 fn a_misspelt_node_name_is_corrected() {
     let cluster = nodes(1).replace("n0", "worker-1");
     let repository =

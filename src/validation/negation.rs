@@ -53,12 +53,13 @@ pub fn subtract(wanted: Option<Vec<Term>>, avoided: &[Term]) -> Option<Vec<Term>
         None => vec![Term::new()],
     };
     for term in avoided.iter().filter(|term| !term.is_empty()) {
-        let escapes = term.iter().map(Requirement::negated).collect::<Option<Vec<_>>>()?.concat();
+        // Bare ORed exclusions would be exact too, but they look like the mistake that `ineffective-exclusion` reports.
+        let escapes = disjoint_complement(term)?;
         if escapes.len() * terms.len() > MOST_TERMS {
             return None;
         }
-        let narrowed = |(escape, term): (&Requirement, &Term)| {
-            term.iter().chain(Some(escape).filter(|escape| !term.contains(escape))).cloned().collect()
+        let narrowed = |(escape, term): (&Term, &Term)| {
+            term.iter().chain(escape.iter().filter(|each| !term.contains(each))).cloned().collect()
         };
         terms = escapes.iter().cartesian_product(&terms).map(narrowed).collect();
     }
