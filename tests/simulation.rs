@@ -112,3 +112,27 @@ fn a_cron_job_holds_no_room_and_a_suspended_job_wants_none() {
     assert_eq!((run.code, run.rules()), (0, Vec::new()));
     assert_eq!((&tally(&run, "Job/default/idle")[0], &tally(&run, "CronJob/default/b")[1]), (&json!(0), &json!(1)));
 }
+
+#[test]
+fn a_pod_with_node_name_faces_only_the_kubelet() {
+    let tainted = |effect: &str| format!("spec: {{taints: [{{key: a, effect: {effect}}}]}}");
+    let cases = [
+        (tainted("NoSchedule"), String::new(), None),
+        ("spec: {unschedulable: true}".to_owned(), String::new(), None),
+        (String::new(), pod_rule("podAffinity", "absent"), None),
+        (tainted("NoExecute"), String::new(), Some("TaintToleration")),
+        (String::new(), "nodeSelector: {disk: ssd}".to_owned(), Some("NodeAffinity")),
+        (String::new(), asking_for_cpu("5"), Some("OutOfcpu")),
+    ];
+    for (node_spec, pod_spec, failure) in cases {
+        let repository = Repository::with(&[
+            ("web.yaml", &deployment("web", 1, &format!("nodeName: n0\n{pod_spec}"))),
+            ("nodes.yaml", &format!("{}{node_spec}\n", nodes(1))),
+        ]);
+        let run = repository.run("web.yaml --cluster nodes.yaml --complete");
+        assert_eq!(run.code, i32::from(failure.is_some()), "{}", run.out);
+        if let Some(reason) = failure {
+            assert_has(&run.out, &format!("the kubelet of n0 fails it with {reason}"));
+        }
+    }
+}

@@ -23,6 +23,9 @@ pub fn verdict_line(account: &Account) -> String {
         (Verdict::Pending, ..) if !account.pod.spec.gates.is_empty() => {
             format!("{name} is pending: it waits on a scheduling gate")
         }
+        (Verdict::Pending, ..) if account.pod.spec.node_name.is_some() => {
+            format!("{name} cannot start: nodeName skips the scheduler, and no node of that name admits it")
+        }
         (Verdict::Pending, _, Some(node)) => format!("{name} is pending: it fits only by preemption, on {node}"),
         (Verdict::Pending, ..) if account.nodes.is_empty() => format!("{name} is pending: it fits no node"),
         (Verdict::Pending, ..) => format!("{name} is pending: it fits none of {nodes}"),
