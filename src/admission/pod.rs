@@ -127,7 +127,7 @@ impl Pod {
 
     /// Whether something that the input does not show could turn a refusal into a fit.
     pub fn may_gain_from_doubt(&self, inventory: &Inventory) -> bool {
-        let seeks_pods = self.spec.pod_terms.iter().any(|term| term.requires(Polarity::Attract));
+        let seeks_pods = self.spec.required_pod_terms(Polarity::Attract).next().is_some();
         let may_be_guessed = inventory.has_partial_nodes || !inventory.sized_pools.is_empty();
         !self.doubts.is_empty() || (!inventory.is_complete && (seeks_pods || may_be_guessed || !self.claims.is_empty()))
     }

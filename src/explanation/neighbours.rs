@@ -73,7 +73,7 @@ impl Wording<'_> {
         let term = &self.pod.spec.pod_terms[index];
         let (wanted, noun) = (selection(term), text::domain_noun(term.topology_key.item.as_str()));
         let place = term.selector.as_ref().map_or(term.span, |selector| selector.span);
-        let all_terms = || self.pod.spec.pod_terms.iter().filter(|each| each.requires(Polarity::Attract));
+        let all_terms = || self.pod.spec.required_pod_terms(Polarity::Attract);
         let inventory = &self.cluster.inventory;
         let (targets, partial): (Vec<&Resident>, Vec<&Resident>) = selected_by(term, self.pod, self.cluster)
             .partition(|other| all_terms().all(|each| own_term_selects(each, self.pod, &other.pod, inventory)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::affinity::{NodeAffinity, PodTerm, Spread};
+use super::affinity::{NodeAffinity, PodTerm, Polarity, Spread};
 use super::resources::{ResourceList, Resources};
 use super::selector::Requirement;
 use super::spanned::{
@@ -138,6 +138,10 @@ impl PodSpec {
     pub fn host_ports(&self) -> impl Iterator<Item = &Spanned<HostPort>> {
         let running = self.containers.iter().filter(|container| container.role != ContainerRole::Init);
         running.flat_map(|container| &container.host_ports)
+    }
+
+    pub fn required_pod_terms(&self, polarity: Polarity) -> impl Iterator<Item = &Spanned<PodTerm>> {
+        self.pod_terms.iter().filter(move |term| term.requires(polarity))
     }
 
     /// Every requirement of `nodeSelector` and required node affinity.

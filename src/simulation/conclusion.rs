@@ -116,7 +116,7 @@ fn reason_to_distrust(
     let refusal = obstacle
         .refusal()
         .filter(|refusal| refusal.reasons().any(|each| matches!(each.rejection, Rejection::AffinityUnmet { .. })))?;
-    let mut attracting = refusal.pod.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Attract));
+    let mut attracting = refusal.pod.spec.required_pod_terms(Polarity::Attract);
     let invalid = || subjects.iter().filter(|other| other.origin == Origin::Invalid);
     attracting
         .find(|term| {

@@ -9,8 +9,7 @@ use super::progress::Progress;
 use super::rivals;
 use super::subject::{Origin, Subject};
 use super::world::{Ties, World};
-use crate::admission::Pod;
-use crate::model::{Controller, PodTerm, Polarity, Spanned};
+use crate::model::{Controller, Polarity};
 use crate::scheduler::plugins::inter_pod_affinity::own_term_selects;
 
 /// Each step prepares the scheduler afresh, so a huge StatefulSet places its remaining pods at once.
@@ -67,7 +66,8 @@ fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue
             }
             if is_first_pass {
                 wake_followers(world, subjects, progress, index, &attracted);
-                if !progress[index].waiting.is_empty() && attracting_terms(&subject.sample).next().is_some() {
+                let seeks_pods = subject.sample.spec.required_pod_terms(Polarity::Attract).next().is_some();
+                if seeks_pods && !progress[index].waiting.is_empty() {
                     attracted.push(index);
                 }
             }
@@ -88,10 +88,6 @@ fn run(world: &mut World, subjects: &[Subject], progress: &mut [Progress], queue
     }
 }
 
-fn attracting_terms(pod: &Pod) -> impl Iterator<Item = &Spanned<PodTerm>> {
-    pod.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Attract))
-}
-
 /// Those of `attracted` that still wait, and whose pod affinity selects the pods of `target`.
 fn followers_of(
     target: &Subject,
@@ -102,8 +98,9 @@ fn followers_of(
 ) -> Vec<usize> {
     let follows = |&other: &usize| {
         let pod = &subjects[other].sample;
+        let mut attracting = pod.spec.required_pod_terms(Polarity::Attract);
         !progress[other].waiting.is_empty()
-            && attracting_terms(pod).any(|term| own_term_selects(term, pod, &target.sample, &world.cluster.inventory))
+            && attracting.any(|term| own_term_selects(term, pod, &target.sample, &world.cluster.inventory))
     };
     attracted.iter().copied().filter(follows).collect()
 }

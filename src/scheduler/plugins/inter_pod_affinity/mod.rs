@@ -51,7 +51,7 @@ pub fn terms_against<'a>(
     newcomer: &'a Pod,
     inventory: &'a Inventory,
 ) -> impl Iterator<Item = &'a Spanned<PodTerm>> {
-    let repelling = resident.spec.pod_terms.iter().filter(|term| term.requires(Polarity::Repel));
+    let repelling = resident.spec.required_pod_terms(Polarity::Repel);
     repelling.filter(|term| resident_term_selects(term, resident, newcomer, inventory))
 }
 
