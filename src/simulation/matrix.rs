@@ -74,8 +74,8 @@ impl Stage {
             names: group.iter().map(|&node| cluster.node(node).name()).collect(),
         };
         let mut columns = groups.iter().map(column).collect_vec();
-        let new_nodes = shown.first().map(|&index| pools::judge_new_nodes(&mut self.world, &subjects[index].sample));
-        columns.extend(new_nodes.into_iter().flatten().map(|(title, _)| Column { title, names: Vec::new() }));
+        let new_nodes = shown.first().map(|&index| pools::new_node_titles(cluster, &subjects[index].sample));
+        columns.extend(new_nodes.into_iter().flatten().map(|title| Column { title, names: Vec::new() }));
         let rows = self.world.trials(&shown, |world, &subject| {
             let mut judge = judge(world, &subjects[subject]);
             let cells = groups.iter().map(|group| {
@@ -89,9 +89,7 @@ impl Stage {
             });
             let mut cells = cells.collect_vec();
             let on_new_nodes = pools::judge_new_nodes(world, &judge.pod).into_iter();
-            cells.extend(
-                on_new_nodes.map(|(_, rejections)| Cell { feasible: rejections.is_empty().into(), rejections }),
-            );
+            cells.extend(on_new_nodes.map(|rejections| Cell { feasible: rejections.is_empty().into(), rejections }));
             let is_unsized = judge.candidates().iter().any(|&node| judge.is_unsized(&world.cluster, node));
             MatrixRow {
                 subject,

@@ -96,6 +96,11 @@ fn offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
     sized.chain(elastic).collect()
 }
 
+/// The offers of the pools that can still grow.
+fn open_offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
+    offers(cluster, pod).into_iter().filter(|offer| offer.full_at.is_none()).collect()
+}
+
 /// Adds a node, with the DaemonSet pods that would start on it.
 fn add_with_daemons(world: &mut World, node: Node) -> NodeId {
     let node = Arc::new(node);
@@ -118,8 +123,7 @@ pub fn add_twin(world: &mut World, original: &Node) -> NodeId {
 
 /// Adds a node that takes the pod, if some pool can.
 pub fn grow(world: &mut World, pod: &Arc<Pod>, is_lenient: bool) -> Option<NodeId> {
-    let open = offers(&world.cluster, pod).into_iter().filter(|offer| offer.full_at.is_none());
-    open.flat_map(|offer| offer.nodes).find_map(|node| {
+    open_offers(&world.cluster, pod).into_iter().flat_map(|offer| offer.nodes).find_map(|node| {
         let before = world.snapshot();
         let id = add_with_daemons(world, node);
         let mut judge = if is_lenient { Judge::fair(pod, &world.cluster) } else { Judge::strict(pod, &world.cluster) };
@@ -132,22 +136,24 @@ pub fn grow(world: &mut World, pod: &Arc<Pod>, is_lenient: bool) -> Option<NodeI
 }
 
 pub fn could_host_daemon(cluster: &Cluster, pod: &Pod) -> bool {
-    let open = offers(cluster, pod).into_iter().filter(|offer| offer.full_at.is_none());
-    open.flat_map(|offer| offer.nodes).any(|node| daemons::belongs_on(pod, &node))
+    open_offers(cluster, pod).into_iter().flat_map(|offer| offer.nodes).any(|node| daemons::belongs_on(pod, &node))
 }
 
-/// For each pool that can still grow, its title and why its likeliest new node would refuse the pod.
-pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<(String, Vec<Rejection>)> {
-    let open = offers(&world.cluster, pod).into_iter().filter(|offer| offer.full_at.is_none());
-    let judged = open.map(|offer| {
-        let title = offer.new_node_title();
+/// In the order of `judge_new_nodes`, whichever the pod.
+pub fn new_node_titles(cluster: &Cluster, pod: &Pod) -> Vec<String> {
+    open_offers(cluster, pod).iter().map(Offer::new_node_title).collect()
+}
+
+/// For each pool that can still grow, why its likeliest new node would refuse the pod.
+pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<Vec<Rejection>> {
+    let judged = open_offers(&world.cluster, pod).into_iter().map(|offer| {
         let rejections = offer.nodes.into_iter().map(|node| {
             world.trial(|world| {
                 let id = add_with_daemons(world, node);
                 Judge::fair(pod, &world.cluster).rejections(&world.cluster, id)
             })
         });
-        (title, rejections.min_by_key(Vec::len).unwrap_or_default())
+        rejections.min_by_key(Vec::len).unwrap_or_default()
     });
     judged.collect()
 }
