@@ -1,6 +1,7 @@
 //! Finds the paths that a proposal's spans stand for.
 
 use crate::edit::{Change, Path, Step};
+use crate::model::well_known::REQUIRED;
 use crate::rules::{Alteration, Proposal};
 use crate::source::Span;
 use crate::syntax::{Kind, Value};
@@ -11,7 +12,7 @@ const PRUNED_FIELDS: [&str; 10] = [
     "matchExpressions",
     "matchFields",
     "nodeSelectorTerms",
-    "requiredDuringSchedulingIgnoredDuringExecution",
+    REQUIRED,
     "nodeAffinity",
     "podAffinity",
     "podAntiAffinity",

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::pod_remedies::{PREFERRED, Patient};
+use super::pod_remedies::Patient;
 use super::remedy::{Remedy, cost};
 use crate::explanation::Reason;
 use crate::explanation::spelling::{nearest, nearest_key};
-use crate::model::well_known::POD_TEMPLATE_HASH;
+use crate::model::well_known::{POD_TEMPLATE_HASH, PREFERRED};
 use crate::model::{PodTerm, Spanned, Word};
 use crate::rules::{Alteration, Proposal};
 use crate::scheduler::plugins::pod_topology_spread::HardConstraint;

@@ -7,13 +7,13 @@ use super::remedy::{Remedy, cost};
 use crate::admission::{Pod, amount_of, quantity_of};
 use crate::explanation::spelling::{nearest, suggest_label};
 use crate::explanation::{Reason, Row, near_toleration};
-use crate::model::well_known::{CPU, MASTER, is_control_plane_key, is_extended_resource, lifecycle_repair};
+use crate::model::well_known::{
+    CPU, MASTER, PREFERRED, REQUIRED, is_control_plane_key, is_extended_resource, lifecycle_repair,
+};
 use crate::model::{AmountSource, Name, Requirement, Spanned, Taint, Word, format_amount};
 use crate::rules::{Alteration, Analysis, Proposal};
 use crate::scheduler::Rejection;
 use crate::simulation::Outcome;
-
-pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 /// One refused pod, and what is known around it.
 pub struct Patient<'a> {
@@ -34,10 +34,7 @@ impl Patient<'_> {
             }
             OtherNodeNamed => self.rename_node().into_iter().collect(),
             NoUsableTerm => {
-                let removal = Alteration::unset(
-                    spec.span,
-                    &["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"],
-                );
+                let removal = Alteration::unset(spec.span, &["affinity", "nodeAffinity", REQUIRED]);
                 vec![Remedy::edit(
                     cost::CONCESSION,
                     Proposal::new("remove the required node affinity, whose terms are empty", [removal]),

@@ -2,11 +2,9 @@
 
 use super::selector::{LabelSelector, NodeTerm};
 use super::spanned::{Spanned, Word, integer, is_placeholder, key_span, word, words};
+use super::well_known::{PREFERRED, REQUIRED};
 use crate::source::Span;
 use crate::syntax::Value;
-
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NodeAffinity {

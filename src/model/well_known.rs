@@ -8,6 +8,10 @@ pub static CPU: LazyLock<Name> = LazyLock::new(|| "cpu".into());
 pub static MEMORY: LazyLock<Name> = LazyLock::new(|| "memory".into());
 pub static PODS: LazyLock<Name> = LazyLock::new(|| "pods".into());
 
+/// The two fields of every affinity.
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const OS: &str = "kubernetes.io/os";
 pub const ARCH: &str = "kubernetes.io/arch";

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
 
 use super::trim::remove;
-use crate::model::well_known::{CONTROLLER_REVISION_HASH, HOSTNAME, OMITTED};
+use crate::model::well_known::{CONTROLLER_REVISION_HASH, HOSTNAME, OMITTED, REQUIRED};
 use crate::model::{Name, Node, ObjectId, PodObject, PodSpec};
 use crate::scheduler::plugins::node_affinity::{narrowed_names, selects_node};
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
@@ -30,7 +30,7 @@ pub fn daemon_set(id: ObjectId, sample: &Json, pods: &[&PodObject], nodes: &[&No
         remove(affinity, "nodeAffinity");
     }
     if let Some(requirement) = restriction(pods, nodes) {
-        spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] =
+        spec["affinity"]["nodeAffinity"][REQUIRED] =
             json!({"nodeSelectorTerms": [{"matchExpressions": [requirement]}]});
     }
     if spec["affinity"] == json!({}) {

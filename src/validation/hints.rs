@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 
-use super::api::{self, REQUIRED};
+use super::api;
 use super::defect::{DefectKind, with_yaml};
 use super::names::Format;
 use super::schema::Schema;
 use super::spelling::{self, Letters};
 use crate::model::Quantity;
+use crate::model::well_known::REQUIRED;
 use crate::syntax::Entry;
 
 pub const QUANTITY_SYNTAX: &str = "write a number and at most one suffix, such as `2`, `500m`, `512Mi` or `1G`";

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::api::{PREFERRED, REQUIRED};
 use super::checker::{Checker, below};
 use super::defect::{Defect, DefectKind, with_yaml};
 use super::negation::{self, Requirement, Term};
 use super::scalars::integer;
 use crate::edit::Change;
+use crate::model::well_known::{PREFERRED, REQUIRED};
 use crate::syntax::{Entry, Kind, Value};
 
 const KEEPING_APART: &str = "To keep replicas apart from each other, use `podAntiAffinity` instead.";

@@ -1,15 +1,13 @@
 //! Node affinity, pod affinity and pod anti-affinity.
 
 use super::selectors::{LABEL_SELECTOR, NODE_SELECTOR, PREFERENCE, check_label_keys};
+use crate::model::well_known::{PREFERRED, REQUIRED};
 use crate::syntax::Value;
 use crate::validation::checker::Checker;
 use crate::validation::defect::{Defect, code};
 use crate::validation::names::Format;
 use crate::validation::schema::Type::{Integer, List, Object, Text};
 use crate::validation::schema::{Field, Schema};
-
-pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 const WEIGHT: Field = ("weight", Integer { min: 1, max: 100 });
 

@@ -10,7 +10,7 @@ mod spread;
 mod taints;
 mod workloads;
 
-pub use affinity::{NODE_AFFINITY, PREFERRED, REQUIRED};
+pub use affinity::NODE_AFFINITY;
 pub use resources::POD_RESOURCES;
 pub use selectors::NODE_OPERATORS;
 
