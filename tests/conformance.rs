@@ -2,9 +2,11 @@
 //!
 //! `NAME.json` is the recorded answer for `NAME.yaml`. `conformance/compare.py` compares in the same way.
 
+mod repository;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use assert_cmd::Command;
 use rayon::prelude::*;
@@ -41,16 +43,7 @@ fn past_disagreements_stay_fixed() {
 }
 
 fn replay(folder: &str) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder);
-    let mut cases: Vec<PathBuf> = fs::read_dir(&folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|extension| extension == "yaml"))
-        .collect();
-    cases.sort();
-    assert!(!cases.is_empty(), "no cases in {}", folder.display());
-
-    let found: Vec<String> = cases.par_iter().flat_map_iter(|case| disagreements(case)).collect();
+    let found: Vec<String> = repository::cases(folder).par_iter().flat_map_iter(|case| disagreements(case)).collect();
     assert!(found.is_empty(), "{} disagreements:\n{}", found.len(), found.join("\n"));
 }
 

@@ -6,17 +6,13 @@ use std::fs;
 use std::io::Read;
 use std::process::{Command, Stdio};
 
-use repository::{Repository, Run, assert_has, deployment, nodes, shop};
+use repository::{Repository, Run, assert_has, cases, deployment, nodes, shop};
 
 #[test]
 fn causes_from_bug_reports() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/reports");
-    let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let cases: Vec<String> = names.filter_map(|name| name.strip_suffix(".yaml").map(String::from)).collect();
-    assert!(!cases.is_empty());
-    for case in cases {
-        let repository =
-            Repository::with(&[("case.yaml", &fs::read_to_string(format!("{folder}/{case}.yaml")).unwrap())]);
+    for path in cases("reports") {
+        let case = path.file_stem().unwrap().to_str().unwrap();
+        let repository = Repository::with(&[("case.yaml", &fs::read_to_string(&path).unwrap())]);
         insta::assert_snapshot!(case, repository.run("case.yaml --complete").out);
     }
 }

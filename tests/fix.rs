@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use repository::{Repository, assert_has, deployment, nodes, shop};
+use repository::{Repository, assert_has, cases, deployment, nodes, shop};
 
 const FIX_SHOP: &str = "fix manifests --cluster cluster.yaml";
 
@@ -34,9 +34,8 @@ fn only_unsafe_changes_placement_and_a_second_run_changes_nothing() {
 #[test]
 fn causes_from_bug_reports_get_the_fixes_that_kubernetes_confirmed() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
-    let paths = fs::read_dir(fixtures.join("reports")).unwrap().map(|entry| entry.unwrap().path());
     let mut confirmed = 0;
-    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "yaml")) {
+    for path in cases("reports") {
         let before = fs::read_to_string(&path).unwrap();
         let repository = Repository::with(&[("case.yaml", &before)]);
         repository.run("fix case.yaml --unsafe --complete");

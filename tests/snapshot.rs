@@ -3,10 +3,9 @@
 mod repository;
 
 use std::fs;
-use std::path::PathBuf;
 
 use rayon::prelude::*;
-use repository::{Repository, assert_has, deployment, shop};
+use repository::{Repository, asking_for_cpu, assert_has, cases, deployment, shop};
 use serde_json::{Value, json};
 
 const SHOP_DUMPS: [&str; 4] = ["cluster.yaml", "cluster.json", "nodes-and-pods.yaml", "nodes-raw-api.json"];
@@ -69,11 +68,8 @@ fn the_shop_gets_the_same_verdicts() {
 fn every_recorded_case_gets_the_same_verdicts_and_scores() {
     let folders = [("probe", "explain dump --alone --complete"), ("live", "dump --complete"), ("reports", "dump")];
     for (folder, command) in folders {
-        let entries = fs::read_dir(format!("{}/fixtures/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let paths = entries.map(|entry| entry.unwrap().path());
-        let is_case = |path: &PathBuf| path.extension().is_some_and(|end| end == "yaml");
-        let cases: Vec<_> =
-            paths.filter(is_case).filter(|path| !MISWRITTEN.iter().any(|name| path.ends_with(name))).collect();
+        let mut cases = cases(folder);
+        cases.retain(|path| !MISWRITTEN.iter().any(|name| path.ends_with(name)));
         assert!(!cases.is_empty());
         cases.par_iter().for_each(|path| {
             assert_same_verdicts(&path.display().to_string(), &fs::read_to_string(path).unwrap(), &[command]);
@@ -127,8 +123,8 @@ fn nothing_private_is_copied() {
 
 /// How many pods of this size fit on the shop's three workers, whose log agents take 100m of 3920m each.
 fn placed(nodes: &str, cpu: &str) -> Value {
-    let container = format!("containers: [{{name: app, image: app, resources: {{requests: {{cpu: {cpu}}}}}}}]");
-    let repository = Repository::with(&[("nodes.yaml", nodes), ("app.yaml", &deployment("app", 3, &container))]);
+    let repository =
+        Repository::with(&[("nodes.yaml", nodes), ("app.yaml", &deployment("app", 3, &asking_for_cpu(cpu)))]);
     repository.run("app.yaml --cluster nodes.yaml --format json").json()["workloads"][0]["placed"].clone()
 }
 

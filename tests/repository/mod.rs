@@ -19,6 +19,16 @@ pub fn shop(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shop").join(name)).unwrap()
 }
 
+/// The cases in a folder of `fixtures/`, sorted. There is at least one.
+pub fn cases(folder: &str) -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder);
+    let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut cases: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "yaml")).collect();
+    cases.sort();
+    assert!(!cases.is_empty(), "no cases in {}", folder.display());
+    cases
+}
+
 /// A Deployment whose pod spec starts on line 10, with the given lines.
 pub fn deployment(name: &str, replicas: usize, pod_spec: &str) -> String {
     let containers = if pod_spec.contains("containers:") { "" } else { "containers: [{name: app, image: app}]" };

@@ -202,7 +202,7 @@ proptest! {
         prop_assert_eq!(read(&after), expected, "{:?} gave:\n{}", changes, after);
         prop_assert!(!is_json || serde_json::from_str::<Json>(&after).is_ok(), "not JSON:\n{}", after);
         prop_assert!(!text.contains('\r') || after.matches('\n').count() == after.matches("\r\n").count());
-                let notes = |text: &str| text.split("# note ").skip(1).map(|note| note[..note.find(';').unwrap()].to_owned()).sorted().collect_vec();
+        let notes = |text: &str| text.split("# note ").skip(1).map(|note| note[..note.find(';').unwrap()].to_owned()).sorted().collect_vec();
         prop_assert_eq!(notes(&after), notes(&text), "{:?} turned\n{}\ninto\n{}", changes, text, after);
     }
 }
