@@ -5,7 +5,7 @@ use super::outcome::{Ceiling, Obstacle, Outcome, Rollout, Softening};
 use super::placer::{Log, Placer};
 use super::progress::Progress;
 use super::rivals::Race;
-use super::rollout::{self, Budget, Stuck};
+use super::rollout::{self, Budget, Lopsided, Stuck};
 use super::subject::Subject;
 use super::world::World;
 use crate::admission::{Blueprint, Doubt};
@@ -24,17 +24,16 @@ pub fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress,
         && (!workload.is_daemon_set() || Budget::of(workload, progress.wanted).surge > 0);
     let mut log = Log::default();
     log.note(&placing.doubts);
-    let mut rolled = world.trial(|world| {
-        if !overlaps || progress.assumed > 0 {
-            return Ok(None);
-        }
-        let (next, mut placer) = (blueprint.next_revision(), Placer::new(world, &mut log, true));
-        rollout::roll(&mut placer, &next, &progress.running, progress.wanted, &mut Race::default())?;
-        Ok::<_, Box<Stuck>>(rollout::lopsided(&next, &world.cluster))
-    });
-    if let Some((rival, stuck)) = rolled.is_ok().then(|| lost_race(world, blueprint, progress)).flatten() {
-        (outcome.softening, rolled) = (Some(Softening::Rival(rival)), Err(stuck));
-    }
+    let rolled = if progress.assumed > 0 {
+        Ok(None)
+    } else {
+        let unopposed = if overlaps { roll_unopposed(world, blueprint, progress, &mut log) } else { Ok(None) };
+        unopposed.and_then(|lopsided| {
+            let Some((rival, stuck)) = lost_race(world, blueprint, progress) else { return Ok(lopsided) };
+            outcome.softening = Some(Softening::Rival(rival));
+            Err(stuck)
+        })
+    };
     match rolled {
         Ok(lopsided) if log.doubts.is_empty() => {
             outcome.rollout = Rollout::Completes;
@@ -47,9 +46,22 @@ pub fn roll_again(world: &mut World, blueprint: &Blueprint, progress: &Progress,
     }
 }
 
+fn roll_unopposed(
+    world: &mut World,
+    blueprint: &Blueprint,
+    progress: &Progress,
+    log: &mut Log,
+) -> Result<Option<Lopsided>, Box<Stuck>> {
+    world.trial(|world| {
+        let (next, mut placer) = (blueprint.next_revision(), Placer::new(world, log, true));
+        rollout::roll(&mut placer, &next, &progress.running, progress.wanted, &mut Race::default())?;
+        Ok(rollout::lopsided(&next, &world.cluster))
+    })
+}
+
 /// Rolls a Deployment again, this time letting Pending pods into the room that its old pods free.
 fn lost_race(world: &mut World, blueprint: &Blueprint, progress: &Progress) -> Option<(Name, Box<Stuck>)> {
-    if !matches!(blueprint.workload.controller, Controller::Deployment) || progress.assumed > 0 {
+    if !matches!(blueprint.workload.controller, Controller::Deployment) {
         return None;
     }
     let homes = progress.running.iter().map(|replica| world.cluster.resident(replica.resident).node);
