@@ -75,9 +75,7 @@ impl Wording<'_> {
     fn free(&self, node: NodeId, resource: Name) -> i64 {
         let reserved: i64 =
             self.nominees(node).map(|nominee| nominee.pod.requests.get(resource)).fold(0, i64::saturating_add);
-        (self.cluster.allocatable(node).get(resource) - self.cluster.used(node).get(resource))
-            .saturating_sub(reserved)
-            .max(0)
+        self.cluster.free(node, resource).saturating_sub(reserved).max(0)
     }
 
     pub(super) fn resource(&self, resource: Name, exceeds_node: bool, nodes: &[NodeId]) -> Draft {

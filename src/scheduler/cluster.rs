@@ -111,6 +111,11 @@ impl Cluster {
         &self.nodes[id].used
     }
 
+    /// Negative on a node that holds more than it has.
+    pub fn free(&self, id: NodeId, resource: Name) -> i64 {
+        self.allocatable(id).get(resource) - self.used(id).get(resource)
+    }
+
     pub fn topology(&self, key: Name) -> Arc<Topology> {
         self.facts.topology(key, self.all_nodes())
     }

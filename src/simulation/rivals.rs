@@ -78,10 +78,7 @@ impl Rival {
 
     /// Spares preparing the scheduler for a pod that is plainly still too large.
     fn has_room_on(&self, node: NodeId, cluster: &Cluster) -> bool {
-        let free = |resource| cluster.allocatable(node).get(resource) - cluster.used(node).get(resource);
-        self.pod
-            .requests
-            .nonzero()
-            .all(|(resource, needed)| needed <= free(resource) || cluster.node(node).hides(resource))
+        let mut requests = self.pod.requests.nonzero();
+        requests.all(|(resource, needed)| needed <= cluster.free(node, resource) || cluster.node(node).hides(resource))
     }
 }
