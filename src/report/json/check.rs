@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{VERSION, fixes, node_groups, object, spans, strings, verdict};
+use super::fixes::fixes;
+use super::{VERSION, node_groups, object, spans, strings, verdict};
 use crate::report::{CheckReport, doubts};
 use crate::rules::Finding;
 use crate::simulation::{Origin, Outcome, Rollout, Subject};

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{VERSION, fixes, object, rejections, strings, verdict};
+use super::fixes::fixes;
+use super::{VERSION, object, rejections, strings, verdict};
 use crate::report::doubts;
 use crate::rules::Fix;
 use crate::simulation::{Account, NodeAccount};

@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod fixes;
 mod scenarios;
 
 pub use check::check;
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::page::is_unprintable;
 use crate::explanation::{Mark, Reason, Refusal};
-use crate::rules::{Fix, Rule};
+use crate::rules::Rule;
 use crate::simulation::Verdict;
 use crate::source::{Sources, Span};
 
@@ -102,19 +103,4 @@ fn node_groups(sources: &Sources, refusal: &Refusal) -> Value {
         ])
     });
     groups.collect()
-}
-
-fn fixes(sources: &Sources, fixes: &[Fix]) -> Value {
-    let fix = |fix: &Fix| {
-        let edits = fix.edits.iter().map(|edit| span(sources, edit.span, ("replacement", &edit.replacement)));
-        object([
-            ("title", fix.title.as_str().into()),
-            ("outcome", fix.outcome.as_str().into()),
-            ("safe", fix.is_safe.into()),
-            ("applicable", fix.is_applicable.into()),
-            ("edits", edits.collect()),
-            ("commands", strings(&fix.commands)),
-        ])
-    };
-    fixes.iter().map(fix).collect()
 }

@@ -1,0 +1,22 @@
+//! Checked fixes, with their edits.
+
+use serde_json::Value;
+
+use super::{object, span, strings};
+use crate::rules::Fix;
+use crate::source::Sources;
+
+pub fn fixes(sources: &Sources, fixes: &[Fix]) -> Value {
+    let fix = |fix: &Fix| {
+        let edits = fix.edits.iter().map(|edit| span(sources, edit.span, ("replacement", &edit.replacement)));
+        object([
+            ("title", fix.title.as_str().into()),
+            ("outcome", fix.outcome.as_str().into()),
+            ("safe", fix.is_safe.into()),
+            ("applicable", fix.is_applicable.into()),
+            ("edits", edits.collect()),
+            ("commands", strings(&fix.commands)),
+        ])
+    };
+    fixes.iter().map(fix).collect()
+}
