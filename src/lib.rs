@@ -6,6 +6,8 @@ mod source;
 
 mod syntax;
 
+mod quoting;
+
 mod edit;
 
 mod input;

@@ -1,6 +1,6 @@
 //! The arguments, resolved: what to read, and how to show the result.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -82,11 +82,10 @@ impl<'a> Invocation<'a> {
 
 impl Options {
     pub fn page(&self) -> Page {
-        let is_terminal = io::stdout().is_terminal();
-        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let is_capable =
-            is_terminal && !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        let has_color = self.color == Color::Always || (self.color == Color::Auto && is_capable);
+        let has_color = match self.color {
+            Color::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+            chosen => chosen == Color::Always,
+        };
         let columns = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
         Page::new(has_color, columns)
     }

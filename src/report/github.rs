@@ -15,10 +15,10 @@ pub fn check(report: &CheckReport<'_>, root: &Path) -> String {
     report.findings.iter().map(|finding| annotation(finding, report.sources, root)).collect()
 }
 
-/// The summary, for the job's log. The runner obeys `##[command]` anywhere in an ordinary line.
+/// The summary, for the job's log.
 pub fn log_lines(summary: &Summary) -> String {
     let lines = [summary.headline()].into_iter().chain(summary.remarks.iter().cloned());
-    lines.map(|line| printable(&line).replace("##[", "## [")).join("\n")
+    lines.map(|line| printable(&line).into_owned()).join("\n")
 }
 
 fn annotation(finding: &Finding, sources: &Sources, root: &Path) -> String {

@@ -1,9 +1,13 @@
-//! Builds terminal text. Everything passes through `printable`, so input can never drive the terminal.
+//! Builds terminal text. Everything passes through `printable`, so input can drive neither the terminal nor
+//! a CI runner that reads the log.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-use anstyle::{AnsiColor, Style};
+use miette::{
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, Report, SourceCode, ThemeStyles,
+};
+use owo_colors::Style;
+use textwrap::{WordSeparator, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
 use crate::rules::Severity;
@@ -11,17 +15,18 @@ use crate::rules::Severity;
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const ACCENT: Style = AnsiColor::Cyan.on_default().bold();
+pub const GOOD: Style = Style::new().green().bold();
+pub const ACCENT: Style = Style::new().cyan().bold();
 
 /// Narrower than this, wrapping hurts more than it helps.
 const NARROWEST_COLUMN: usize = 30;
+const NARROWEST_HELP: usize = NARROWEST_COLUMN + "  help: ".len();
 
 pub fn severity_style(severity: Severity) -> Style {
     match severity {
-        Severity::Error => AnsiColor::Red.on_default().bold(),
-        Severity::Warning => AnsiColor::Yellow.on_default().bold(),
-        Severity::Note => AnsiColor::Blue.on_default().bold(),
+        Severity::Error => Style::new().red().bold(),
+        Severity::Warning => Style::new().yellow().bold(),
+        Severity::Note => Style::new().blue().bold(),
     }
 }
 
@@ -30,17 +35,34 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The text on one line, with unprintable characters spelt out.
+/// The text on one line, with unprintable characters spelt out, and nothing that a CI runner would obey.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
-        return text.into();
+        return disarmed(text);
     }
     let spelt = text.chars().map(|character| match character {
         '\t' => " ".into(),
         unprintable if is_unprintable(unprintable) => unprintable.escape_default().to_string(),
         plain => plain.into(),
     });
-    spelt.collect::<String>().into()
+    disarmed(&spelt.collect::<String>()).into_owned().into()
+}
+
+/// GitHub's runner obeys `::command` at the start of a line, however far it is indented.
+fn disarmed(line: &str) -> Cow<'_, str> {
+    let line = replace_command_markers(line, "## ");
+    if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1).into() } else { line }
+}
+
+/// Replaces the `##` of `##[`, `##vso[` and `##teamcity[`, which runners obey anywhere in a line.
+pub fn replace_command_markers<'a>(text: &'a str, replacement: &str) -> Cow<'a, str> {
+    let mut text = Cow::from(text);
+    for command in ["##[", "##vso[", "##teamcity["] {
+        if text.contains(command) {
+            text = text.replace(command, &command.replace("##", replacement)).into();
+        }
+    }
+    text
 }
 
 pub fn width(text: &str) -> usize {
@@ -64,12 +86,50 @@ impl Page {
     }
 
     pub fn line(&mut self, pieces: &[(Style, &str)]) {
+        let mut line = String::new();
         for &(style, piece) in pieces.iter().filter(|(_, piece)| !piece.is_empty()) {
             let style = if self.has_color { style } else { PLAIN };
-            _ = write!(self.text, "{style}{}{style:#}", printable(piece));
+            line += &style.style(printable(piece)).to_string();
         }
-        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.push(&line);
+    }
+
+    /// Adds a line whose pieces are printable. Together, or once wrapped, they may still make a command.
+    fn push(&mut self, line: &str) {
+        self.text.push_str(disarmed(line).trim_end_matches(' '));
         self.text.push('\n');
+    }
+
+    /// Source lines with labels under them. The caller has made both printable.
+    pub fn snippet(&mut self, source: impl SourceCode + 'static, labels: Vec<LabeledSpan>, style: Style) {
+        let report = Report::new(MietteDiagnostic::new("").with_labels(labels)).with_source_code(source);
+        self.draw(report.as_ref(), style);
+    }
+
+    /// Advice, which may hold several lines of our own making.
+    pub fn help(&mut self, text: &str) {
+        let lines: Vec<_> = text.lines().map(printable).collect();
+        self.draw(&MietteDiagnostic::new("").with_help(lines.join("\n")), PLAIN);
+    }
+
+    fn draw(&mut self, diagnostic: &dyn Diagnostic, highlight: Style) {
+        let mut theme = GraphicalTheme::unicode_nocolor();
+        if self.has_color {
+            theme.styles = ThemeStyles { help: ACCENT, linum: DIM, highlights: vec![highlight], ..ThemeStyles::none() };
+        }
+        let handler = GraphicalReportHandler::new_themed(theme)
+            .without_primary_span_start()
+            .with_wrap_lines(self.columns.is_some())
+            .with_width(self.columns.unwrap_or_default().max(NARROWEST_HELP))
+            .with_break_words(false)
+            .with_word_separator(WordSeparator::AsciiSpace)
+            .with_word_splitter(WordSplitter::NoHyphenation);
+        let mut drawn = String::new();
+        _ = handler.render_report(&mut drawn, diagnostic);
+        // The first line is miette's headline, which has no place for the rule and its severity.
+        for line in drawn.lines().skip(1) {
+            self.push(line);
+        }
     }
 
     /// Ends a paragraph. Does nothing at the top, or after another blank line.
@@ -83,21 +143,19 @@ impl Page {
     pub fn hanging(&mut self, lead: (Style, &str), body: (Style, &str)) {
         let (indent, text) = (" ".repeat(width(lead.1)), printable(body.1));
         let room = self.columns.map(|columns| columns.saturating_sub(indent.len()).max(NARROWEST_COLUMN));
-        let options =
-            |room| textwrap::Options::new(room).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let options = |room| {
+            let options = textwrap::Options::new(room).break_words(false);
+            options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation)
+        };
         let lines = room.map_or_else(|| vec![Cow::from(&*text)], |room| textwrap::wrap(&text, options(room)));
         for (index, line) in lines.iter().enumerate() {
             self.line(&[if index == 0 { lead } else { (PLAIN, &indent) }, (body.0, line)]);
         }
     }
 
-    /// `  label: text`, where the text may hold several lines of our own making.
+    /// `  label: text`. The text may quote a status, so a line break in it is spelt out.
     pub fn labelled(&mut self, style: Style, label: &str, text: &str) {
-        let lead = format!("  {label}: ");
-        let indent = " ".repeat(lead.len());
-        for (index, line) in text.lines().enumerate() {
-            self.hanging((style, if index == 0 { &lead } else { &indent }), (PLAIN, line));
-        }
+        self.hanging((style, &format!("  {label}: ")), (PLAIN, text));
     }
 
     /// Rows of cells in aligned columns, under a heading.
@@ -116,5 +174,23 @@ impl Page {
 
     pub fn into_text(self) -> String {
         self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapping_puts_no_command_at_the_start_of_a_line() {
+        let text = "some words ::error::a and ##[error]b\n::stop-commands::c ".repeat(3);
+        for columns in 20..80 {
+            let mut page = Page::new(false, Some(columns));
+            page.labelled(PLAIN, "note", &text);
+            page.help(&text);
+            let page = page.into_text();
+            assert!(page.lines().count() > 4 && page.contains("error::a"), "{page}");
+            assert!(page.lines().all(|line| !line.trim_start().starts_with("::") && !line.contains("##[")), "{page}");
+        }
     }
 }

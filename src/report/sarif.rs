@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{CheckReport, Summary, ci, rule_docs};
 use crate::explanation::Mark;
+use crate::quoting::are_edits_quotable;
 use crate::rules::{Finding, Fix, RULES, Rule};
 use crate::source::{FileId, Sources, Span};
 
@@ -89,7 +90,9 @@ impl Files<'_> {
             "locations": [primary],
             "partialFingerprints": {"schedlint/v1": fingerprint},
         });
-        let fixes = finding.fixes.iter().filter(|fix| !fix.edits.is_empty()).map(|fix| self.fix(fix));
+        // SARIF has no fix without an edit, so such a one is offered in the message alone.
+        let has_edits = |fix: &&Fix| !fix.edits.is_empty() && are_edits_quotable(self.sources, &fix.edits);
+        let fixes = finding.fixes.iter().filter(has_edits).map(|fix| self.fix(fix));
         for (key, items) in [("relatedLocations", self.related(finding)), ("fixes", fixes.unique().collect())] {
             if !items.is_empty() {
                 result[key] = items.into();

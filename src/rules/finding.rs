@@ -25,7 +25,7 @@ pub struct Finding {
     pub help: Vec<String>,
     /// About a pod that a dump shows as Pending, which is what someone on call came for.
     pub is_pending_now: bool,
-    /// False when the marked line might hold a secret.
+    /// False when the marked text is miswritten, and so is not known to be a scheduling value.
     pub is_quotable: bool,
     /// The index of the finding that a terminal shows this one inside.
     pub part_of: Option<usize>,

@@ -76,8 +76,7 @@ fn check_subject(analysis: &Analysis<'_>, index: usize) -> Vec<Finding> {
 fn of_defect(rule: &'static Rule, defect: &Defect) -> Finding {
     let mut finding = Finding::new(rule, &defect.message).mark(defect.span, &defect.label).help(&defect.help);
     finding.marks.extend(defect.related.iter().map(|(span, text)| Mark::new(*span, text)));
-    finding.repair.clone_from(&defect.repair);
-    finding
+    Finding { repair: defect.repair.clone(), is_quotable: false, ..finding }
 }
 
 /// Puts findings in reading order, and folds each cause into the finding that it explains.

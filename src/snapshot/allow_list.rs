@@ -6,20 +6,22 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::model::Reader;
 use crate::model::well_known::OMITTED;
+use crate::quoting::known_parts;
 use crate::rules::digest;
-use crate::source::FileId;
-use crate::syntax::{Kind, Value, parse_text};
+use crate::syntax::{Kind, Value};
 
 const DIGEST_PREFIX: &str = "digest-";
 
 static ALLOWED: LazyLock<Json> = LazyLock::new(|| {
-    let documents = parse_text(FileId(0), include_str!("allow_list.yaml"), |root| root.to_json());
-    documents.expect("the allow-list is valid YAML").remove(0)
+    let mut allowed: serde_yaml::Value =
+        serde_yaml::from_str(include_str!("allow_list.yaml")).expect("the allow-list is valid YAML");
+    allowed.apply_merge().expect("the allow-list merges only maps");
+    serde_json::to_value(allowed).expect("the allow-list's keys are strings")
 });
 
 pub fn filter(root: Value<'_>, api_version: &str, kind: &str, reader: &Reader) -> Json {
     let mut kept = json!({"apiVersion": api_version, "kind": kind});
-    let mut add = |allowed: &Json| merge(&mut kept, copy(root, allowed));
+    let mut add = |allowed: &Json| merge(&mut kept, copy("", root, allowed));
     add(&ALLOWED["everyObject"]);
     match reader.custom_kind(api_version, kind) {
         Some(custom) => {
@@ -36,23 +38,24 @@ pub fn filter(root: Value<'_>, api_version: &str, kind: &str, reader: &Reader) -
     kept
 }
 
-/// `None` when nothing of the value is allowed.
-fn copy(value: Value<'_>, allowed: &Json) -> Option<Json> {
+/// `None` when nothing of the value under `key` is allowed.
+fn copy(key: &str, value: Value<'_>, allowed: &Json) -> Option<Json> {
     match (allowed.as_str(), value.kind()) {
         (_, Kind::Absent | Kind::Null) => None,
-        (Some("keep"), _) => Some(value.to_json()),
+        (Some("keep"), _) => known_parts(key, value),
+        (Some("text"), _) => value.as_str().map(Json::from),
         (Some("presence"), Kind::Map) => Some(json!({})),
         (Some("presence" | "identity"), _) if value.text().is_empty() => Some("".into()),
         (Some("presence"), _) => Some(OMITTED.into()),
         (Some("identity"), _) if value.text().starts_with(DIGEST_PREFIX) => Some(value.text().into()),
         (Some("identity"), _) => Some(format!("{DIGEST_PREFIX}{}", digest(value.text())).into()),
         (_, Kind::List) => {
-            let items: Vec<Json> = value.items().filter_map(|item| copy(item, allowed)).collect();
+            let items: Vec<Json> = value.items().filter_map(|item| copy(key, item, allowed)).collect();
             (!items.is_empty()).then(|| items.into())
         }
         _ => {
             let fields = value.entries().filter_map(|entry| {
-                Some((entry.name().to_owned(), copy(entry.value, allowance(allowed, entry.name())?)?))
+                Some((entry.name().to_owned(), copy(entry.name(), entry.value, allowance(allowed, entry.name())?)?))
             });
             Some(fields.collect::<Map<_, _>>()).filter(|fields| !fields.is_empty()).map(Json::Object)
         }

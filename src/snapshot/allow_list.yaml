@@ -1,6 +1,7 @@
 # The only fields that a snapshot copies: those that `model` reads. A list is filtered item by item.
 #
-#   keep      copy the value
+#   keep      copy a scalar or a list of them; of a map, copy what src/quoting/fields.rs knows, at every depth
+#   text      copy a string that may run over several lines
 #   presence  only its being there is read, so write a constant
 #   identity  only its equality to others is read, so write a digest
 #
@@ -15,7 +16,7 @@ everyObject:
     deletionTimestamp: keep
     labels: keep
     annotations:
-      schedlint/ignore: keep
+      schedlint/ignore: text
     ownerReferences: {apiVersion: keep, kind: keep, name: keep, controller: keep}
 
 parts:
@@ -95,7 +96,7 @@ podTemplate:
   metadata:
     labels: keep
     annotations:
-      schedlint/ignore: keep
+      schedlint/ignore: text
   spec: *podSpec
 
 customResource:
@@ -116,7 +117,7 @@ kinds:
   Namespace:
     metadata:
       annotations:
-        scheduler.alpha.kubernetes.io/node-selector: keep
+        scheduler.alpha.kubernetes.io/node-selector: text
   Pod:
     metadata:
       annotations:

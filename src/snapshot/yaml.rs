@@ -55,7 +55,8 @@ fn scalar(string: &str) -> Cow<'_, str> {
     }
     let escaped = string.chars().map(|each| match each {
         '"' | '\\' => format!("\\{each}"),
-        ' '..='~' => each.into(),
+        // A CI runner obeys `##[` in a log.
+        ' '..='~' if each != '#' => each.into(),
         _ => format!("\\U{:08x}", u32::from(each)),
     });
     format!("\"{}\"", escaped.collect::<String>()).into()

@@ -1,19 +1,16 @@
-//! Why a piece of text could not be read, and whether its line is safe to show.
+//! Why a piece of text could not be read.
 
 use std::ops::Range;
 
 use super::{MAX_DEPTH, MAX_OBJECT_BYTES, MAX_VALUES, Piece};
 use crate::source::Span;
 
-/// Keys under which Secrets and containers keep values that must not be shown.
-const SENSITIVE_KEYS: [&str; 5] = ["data", "stringData", "env", "value", "last-applied-configuration"];
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
-    /// False when the line might hold a Secret's data or an env value.
+    /// The text at `span` is known to be harmless, even if it is no scheduling field.
     pub quotable: bool,
 }
 
@@ -51,8 +48,7 @@ impl ParseError {
 impl Piece<'_> {
     #[cold]
     pub fn malformed(&self, at: Range<usize>, message: impl Into<String>) -> ParseError {
-        let quotable = is_quotable(self.text, at.start);
-        let fault = Fault { span: self.span(at), message: message.into(), help: None, quotable };
+        let fault = Fault { span: self.span(at), message: message.into(), help: None, quotable: false };
         ParseError { fault: Box::new(fault), cause: Cause::Malformed }
     }
 
@@ -77,30 +73,4 @@ impl Piece<'_> {
         let last = visible.char_indices().rev().find(|(start, _)| *start <= at);
         last.map_or(0..0, |(start, c)| if c == '\n' || c == '\r' { start..start } else { start..start + c.len_utf8() })
     }
-}
-
-/// The text is broken, so this goes by the look of the line at `at` and of the lines that it is indented under.
-fn is_quotable(text: &str, at: usize) -> bool {
-    if text.lines().any(|line| has_key(line, "kind") && line.contains("Secret")) {
-        return false;
-    }
-    let line_end = text[at..].find('\n').map_or(text.len(), |length| at + length);
-    let mut lines = text[..line_end].lines().rev().filter(|line| !line.trim().is_empty()).enumerate();
-    let mut level = usize::MAX;
-    !lines.any(|(distance, line)| {
-        let indent = line.len() - line.trim_start_matches([' ', '\t', '-']).len();
-        let is_related = indent < level;
-        // The faulty line's own indentation may be the mistake, so the line above it counts as related too.
-        if distance > 0 {
-            level = level.min(indent);
-        }
-        is_related && SENSITIVE_KEYS.iter().any(|key| has_key(line, key))
-    })
-}
-
-fn has_key(line: &str, key: &str) -> bool {
-    line.match_indices(key).any(|(start, _)| {
-        let (before, after) = (&line[..start], &line[start + key.len()..]);
-        !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
-    })
 }

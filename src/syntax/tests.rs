@@ -97,14 +97,6 @@ fn faults_point_at_what_needs_the_edit() {
 }
 
 #[test]
-fn lines_that_may_hold_secrets_are_not_quotable() {
-    assert!(!error("kind: Secret\nother: a: b").fault.quotable);
-    assert!(!error("env:\n- name: A\n  x: a: b").fault.quotable);
-    assert!(!error("{\"env\": [{\"value\": \"x\"}], \"a\" 1}").fault.quotable);
-    assert!(error("env:\n- value: A\nimage: x\nlabels: a: b").fault.quotable);
-}
-
-#[test]
 fn limits_are_enforced() {
     let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
     let tower: String = (1..=MAX_DEPTH).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::excerpt::excerpt;
+use super::excerpt::{excerpt, excerpt_of_mistake};
 use super::node_table::{node_table, quoted_marks};
-use crate::report::page::{ACCENT, BOLD, DIM, GOOD, PLAIN, Page, severity_style};
-use crate::report::{CheckReport, Summary, position};
+use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::report::{CheckReport, Summary};
 use crate::rules::{Finding, Fix, Severity};
 use crate::source::Sources;
 
@@ -28,10 +28,8 @@ fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &So
     let style = severity_style(finding.severity);
     let kind = format!("{}[{}]", finding.severity, finding.rule.id);
     page.line(&[(style, &kind), (BOLD, ": "), (BOLD, &finding.message)]);
-    match finding.marks.first() {
-        Some(mark) if !finding.is_quotable => page.labelled(DIM, "at", &position(sources, mark.span)),
-        _ => excerpt(page, &quoted_marks(&finding.marks, finding.refusal.as_deref()), sources, style),
-    }
+    let draw = if finding.is_quotable { excerpt } else { excerpt_of_mistake };
+    draw(page, &quoted_marks(&finding.marks, finding.refusal.as_deref()), sources, style);
     if let Some(refusal) = &finding.refusal {
         node_table(page, refusal, sources);
         page.blank();
@@ -62,7 +60,7 @@ fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &So
     let helps =
         stories.iter().flat_map(|story| &story[0].help).chain(finding.help.iter().filter(|help| !said.contains(help)));
     for help in helps.unique().filter(|&help| finding.fixes.iter().all(|fix| fix.title != *help)) {
-        page.labelled(ACCENT, "help", help);
+        page.help(help);
     }
     fixes(page, &finding.fixes);
     for note in finding.notes.iter().chain(causes.iter().flat_map(|cause| &cause.notes)) {

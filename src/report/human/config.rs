@@ -10,5 +10,5 @@ use crate::source::Sources;
 pub fn config_mistake(page: &mut Page, mistake: &Mistake, sources: &Sources) {
     page.line(&[(PLAIN, &position(sources, mistake.span)), (PLAIN, ": "), (PLAIN, &mistake.message)]);
     excerpt(page, &[&Mark::new(mistake.span, "here")], sources, PLAIN);
-    mistake.help.iter().for_each(|help| page.labelled(PLAIN, "help", help));
+    mistake.help.iter().for_each(|help| page.help(help));
 }

@@ -9,7 +9,7 @@ use super::ranking::ranking;
 use crate::explanation::Mark;
 use crate::explanation::text::count;
 use crate::report::doubts;
-use crate::report::page::{ACCENT, BOLD, DIM, GOOD, Page, severity_style};
+use crate::report::page::{BOLD, DIM, GOOD, Page, severity_style};
 use crate::rules::{Fix, Severity, refusal_notes};
 use crate::simulation::{Account, NodeAccount, Verdict};
 use crate::source::Sources;
@@ -55,7 +55,7 @@ pub fn explain(page: &mut Page, account: &Account, checked: &[Fix], sources: &So
             .collect_vec();
         excerpt(page, &marks.iter().collect_vec(), sources, style);
         page.labelled(BOLD, "refused", &denial.message);
-        page.labelled(ACCENT, "help", &denial.help);
+        page.help(&denial.help);
     }
     if let Some(refusal) = &account.refusal {
         excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, style);
@@ -66,7 +66,7 @@ pub fn explain(page: &mut Page, account: &Account, checked: &[Fix], sources: &So
     page.blank();
     if let Some(refusal) = &account.refusal {
         let advice = refusal.advice().into_iter().filter(|help| checked.iter().all(|fix| fix.title != *help));
-        advice.for_each(|help| page.labelled(ACCENT, "help", &help));
+        advice.for_each(|help| page.help(&help));
         fixes(page, checked);
         refusal_notes(refusal).iter().for_each(|note| page.labelled(DIM, "note", note));
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod config;
+mod crop;
 mod excerpt;
 mod explain;
 mod matrix;

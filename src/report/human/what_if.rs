@@ -6,7 +6,7 @@ use super::excerpt::excerpt;
 use super::node_table::{node_table, quoted_marks};
 use crate::explanation::text::{count, list};
 use crate::report::doubts;
-use crate::report::page::{ACCENT, BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use crate::rules::{Severity, more_nodes_note};
 use crate::simulation::what_if::Impact;
 use crate::simulation::{Obstacle, Subject};
@@ -124,7 +124,7 @@ fn explain(
     excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, severity_style(severity));
     node_table(page, refusal, sources);
     page.blank();
-    refusal.advice().iter().for_each(|help| page.labelled(ACCENT, "help", help));
+    refusal.advice().iter().for_each(|help| page.help(help));
     page.labelled(DIM, "note", &more_nodes_note(refusal));
     page.blank();
 }

@@ -1,14 +1,16 @@
-//! Checked fixes, with their edits.
+//! Checked fixes, with their edits where those hold only scheduling fields.
 
 use serde_json::Value;
 
 use super::{object, span, strings};
+use crate::quoting::are_edits_quotable;
 use crate::rules::Fix;
 use crate::source::Sources;
 
 pub fn fixes(sources: &Sources, fixes: &[Fix]) -> Value {
     let fix = |fix: &Fix| {
-        let edits = fix.edits.iter().map(|edit| span(sources, edit.span, ("replacement", &edit.replacement)));
+        let edits = if are_edits_quotable(sources, &fix.edits) { fix.edits.as_slice() } else { &[] };
+        let edits = edits.iter().map(|edit| span(sources, edit.span, ("replacement", &edit.replacement)));
         object([
             ("title", fix.title.as_str().into()),
             ("outcome", fix.outcome.as_str().into()),

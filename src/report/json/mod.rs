@@ -10,7 +10,7 @@ pub use explain::explain;
 pub use scenarios::{matrix, what_if};
 use serde_json::{Value, json};
 
-use super::page::is_unprintable;
+use super::page::{is_unprintable, replace_command_markers};
 use crate::explanation::{Mark, Reason, Refusal};
 use crate::rules::Rule;
 use crate::simulation::Verdict;
@@ -18,9 +18,9 @@ use crate::source::{Sources, Span};
 
 const VERSION: u32 = 1;
 
-/// JSON lets some control characters through unescaped; a terminal must not see them.
+/// JSON lets some control characters through unescaped; a terminal must not see them, nor a CI runner a command.
 pub fn to_text(document: &Value) -> String {
-    let text = format!("{document:#}\n");
+    let text = replace_command_markers(&format!("{document:#}\n"), "#\\u0023").into_owned();
     let needs_escape = |character: char| character != '\n' && is_unprintable(character);
     if !text.contains(needs_escape) {
         return text;

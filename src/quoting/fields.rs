@@ -1,0 +1,181 @@
+//! The names of scheduling fields, and what may be quoted below each.
+
+/// What a key says about the value under it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Nothing. Its scalars are withheld, but a scheduling field may lie further down.
+    Unknown,
+    /// As `Unknown`, with a `name` that identifies it.
+    Named,
+    /// A scalar, or a list of them.
+    Word,
+    /// Labels or quantities, under keys of the user's choosing.
+    Pairs,
+    /// A scheduling rule, in which common words such as `key` and `value` are fields.
+    Rule,
+    Annotations,
+    /// The user chooses every key and value below, so one that reads like a scheduling field is still not one.
+    Private,
+}
+
+const NAMED: &[&str] = &["containers", "initContainers", "metadata", "volumes"];
+
+const WORDS: &[&str] = &[
+    "accessModes",
+    "apiVersion",
+    "claimName",
+    "completions",
+    "globalDefault",
+    "hostNetwork",
+    "hostPort",
+    "image",
+    "kind",
+    "manualSelector",
+    "maxReplicas",
+    "maxSurge",
+    "maxUnavailable",
+    "minAvailable",
+    "nodeName",
+    "parallelism",
+    "phase",
+    "podManagementPolicy",
+    "preemptionPolicy",
+    "priority",
+    "priorityClassName",
+    "provisioner",
+    "replicaCount",
+    "replicas",
+    "restartPolicy",
+    "runtimeClassName",
+    "schedulerName",
+    "storageClassName",
+    "topologyKey",
+    "unschedulable",
+    "volumeBindingMode",
+    "volumeMode",
+    "volumeName",
+];
+
+const PAIRS: &[&str] = &[
+    "allocatable",
+    "allocatedResources",
+    "capacity",
+    "disruptedPods",
+    "hard",
+    "labelSelector",
+    "labels",
+    "limits",
+    "matchLabels",
+    "namespaceSelector",
+    "nodeSelector",
+    "nodeTopology",
+    "overhead",
+    "podLabels",
+    "requests",
+    "selector",
+    "used",
+];
+
+const RULES: &[&str] = &[
+    "affinity",
+    "allowedTopologies",
+    "matchExpressions",
+    "matchFields",
+    "nodeAffinity",
+    "nodeAntiAffinity",
+    "nodeSelectorTerms",
+    "ordinals",
+    "os",
+    "podAffinity",
+    "podAffinityTerm",
+    "podAntiAffinity",
+    "ports",
+    "requirements",
+    "resources",
+    "rollingUpdate",
+    "scaleTargetRef",
+    "scheduling",
+    "schedulingGates",
+    "scopeSelector",
+    "strategy",
+    "taints",
+    "tolerations",
+    "topologySpreadConstraints",
+    "updateStrategy",
+];
+
+const WORDS_IN_RULES: &[&str] = &[
+    "containerPort",
+    "cpu",
+    "effect",
+    "hostIP",
+    "key",
+    "matchLabelKeys",
+    "maxSkew",
+    "memory",
+    "minDomains",
+    "minValues",
+    "mismatchLabelKeys",
+    "name",
+    "namespaces",
+    "nodeAffinityPolicy",
+    "nodeTaintsPolicy",
+    "operator",
+    "partition",
+    "protocol",
+    "request",
+    "scopeName",
+    "start",
+    "timeAdded",
+    "tolerationSeconds",
+    "type",
+    "value",
+    "values",
+    "weight",
+    "whenUnsatisfiable",
+];
+
+const PAIRS_IN_RULES: &[&str] = &["default", "defaultRequest", "max", "maxLimitRequestRatio", "min", "podFixed"];
+const RULES_IN_RULES: &[&str] = &["claims", "matchLabelExpressions", "preference", "required"];
+
+/// Leaving a key out of this list shows nothing by itself: its value is then `Unknown`.
+const PRIVATE: &[&str] = &["args", "binaryData", "command", "data", "env", "httpHeaders", "stringData"];
+
+/// The annotations whose values are scheduling rules, or are addressed to schedlint.
+const ANNOTATION_PREFIXES: &[&str] = &["scheduler.alpha.kubernetes.io/", "schedlint/"];
+
+impl Shape {
+    /// The shape of the value under `key`, in a map of this shape.
+    pub fn below(self, key: &str) -> Shape {
+        let is_in_rule = matches!(self, Shape::Rule | Shape::Pairs);
+        let is_among =
+            |anywhere: &[&str], in_rules: &[&str]| anywhere.contains(&key) || (is_in_rule && in_rules.contains(&key));
+        match self {
+            Shape::Annotations if ANNOTATION_PREFIXES.iter().any(|prefix| key.starts_with(prefix)) => Shape::Word,
+            Shape::Annotations | Shape::Private => Shape::Private,
+            Shape::Named if matches!(key, "name" | "namespace") => Shape::Word,
+            _ if key == "annotations" || key.ends_with("Annotations") => Shape::Annotations,
+            _ if PRIVATE.contains(&key) => Shape::Private,
+            _ if NAMED.contains(&key) => Shape::Named,
+            _ if is_among(WORDS, WORDS_IN_RULES) => Shape::Word,
+            _ if is_among(PAIRS, PAIRS_IN_RULES) => Shape::Pairs,
+            _ if is_among(RULES, RULES_IN_RULES) || key.contains("DuringScheduling") => Shape::Rule,
+            _ => Shape::Unknown,
+        }
+    }
+
+    pub fn is_scheduling(self) -> bool {
+        matches!(self, Shape::Word | Shape::Pairs | Shape::Rule)
+    }
+}
+
+/// Whether what lies under `key` is the user's own, wherever it is written.
+pub fn is_private_heading(key: &str) -> bool {
+    matches!(Shape::Unknown.below(key), Shape::Private | Shape::Annotations)
+}
+
+/// Whether `text` could be the name of a field or a label, rather than a piece of a command that has a colon in it.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && text.chars().all(|each| each.is_ascii_alphanumeric() || matches!(each, '-' | '_' | '.' | '/'))
+}
