@@ -2,6 +2,8 @@
 //!
 //! The command line is the interface. The modules are listed as data flows: each uses only those above it.
 
+#![deny(unsafe_code)]
+
 mod source;
 
 mod syntax;
@@ -33,6 +35,8 @@ mod fix;
 mod suppression;
 
 mod baseline;
+
+mod driver;
 
 mod config;
 

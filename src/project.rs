@@ -7,7 +7,7 @@ use crate::admission::{Admission, OptionalPlugins};
 use crate::input::{self, InputError, Skipped};
 use crate::model::{Inventory, Meta, Object, Reader, SizedPool};
 use crate::simulation::Stage;
-use crate::source::Sources;
+use crate::source::{Files, Sources};
 use crate::syntax::{Duplicate, Fault, Value};
 use crate::validation::{self, Defect, Target};
 
@@ -48,8 +48,8 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn load(settings: &Settings) -> Result<Project, InputError> {
-        let mut loaded = input::load(&settings.request, |found| {
+    pub fn load(settings: &Settings, files: &Files) -> Result<Project, InputError> {
+        let mut loaded = input::load(&settings.request, files, |found| {
             let object = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)?;
             let defects = defects_of(&object, found.root, found.api_version, found.duplicates, &settings.reader);
             Some((object, defects))

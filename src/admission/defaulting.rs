@@ -2,7 +2,7 @@
 
 use super::requests::aggregate;
 use crate::model::well_known::{CPU, MEMORY, NOT_READY_TAINT, UNREACHABLE_TAINT, is_extended_resource};
-use crate::model::{Amount, AmountSource, Effect, Labels, Operator, PodSpec, Taint, Toleration};
+use crate::model::{Amount, AmountSource, Effect, Feature, Features, Labels, Operator, PodSpec, Taint, Toleration};
 
 const DEFAULT_TOLERATION_SECONDS: i64 = 300;
 
@@ -40,13 +40,16 @@ pub fn tolerate_extended_resources(spec: &mut PodSpec) {
     }
 }
 
-pub fn expand_label_keys(spec: &mut PodSpec, labels: &Labels) {
+pub fn expand_label_keys(spec: &mut PodSpec, labels: &Labels, features: Features) {
     for term in &mut spec.pod_terms {
         let term = &mut term.item;
         if let Some(selector) = &mut term.selector {
             selector.add_own_values(&term.match_label_keys, Operator::In, labels);
             selector.add_own_values(&term.mismatch_label_keys, Operator::NotIn, labels);
         }
+    }
+    if !features.has(Feature::SpreadLabelKeysMergedOnCreate) {
+        return;
     }
     for spread in &mut spec.spread {
         let spread = &mut spread.item;

@@ -26,6 +26,11 @@ pub enum Doubt {
 }
 
 impl Doubt {
+    /// Whether the pod may get a node by means that we cannot follow.
+    pub fn may_overturn_refusal(&self) -> bool {
+        matches!(self, Doubt::OtherScheduler(..)) || self.is_about("PriorityClass")
+    }
+
     pub fn is_about(&self, kind: &str) -> bool {
         matches!(self, Doubt::Undumped(own, _) if *own == kind)
     }

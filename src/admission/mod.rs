@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use blueprint::Blueprint;
 pub use doubt::Doubt;
 pub use pod::{ClaimUse, Pod};
-pub use quota::QuotaLedger;
+pub use quota::{Charge, QuotaLedger};
 pub use requests::{Requests, amount_of, quantity_of};
 
 use crate::model::{Inventory, Labels, Meta, ObjectId, PodObject, PodSpec};
@@ -79,7 +79,7 @@ impl Admission {
         }
         let runtime = classes::apply_runtime(&mut spec, inventory, &mut doubts);
         let validity = late_faults::check(&spec, &labels);
-        defaulting::expand_label_keys(&mut spec, &labels);
+        defaulting::expand_label_keys(&mut spec, &labels, inventory.features);
 
         let mut pod = Pod::new(owner, labels, Arc::new(spec));
         pod.doubts.extend(doubts);

@@ -6,7 +6,7 @@ use super::doubt::Doubt;
 use super::requests::Requests;
 use crate::model::{
     Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Polarity,
-    Word,
+    Spanned, Word,
 };
 use crate::source::Span;
 
@@ -103,6 +103,11 @@ impl Pod {
 
     pub fn status(&self) -> Option<&PodStatus> {
         self.object.as_ref().map(|object| &object.status)
+    }
+
+    /// What the real scheduler said when it last refused this pod.
+    pub fn scheduler_message(&self) -> Option<&Spanned<String>> {
+        self.status()?.scheduler_message.as_ref()
     }
 
     pub fn held(&self) -> &Requests {

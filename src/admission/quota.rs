@@ -18,6 +18,13 @@ struct Account {
     is_reported: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Charge {
+    PodAndClaims,
+    /// The pod takes over the claims of the one that it replaces.
+    PodOnly,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct QuotaLedger {
     accounts: Vec<Account>,
@@ -44,11 +51,14 @@ impl QuotaLedger {
         ledger
     }
 
-    /// Charges for a new pod and, if `with_claims`, for the claims made with it. A denied pod costs nothing.
-    pub fn create(&mut self, pod: &Pod, with_claims: bool) -> Result<(), Denial> {
+    /// Charges for a new pod and what is made with it. A denied pod costs nothing. Mirrors `CheckRequest`.
+    pub fn create(&mut self, pod: &Pod, charge: Charge) -> Result<(), Denial> {
         let cost = |resource: &str| {
-            let made =
-                pod.claims.iter().filter(|used| with_claims && used.is_new).filter_map(|used| used.claim.as_ref());
+            let made = pod
+                .claims
+                .iter()
+                .filter(|used| charge == Charge::PodAndClaims && used.is_new)
+                .filter_map(|used| used.claim.as_ref());
             pod_cost(pod, resource) + made.map(|claim| claim_cost(claim, resource)).sum()
         };
         for account in self.covering(pod) {

@@ -4,37 +4,25 @@ use std::path::PathBuf;
 
 use super::args::Format;
 use super::invocation::Invocation;
-use super::triage::{self, Excused};
-use super::{Error, Status, abandon, print, tell};
-use crate::fix::Fixer;
-use crate::project::Project;
+use super::output::{Error, Status, abandon, print, tell};
+use crate::driver::{self, BaselineUse};
+use crate::explanation::text::count;
 use crate::report::{CheckReport, Summary, github, human, json, junit, sarif, short};
-use crate::rules::{self, Analysis, Finding, Severity};
+use crate::rules::Severity;
+use crate::source::Files;
 
 pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
-    let project = Project::load(&invocation.settings)?;
-    let simulation = project.stage().run();
-    let analysis = Analysis::new(&invocation.settings, &project, &simulation);
-    let mut findings = rules::check(&analysis);
-    let Excused { suppressed, baselined } = triage::excuse(invocation, &analysis, &mut findings)?;
-    let (mut shown, hidden): (Vec<Finding>, Vec<Finding>) =
-        findings.into_iter().partition(|finding| finding.severity >= invocation.min_severity);
-    rules::arrange(&mut shown);
-    Fixer::new(&analysis).attach_all(&mut shown);
-
-    let summary = Summary { suppressed, baselined, ..Summary::new(&project, &simulation, &shown, &hidden) };
-    // Having checked nothing is as bad as a warning.
-    let worst = shown
-        .iter()
-        .map(|finding| finding.severity)
-        .max()
-        .or(summary.found_nothing_to_check.then_some(Severity::Warning));
+    let settings = &invocation.settings;
+    let checked = driver::check(settings, &Files::default())?;
+    if let BaselineUse::Write(path) = &settings.baseline {
+        tell(&format!("wrote {} to {}", count(checked.baselined.len(), "finding"), path.display()));
+    }
     let report = CheckReport {
-        sources: &project.sources,
-        simulation: &simulation,
-        findings: &shown,
-        skipped: &project.skipped,
-        summary,
+        sources: &checked.project.sources,
+        simulation: &checked.simulation,
+        findings: &checked.findings,
+        skipped: &checked.project.skipped,
+        summary: Summary::new(&checked, settings.min_severity),
         is_verbose: invocation.options.verbose,
     };
     print(&render(&report, invocation))?;
@@ -43,17 +31,11 @@ pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
     } else if report.summary.found_nothing_to_check && invocation.options.format != Format::Human {
         tell(&report.summary.headline());
     }
-    abandon((simulation, project));
-    Ok(Status::failed_if(invocation.fail_on.is_some_and(|level| worst >= Some(level))))
-}
-
-/// The findings that `check` would show, in its order.
-pub fn findings(invocation: &Invocation<'_>, analysis: &Analysis<'_>) -> Result<Vec<Finding>, Error> {
-    let mut findings = rules::check(analysis);
-    triage::excuse(invocation, analysis, &mut findings)?;
-    findings.retain(|finding| finding.severity >= invocation.min_severity);
-    rules::arrange(&mut findings);
-    Ok(findings)
+    // Having checked nothing is as bad as a warning.
+    let has_failed = settings.fails_on(&checked.findings)
+        || (report.summary.found_nothing_to_check && settings.fails_at(Severity::Warning));
+    abandon(checked);
+    Ok(Status::failed_if(has_failed))
 }
 
 fn render(report: &CheckReport<'_>, invocation: &Invocation<'_>) -> String {
@@ -64,7 +46,7 @@ fn render(report: &CheckReport<'_>, invocation: &Invocation<'_>) -> String {
         Format::Json => return json::to_text(&json::check(report)),
         Format::Sarif => return json::to_text(&sarif::check(report, &repository_root())),
         Format::Github => return github::check(report, &repository_root()),
-        Format::Junit => return junit::check(report, invocation.fail_on),
+        Format::Junit => return junit::check(report, invocation.settings.fail_on),
     }
     page.into_text()
 }

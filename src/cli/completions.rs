@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 
 use super::args::{Args, CompletionsArgs};
-use super::{Error, Status, print};
+use super::output::{Error, Status, print};
 
 pub fn run(args: &CompletionsArgs) -> Result<Status, Error> {
     let mut text = Vec::new();

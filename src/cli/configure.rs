@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
-use super::Error;
 use super::args::Options;
+use super::output::Error;
 use crate::config::{self, Config};
 use crate::input::Request;
 use crate::project::ConfigText;

@@ -1,28 +1,24 @@
 //! The arguments, resolved: what to read, and how to show the result.
 
 use std::io;
-use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use super::args::{Color, FailOn, Format, Level, Options};
-use super::{Error, Status, configure};
+use super::configure;
+use super::output::{Error, Status, tell};
+use crate::driver::{BaselineUse, Settings};
 use crate::model::Reader;
-use crate::project::{Project, Settings};
+use crate::project::{self, Project};
 use crate::report::Page;
 use crate::rules::Severity;
-use crate::suppression::Policy;
+use crate::source::Files;
 
 const DEFAULT_NARROW_THRESHOLD: usize = 2;
 
 pub struct Invocation<'a> {
     pub options: &'a Options,
     pub settings: Settings,
-    pub min_severity: Severity,
-    /// `None` never fails.
-    pub fail_on: Option<Severity>,
-    pub policy: Policy,
-    pub baseline: Option<PathBuf>,
 }
 
 impl<'a> Invocation<'a> {
@@ -30,7 +26,7 @@ impl<'a> Invocation<'a> {
         let (config, config_text) = configure::load(options)?;
         let request = configure::request(options, &config, inputs);
         let namespace = options.namespace.as_deref().or(config.namespace.as_deref()).unwrap_or("default");
-        let settings = Settings {
+        let project = project::Settings {
             is_cluster_configured: options.cluster.is_empty() && !request.cluster.is_empty(),
             request,
             reader: Reader { default_namespace: namespace.into(), custom_kinds: config.custom_kinds },
@@ -44,27 +40,30 @@ impl<'a> Invocation<'a> {
         let wanted = options.min_severity.map(Level::severity).or(config.min_severity).unwrap_or(Severity::Warning);
         // Whatever fails the run must be visible.
         let min_severity = wanted.min(fail_on.unwrap_or(Severity::Error));
-        let baseline = options.baseline.clone().or(config.baseline);
-        Ok(Invocation { options, settings, min_severity, fail_on, policy: config.policy, baseline })
+        let baseline = match (options.write_baseline.clone(), options.baseline.clone().or(config.baseline)) {
+            (Some(path), _) => BaselineUse::Write(path),
+            (None, Some(path)) => BaselineUse::Read(path),
+            (None, None) => BaselineUse::None,
+        };
+        Ok(Invocation {
+            options,
+            settings: Settings { project, policy: config.policy, baseline, min_severity, fail_on },
+        })
     }
 
     /// Loads for a command that shows no findings, and so must mention unreadable input itself.
     pub fn load_and_warn(&self) -> Result<Project, Error> {
-        let project = Project::load(&self.settings)?;
+        let project = Project::load(&self.settings.project, &Files::default())?;
         for fault in &project.faults {
             let (file, at) = (project.sources.name(fault.span.file), project.sources.locate(fault.span));
-            super::tell(&format!("{file}:{}:{}: error[yaml-syntax]: {}", at.line, at.column, fault.message));
+            tell(&format!("{file}:{}:{}: error[yaml-syntax]: {}", at.line, at.column, fault.message));
         }
         Ok(project)
     }
 
     /// The exit status of such a command. A malformed manifest fails it too.
-    pub fn status(&self, project: &Project, has_failed: bool) -> Status {
-        Status::failed_if(self.fail_on.is_some() && (has_failed || !project.faults.is_empty()))
-    }
-
-    pub fn fails_on(&self, findings: &[crate::rules::Finding]) -> bool {
-        self.fail_on.is_some_and(|level| findings.iter().any(|finding| finding.severity >= level))
+    pub fn status(&self, project: &Project, own: Status) -> Status {
+        Status::failed_if(self.settings.fail_on.is_some() && (own == Status::Failed || !project.faults.is_empty()))
     }
 
     pub fn require_nodes(&self, project: &Project, command: &str) -> Result<(), Error> {

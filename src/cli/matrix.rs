@@ -2,15 +2,16 @@
 
 use super::args::Format;
 use super::invocation::Invocation;
-use super::{Error, Status, print, tell};
+use super::output::{Error, Status, print, tell};
 use crate::report::{human, json};
+use crate::simulation::matrix;
 
 pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
     invocation.options.require_format("matrix", &[Format::Human, Format::Short, Format::Json])?;
     let project = invocation.load_and_warn()?;
     invocation.require_nodes(&project, "matrix")?;
     let mut stage = project.stage();
-    let matrix = stage.matrix();
+    let matrix = matrix(&mut stage);
     if matrix.rows.is_empty() {
         tell("nothing to show: the input holds no valid workloads or pods");
     }
@@ -21,5 +22,5 @@ pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
         human::matrix(&mut page, &matrix, &stage.subjects);
         print(&page.into_text())?;
     }
-    Ok(invocation.status(&project, false))
+    Ok(invocation.status(&project, Status::Passed))
 }

@@ -1,4 +1,4 @@
-//! Turns arguments and configuration into calls, and results into exit codes.
+//! Turns arguments and configuration into calls of the driver, and results into exit codes.
 
 mod args;
 mod check;
@@ -8,52 +8,21 @@ mod explain;
 mod fix;
 mod invocation;
 mod matrix;
+mod output;
 mod rules;
 mod snapshot;
 mod threads;
-mod triage;
 mod what_if;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::baseline::BaselineError;
-use crate::input::InputError;
-use crate::report::printable;
 use args::{Args, Command};
 use invocation::Invocation;
-
-/// A reason why the job could not be done at all.
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error(transparent)]
-    Input(#[from] InputError),
-    #[error(transparent)]
-    Baseline(#[from] BaselineError),
-    #[error("{0}")]
-    Usage(String),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-    #[error("cannot start: {0}")]
-    Threads(#[from] rayon::ThreadPoolBuildError),
-}
-
-/// Whether anything reached the failing level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Passed,
-    Failed,
-}
-
-impl Status {
-    fn failed_if(has_failed: bool) -> Status {
-        if has_failed { Status::Failed } else { Status::Passed }
-    }
-}
+use output::{Error, Status, tell};
 
 /// Runs the command line of this process, and returns 0 for a pass, 1 for findings and 2 for a job not done.
 pub fn run() -> ExitCode {
@@ -91,25 +60,4 @@ fn dispatch(args: Args) -> Result<Status, Error> {
         Command::Rules(rules) => rules::run(options, &rules),
         Command::Completions(completions) => completions::run(&completions),
     }
-}
-
-/// Writes to standard output. A reader that has gone, such as `head`, is no error.
-fn print(text: &str) -> Result<(), Error> {
-    let mut stdout = anstream::AutoStream::always(io::stdout().lock());
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-/// Writes to standard error, if anyone is listening.
-fn tell(message: &str) {
-    for line in message.lines() {
-        _ = writeln!(io::stderr(), "{}", printable(line));
-    }
-}
-
-/// Skips freeing what the process is about to abandon anyway: for a large dump that takes a tenth of the run.
-fn abandon<T>(large: T) {
-    std::mem::forget(large);
 }

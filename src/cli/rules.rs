@@ -1,7 +1,7 @@
 //! `schedlint rules`.
 
 use super::args::{Format, Options, RulesArgs};
-use super::{Error, Status, print};
+use super::output::{Error, Status, print};
 use crate::report::{json, rule_docs};
 use crate::rules::{RULES, Rule, find_rule, unknown_rule_hint};
 

@@ -2,10 +2,11 @@
 
 use super::args::{Format, SnapshotArgs};
 use super::invocation::Invocation;
-use super::{Error, Status, print};
+use super::output::{Error, Status, print};
 use crate::input::{self, Request};
 use crate::report::position;
 use crate::snapshot::{self, Extent, Item};
+use crate::source::Files;
 
 const DUMP_HINT: &str = "pipe in a dump: kubectl get nodes,pods -A -o yaml | schedlint snapshot";
 
@@ -16,8 +17,9 @@ pub fn run(invocation: &Invocation<'_>, args: &SnapshotArgs) -> Result<Status, E
     if inputs.is_empty() && !input::stdin_is_redirected() {
         return Err(Error::Usage(format!("snapshot needs a file to read; name one, or {DUMP_HINT}")));
     }
-    let request = Request { inputs, progress: invocation.settings.request.progress, ..Request::default() };
-    let loaded = input::load(&request, |found| Item::read(found, &invocation.settings.reader))?;
+    let request = Request { inputs, progress: invocation.settings.project.request.progress, ..Request::default() };
+    let loaded =
+        input::load(&request, &Files::default(), |found| Item::read(found, &invocation.settings.project.reader))?;
     if let Some(fault) = loaded.faults.first() {
         let (place, cause) = (position(&loaded.sources, fault.span), &fault.message);
         return Err(Error::Usage(format!("{place}: {cause}\nno snapshot was made, since it would lack objects")));

@@ -4,12 +4,13 @@ use itertools::Itertools;
 
 use super::args::{Format, WhatIfArgs};
 use super::invocation::Invocation;
-use super::{Error, Status, abandon, print};
+use super::output::{Error, Status, abandon, print};
 use crate::explanation::{NodeLabels, spelling, text};
 use crate::model::{Effect, Name, Taint};
 use crate::report::{human, json};
 use crate::scheduler::{Cluster, NodeId};
-use crate::simulation::what_if::{NodeChange, Scenario};
+use crate::simulation::simulate;
+use crate::simulation::what_if::{self, NodeChange, Scenario};
 
 /// A change as typed: its description, the nodes that it names, and what it does to them.
 type Typed<'a> = (String, &'a str, NodeChange);
@@ -24,9 +25,9 @@ pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Err
     }
     let project = invocation.load_and_warn()?;
     invocation.require_nodes(&project, "what-if")?;
-    let mut simulation = project.stage().run();
+    let mut simulation = simulate(project.stage());
     let scenarios = scenarios(typed, args.lose_each.as_deref(), &simulation.world.cluster)?;
-    let impacts = simulation.what_if(&scenarios);
+    let impacts = what_if::play(&mut simulation, &scenarios);
 
     let subjects = &simulation.subjects;
     // With nothing but `--cluster` to go on, its workloads are evidently what the question is about.
@@ -45,8 +46,8 @@ pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Err
         human::what_if(&mut page, &results, subjects, &project.sources, invocation.options.verbose);
         print(&page.into_text())?;
     }
-    let status =
-        invocation.status(&project, results.iter().flat_map(|(_, impacts)| impacts).any(|impact| impact.is_loss()));
+    let has_loss = results.iter().flat_map(|(_, impacts)| impacts).any(|impact| impact.is_loss());
+    let status = invocation.status(&project, Status::failed_if(has_loss));
     abandon((simulation, project));
     Ok(status)
 }

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::pod_remedies::Patient;
+use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use crate::explanation::spelling::nearest;
 use crate::rules::{Alteration, Proposal};
 use crate::scheduler::ClaimProblem;
 
-impl Patient<'_> {
+impl FixTarget<'_> {
     pub(super) fn reclaim(&self, index: usize, problem: ClaimProblem) -> Option<Remedy> {
         let (used, inventory) = (&self.pod.claims[index], &self.analysis.simulation.admission.inventory);
         if problem == ClaimProblem::Missing {

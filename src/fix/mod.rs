@@ -13,7 +13,7 @@ mod verdict;
 
 use crate::rules::{Analysis, Category, Finding, Fix};
 use crate::simulation::World;
-use trial::Bench;
+use trial::TrialRunner;
 
 /// Trials cost more the more nodes there are, so a large cluster affords few; `explain --for` searches on demand.
 const NODE_TRIALS: usize = 30_000;
@@ -51,9 +51,9 @@ impl<'a> Fixer<'a> {
         let is_trouble = finding.category == Category::Pending
             && subject.is_some_and(|index| search::is_worthwhile(simulation, index));
         if let Some(repair) = &finding.repair {
-            finding.fixes.extend(self.bench(subject, |bench| bench.check_repair(finding.object, repair)));
+            finding.fixes.extend(self.runner(subject, |runner| runner.check_repair(finding.object, repair)));
         } else if let Some(proposal) = finding.proposal.as_ref().filter(|_| self.trials_left > 0) {
-            finding.fixes.extend(self.bench(subject, |bench| search::check_proposal(bench, proposal)));
+            finding.fixes.extend(self.runner(subject, |runner| search::check_proposal(runner, proposal)));
         } else if is_trouble && CURABLE_RULES.contains(&finding.rule.id) {
             match subject.and_then(|index| self.cures(index)) {
                 None => finding.notes.push(format!(
@@ -72,13 +72,13 @@ impl<'a> Fixer<'a> {
     /// `None` once the effort is spent.
     pub fn cures(&mut self, index: usize) -> Option<Vec<Fix>> {
         let is_worthwhile = search::is_worthwhile(self.analysis.simulation, index);
-        (self.trials_left > 0).then(|| if is_worthwhile { self.bench(Some(index), search::cures) } else { Vec::new() })
+        (self.trials_left > 0).then(|| if is_worthwhile { self.runner(Some(index), search::cures) } else { Vec::new() })
     }
 
-    fn bench<T>(&mut self, subject: Option<usize>, work: impl FnOnce(&mut Bench<'_>) -> T) -> T {
-        let mut bench = Bench { analysis: self.analysis, world: &mut self.world, subject, trials: 0 };
-        let result = work(&mut bench);
-        self.trials_left = self.trials_left.saturating_sub(bench.trials);
+    fn runner<T>(&mut self, subject: Option<usize>, work: impl FnOnce(&mut TrialRunner<'_>) -> T) -> T {
+        let mut runner = TrialRunner { analysis: self.analysis, world: &mut self.world, subject, trials: 0 };
+        let result = work(&mut runner);
+        self.trials_left = self.trials_left.saturating_sub(runner.trials);
         result
     }
 }

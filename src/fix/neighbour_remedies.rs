@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::pod_remedies::Patient;
+use super::pod_remedies::FixTarget;
 use super::remedy::{Remedy, cost};
 use crate::explanation::Reason;
 use crate::explanation::spelling::{nearest, nearest_key};
@@ -13,7 +13,7 @@ use crate::rules::{Alteration, Proposal};
 use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
 use crate::source::Span;
 
-impl Patient<'_> {
+impl FixTarget<'_> {
     pub(super) fn rekey(&self, key: Word) -> Option<Remedy> {
         let fleet = &self.analysis.fleet;
         let meant = nearest_key(&key, fleet.labels.keys()).filter(|_| fleet.labels.carriers(key.item) == 0)?;

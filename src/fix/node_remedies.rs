@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::pod_remedies::Patient;
+use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use crate::explanation::text::{self, shell_word};
 use crate::explanation::{MoreNodes, Reason, Refusal, Row};
@@ -16,7 +16,7 @@ const MOST_NODES_NAMED: usize = 10;
 /// Stands in for a zone or rack that only the user knows.
 const STAND_IN_VALUE: &str = "CHANGEME";
 
-impl Patient<'_> {
+impl FixTarget<'_> {
     pub fn commands_for(&self, reason: &Reason, row: &Row) -> Option<Remedy> {
         let spec = &self.pod.spec;
         if row.names.is_empty()

@@ -16,13 +16,13 @@ use crate::scheduler::Rejection;
 use crate::simulation::Outcome;
 
 /// One refused pod, and what is known around it.
-pub struct Patient<'a> {
+pub struct FixTarget<'a> {
     pub analysis: &'a Analysis<'a>,
     pub pod: &'a Pod,
     pub outcome: &'a Outcome,
 }
 
-impl Patient<'_> {
+impl FixTarget<'_> {
     pub fn edits_for(&self, reason: &Reason, row: Option<&Row>) -> Vec<Remedy> {
         use Rejection::*;
         let spec = &self.pod.spec;

@@ -5,15 +5,15 @@ use serde_json::json;
 use super::remedy::{Remedy, cost};
 use crate::model::Controller;
 use crate::rules::{Alteration, Proposal};
-use crate::simulation::{Stuck, Subject};
+use crate::simulation::{StuckRollout, Subject};
 
 /// Lets old pods go first.
-pub fn restrategise(subject: &Subject, stuck: &Stuck) -> Vec<Remedy> {
+pub fn restrategise(subject: &Subject, stuck: &StuckRollout) -> Vec<Remedy> {
     let root = subject.meta().span;
     let set = |strategy: &str, field: &str, count: usize| {
         Alteration::set(root, &["spec", strategy, "rollingUpdate", field], count)
     };
-    let unavailable = stuck.budget.unavailable + 1;
+    let unavailable = stuck.limits.unavailable + 1;
     match subject.controller() {
         Some(Controller::DaemonSet) => {
             let alterations = [set("updateStrategy", "maxSurge", 0), set("updateStrategy", "maxUnavailable", 1)];

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::node_remedies::{add_nodes, more_nodes};
-use super::pod_remedies::Patient;
+use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use super::rollout_remedies::restrategise;
-use super::trial::{Bench, Trial};
+use super::trial::{Trial, TrialRunner};
 use super::verdict::{describe, is_cured, is_no_worse, is_placed};
 use crate::explanation::{Reason, Refusal, Row};
 use crate::rules::{Fix, Proposal};
@@ -41,14 +41,14 @@ pub fn is_worthwhile(simulation: &Simulation, index: usize) -> bool {
     !is_many_pinned && (refusal_of(outcome).is_some() || outcome.deadlock().is_some())
 }
 
-pub fn cures(bench: &mut Bench<'_>) -> Vec<Fix> {
-    let Some(index) = bench.subject else { return Vec::new() };
-    let simulation = bench.analysis.simulation;
+pub fn cures(runner: &mut TrialRunner<'_>) -> Vec<Fix> {
+    let Some(index) = runner.subject else { return Vec::new() };
+    let simulation = runner.analysis.simulation;
     let before = &simulation.outcomes[index];
-    let mut queue = next_steps(bench, &simulation.subjects[index], before, &[], &[]);
+    let mut queue = next_steps(runner, &simulation.subjects[index], before, &[], &[]);
     let mut found: Vec<(u32, Recipe, Trial)> = Vec::new();
     while let Some(position) =
-        queue.iter().position_min_by_key(|recipe| price(recipe)).filter(|_| bench.trials < MOST_TRIALS)
+        queue.iter().position_min_by_key(|recipe| price(recipe)).filter(|_| runner.trials < MOST_TRIALS)
     {
         let recipe = queue.remove(position);
         let clean_cures = found.iter().filter(|(rank, recipe, _)| *rank == price(recipe)).collect_vec();
@@ -60,10 +60,10 @@ pub fn cures(bench: &mut Bench<'_>) -> Vec<Fix> {
         if clean_cures.iter().any(|(_, cure, _)| makes_redundant(cure, &recipe)) {
             continue;
         }
-        let Some(trial) = bench.attempt(&recipe) else { continue };
+        let Some(trial) = runner.attempt(&recipe) else { continue };
         if !is_cured(&trial.outcome) && trial.outcome.placed >= before.placed {
             queue.extend(further_nodes(&recipe, &trial.outcome, before));
-            queue.extend(next_steps(bench, &trial.subject, &trial.outcome, &recipe, &trial.edits));
+            queue.extend(next_steps(runner, &trial.subject, &trial.outcome, &recipe, &trial.edits));
         }
         // Placing the pods is worth showing even if it uncovers a deadlock, but ranks behind a whole cure.
         if is_cured(&trial.outcome) || (is_placed(&trial.outcome) && !is_placed(before)) {
@@ -80,7 +80,7 @@ pub fn cures(bench: &mut Bench<'_>) -> Vec<Fix> {
             shown.push((recipe, trial));
         }
     }
-    shown.into_iter().map(|(recipe, trial)| to_fix(bench, &recipe, &trial)).collect()
+    shown.into_iter().map(|(recipe, trial)| to_fix(runner, &recipe, &trial)).collect()
 }
 
 /// Whether `other` does all that `cure` does, if perhaps with another figure.
@@ -102,7 +102,7 @@ fn is_same_step(first: &Remedy, second: &Remedy) -> bool {
 
 /// The recipes that extend `so_far` to deal with what still stands in the way.
 fn next_steps(
-    bench: &Bench<'_>,
+    runner: &TrialRunner<'_>,
     subject: &Subject,
     outcome: &Outcome,
     so_far: &[Remedy],
@@ -114,12 +114,12 @@ fn next_steps(
         recipes.extend(restrategise(subject, stuck).into_iter().map(|remedy| vec![remedy]));
     }
     if let Some(refusal) = refusal_of(outcome).filter(|_| room > 0) {
-        let patient = Patient { analysis: bench.analysis, pod: &refusal.pod, outcome };
+        let target = FixTarget { analysis: runner.analysis, pod: &refusal.pod, outcome };
         let options = |reason: &Reason, row: Option<&Row>| {
-            patient
+            target
                 .edits_for(reason, row)
                 .into_iter()
-                .chain(row.and_then(|row| patient.commands_for(reason, row)))
+                .chain(row.and_then(|row| target.commands_for(reason, row)))
                 .collect_vec()
         };
         let rows = refusal.rows.iter().take(MOST_ROWS).map(Some).pad_using(1, |_| None);
@@ -132,7 +132,7 @@ fn next_steps(
         }
         recipes.extend(add_nodes(refusal, 1).map(|remedy| vec![remedy]));
     }
-    let mut resolved = bench.resolve_all(recipes.iter().flatten().cloned().collect(), edits).into_iter();
+    let mut resolved = runner.resolve_all(recipes.iter().flatten().cloned().collect(), edits).into_iter();
     let recipes = recipes.iter().filter_map(|recipe| {
         resolved.by_ref().take(recipe.len()).collect_vec().into_iter().collect::<Option<Recipe>>()
     });
@@ -152,9 +152,9 @@ fn further_nodes(recipe: &[Remedy], after: &Outcome, before: &Outcome) -> Option
     (needed <= MOST_NEW_NODES).then(|| earlier.iter().cloned().chain([more_nodes(*like, needed)]).collect())
 }
 
-fn to_fix(bench: &Bench<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
-    let simulation = bench.analysis.simulation;
-    let subject = bench.subject.map(|index| &simulation.subjects[index]);
+fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
+    let simulation = runner.analysis.simulation;
+    let subject = runner.subject.map(|index| &simulation.subjects[index]);
     let is_live = subject.is_none_or(|subject| subject.meta().is_live());
     let commands = recipe.iter().filter_map(|remedy| match &remedy.action {
         Action::ChangeNodes { command, .. } => Some(command.clone()),
@@ -181,10 +181,10 @@ fn to_fix(bench: &Bench<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
 }
 
 /// Tries a rule's own suggestion. It is shown whatever comes of it, but applied only if nothing gets worse.
-pub fn check_proposal(bench: &mut Bench<'_>, proposal: &Proposal) -> Option<Fix> {
-    let recipe = [bench.resolve_all(vec![Remedy::edit(cost::SLIP, proposal.clone())], &[]).pop()??];
-    let trial = bench.attempt(&recipe)?;
-    let before = &bench.analysis.simulation.outcomes[bench.subject?];
-    let fix = to_fix(bench, &recipe, &trial);
+pub fn check_proposal(runner: &mut TrialRunner<'_>, proposal: &Proposal) -> Option<Fix> {
+    let recipe = [runner.resolve_all(vec![Remedy::edit(cost::SLIP, proposal.clone())], &[]).pop()??];
+    let trial = runner.attempt(&recipe)?;
+    let before = &runner.analysis.simulation.outcomes[runner.subject?];
+    let fix = to_fix(runner, &recipe, &trial);
     Some(Fix { is_applicable: fix.is_applicable && is_no_worse(&trial.outcome, before), ..fix })
 }

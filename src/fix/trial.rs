@@ -13,7 +13,7 @@ use crate::input::reread;
 use crate::model::{Inventory, Object};
 use crate::project::defects_of;
 use crate::rules::{Analysis, Fix, Proposal};
-use crate::simulation::{Outcome, Subject, World, add_twin};
+use crate::simulation::{Outcome, Subject, World, add_twin, rerun_with, try_instead};
 use crate::source::{Span, TextEdit};
 use crate::syntax::Value;
 use crate::validation::Repair;
@@ -23,7 +23,7 @@ const MOST_EFFORT_FOR_A_RERUN: usize = 10_000;
 /// A trial of this many replicas costs about as much again as one of a single pod.
 const REPLICAS_PER_TRIAL: usize = 10;
 
-pub struct Bench<'a> {
+pub struct TrialRunner<'a> {
     pub analysis: &'a Analysis<'a>,
     pub world: &'a mut Option<World>,
     pub subject: Option<usize>,
@@ -42,7 +42,7 @@ pub struct Trial {
     pub harm: Vec<String>,
 }
 
-impl Bench<'_> {
+impl TrialRunner<'_> {
     /// The object to edit: the subject's manifest, or for a dump the Pending pod that the reasons point into.
     pub fn target(&self) -> Option<Span> {
         let subject = &self.analysis.simulation.subjects[self.subject?];
@@ -129,13 +129,13 @@ impl Bench<'_> {
         let (simulation, index) = (self.analysis.simulation, self.subject?);
         let change_cluster = |world: &mut World| remedies.iter().for_each(|remedy| apply(&remedy.action, world));
         if simulation.effort() <= MOST_EFFORT_FOR_A_RERUN && simulation.admission.inventory.can_place() {
-            let mut outcomes = simulation.rerun_with(index, subject, change_cluster);
+            let mut outcomes = rerun_with(simulation, index, subject, change_cluster);
             let harm = verdict::harm(simulation, index, &outcomes);
             return Some((outcomes.swap_remove(index), harm));
         }
         let outcome = self.world.get_or_insert_with(|| simulation.world.clone()).trial(|world| {
             change_cluster(world);
-            simulation.try_instead(world, index, subject)
+            try_instead(simulation, world, index, subject)
         });
         Some((outcome, Vec::new()))
     }

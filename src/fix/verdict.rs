@@ -67,9 +67,7 @@ pub fn describe(outcome: &Outcome, harm: &[String]) -> String {
         Rollout::Stuck { .. } if outcome.obstacle.is_none() => {
             words += ", but that uncovers another problem: its rollout deadlocks"
         }
-        Rollout::Completes if outcome.lopsided.is_some() => {
-            words += ", and its rollout completes, though unevenly spread"
-        }
+        Rollout::Completes if outcome.skew.is_some() => words += ", and its rollout completes, though unevenly spread",
         Rollout::Completes => words += ", and its rollout completes",
         _ => {}
     }

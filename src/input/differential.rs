@@ -22,7 +22,8 @@ fn convert(object: &Object<'_>) -> Option<(Span, String)> {
 pub fn objects_can_be_reread(bytes: &[u8]) {
     let name = "input".to_owned();
     let input = Input { name, path: None, size: None, is_named: true, is_cluster_state: false, is_patch: false };
-    let intake = Intake::from_reader(&input.name, Box::new(Cursor::new(bytes.to_vec()))).expect("memory can be read");
+    let intake =
+        Intake::from_reader(&input.name, None, Box::new(Cursor::new(bytes.to_vec()))).expect("memory can be read");
     let Ok((source, contents)) = file::read_intake(intake, &input, FileId(0), &convert, &Progress::new(false, None))
     else {
         return;

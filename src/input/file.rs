@@ -9,7 +9,7 @@ use super::sniff::{self, Look, Preamble};
 use super::split_json::INDENTS_TRUSTED_AFTER;
 use super::stream::{Harvest, Pass};
 use super::{Convert, InputError, SkipReason, template};
-use crate::source::{FileId, Intake, Source, Span};
+use crate::source::{FileId, Files, Intake, Source, Span};
 use crate::syntax::{Cause, Dialect, Fault, MAX_OBJECT_BYTES};
 
 /// How much of a text that does not parse is looked at to tell what it was meant to be.
@@ -21,28 +21,22 @@ pub(super) struct Contents<T> {
     pub faults: Vec<Fault>,
     pub skipped: Option<SkipReason>,
     pub is_incomplete: bool,
-    pub other_objects: usize,
 }
 
 impl<T> Contents<T> {
     fn skipped(reason: Option<SkipReason>) -> Contents<T> {
-        Contents { objects: Vec::new(), faults: Vec::new(), skipped: reason, is_incomplete: false, other_objects: 0 }
+        Contents { objects: Vec::new(), faults: Vec::new(), skipped: reason, is_incomplete: false }
     }
 }
 
 pub(super) fn read<T: Send>(
     input: &Input,
-    replacement: Option<&String>,
+    files: &Files,
     file: FileId,
     convert: Convert<'_, T>,
     progress: &Progress,
 ) -> Result<(Source, Contents<T>), InputError> {
-    let intake = match (replacement, &input.path) {
-        (Some(text), _) => Intake::from_reader(&input.name, Box::new(io::Cursor::new(text.clone()))),
-        (None, Some(path)) => Intake::open(&input.name, path),
-        (None, None) => Intake::stdin(&input.name),
-    };
-    match intake {
+    match files.open(&input.name, input.path.as_deref()) {
         Ok(intake) => read_intake(intake, input, file, convert, progress),
         Err(cause) if input.is_named || input.is_cluster_state => Err(InputError::from_io(&input.name, cause)),
         Err(_) => Ok((Source::from_text(&input.name, String::new()), Contents::skipped(Some(SkipReason::Unreadable)))),
@@ -184,11 +178,7 @@ fn collect<T>(
                 contents.objects.push(object);
                 source.windows.push(finding.piece);
             }
-            What::Declined(why) => {
-                contents.other_objects += 1;
-                reason = reason.min(why);
-            }
-            What::Ignored(why) => reason = reason.min(why),
+            What::Declined(why) | What::Ignored(why) => reason = reason.min(why),
             What::Broken(error) => {
                 let list = layout.lists.partition_point(|list| list.range.end <= finding.piece.start);
                 let is_in_list = layout.lists.get(list).is_some_and(|list| list.range.start <= finding.piece.start);

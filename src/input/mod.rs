@@ -22,11 +22,9 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
-use crate::source::{FileId, Sources};
+use crate::source::{FileId, Files, Sources};
 use crate::syntax::{Duplicate, Fault, Value};
 use discover::Input;
 use progress::Progress;
@@ -49,8 +47,6 @@ pub struct Request {
     pub excludes: Vec<glob::Pattern>,
     /// Whether a long read may draw a bar on standard error.
     pub progress: bool,
-    /// Text to read in place of what the file or pipe of that name holds.
-    pub replacements: BTreeMap<String, String>,
 }
 
 /// One Kubernetes object. Its type may have been inherited from a typed list, or inferred from its shape.
@@ -71,8 +67,6 @@ pub struct Loaded<T> {
     pub skipped: Vec<Skipped>,
     /// A List or a cluster file was cut off or lost items to a fault, so nothing may be judged against it as if whole.
     pub incomplete_dump: bool,
-    /// How many Kubernetes objects `convert` declined.
-    pub other_objects: usize,
 }
 
 type Convert<'a, T> = &'a (dyn Fn(&Object<'_>) -> Option<T> + Sync);
@@ -82,9 +76,10 @@ type Convert<'a, T> = &'a (dyn Fn(&Object<'_>) -> Option<T> + Sync);
 /// `convert` returns `None` for kinds that it has no use for. It may see an object more than once.
 pub fn load<T: Send>(
     request: &Request,
+    files: &Files,
     convert: impl Fn(&Object<'_>) -> Option<T> + Sync,
 ) -> Result<Loaded<T>, InputError> {
-    let read = |paths: &[String]| read_all(&discover::inputs(paths, request)?, request, &convert);
+    let read = |paths: &[String]| read_all(&discover::inputs(paths, request)?, request, files, &convert);
     if !request.inputs.is_empty() {
         return read(&request.inputs);
     }
@@ -102,15 +97,18 @@ pub fn load<T: Send>(
     if has_configured_paths { read(&request.configured_paths) } else { read(&[".".to_owned()]) }
 }
 
-fn read_all<T: Send>(inputs: &[Input], request: &Request, convert: Convert<'_, T>) -> Result<Loaded<T>, InputError> {
+fn read_all<T: Send>(
+    inputs: &[Input],
+    request: &Request,
+    files: &Files,
+    convert: Convert<'_, T>,
+) -> Result<Loaded<T>, InputError> {
     let progress = Progress::new(request.progress, inputs.iter().map(|input| input.size).sum());
-    let files: Vec<_> = inputs
+    let read: Vec<_> = inputs
         .par_iter()
         .with_max_len(1)
         .enumerate()
-        .map(|(index, input)| {
-            file::read(input, request.replacements.get(&input.name), FileId(index as u32), convert, &progress)
-        })
+        .map(|(index, input)| file::read(input, files, FileId(index as u32), convert, &progress))
         .collect();
     let mut loaded = Loaded {
         sources: Sources::default(),
@@ -118,9 +116,8 @@ fn read_all<T: Send>(inputs: &[Input], request: &Request, convert: Convert<'_, T
         faults: Vec::new(),
         skipped: Vec::new(),
         incomplete_dump: false,
-        other_objects: 0,
     };
-    for file in files {
+    for file in read {
         let (source, contents) = file?;
         let file = loaded.sources.add(source);
         if loaded.objects.is_empty() {
@@ -131,7 +128,6 @@ fn read_all<T: Send>(inputs: &[Input], request: &Request, convert: Convert<'_, T
         loaded.faults.extend(contents.faults);
         loaded.skipped.extend(contents.skipped.map(|reason| Skipped { file, reason }));
         loaded.incomplete_dump |= contents.is_incomplete;
-        loaded.other_objects += contents.other_objects;
     }
     Ok(loaded)
 }

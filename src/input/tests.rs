@@ -47,7 +47,7 @@ fn request(folder: &TempDir, input: &str) -> Request {
 }
 
 fn load_bytes(bytes: impl AsRef<[u8]>) -> Loaded<Seen> {
-    load(&request(&folder(&[("input.yaml", bytes.as_ref())]), "input.yaml"), see).unwrap()
+    load(&request(&folder(&[("input.yaml", bytes.as_ref())]), "input.yaml"), &Files::default(), see).unwrap()
 }
 
 fn ids(loaded: &Loaded<Seen>) -> Vec<&str> {
@@ -206,7 +206,7 @@ fn files_that_are_not_manifests_are_skipped_with_a_reason() {
         ("tsconfig.json", "{\n  // note: here\n  \"a\": [1,\n".to_owned(), SkipReason::NotKubernetes),
     ];
     let files: Vec<_> = cases.iter().map(|(name, text, _)| (*name, text.as_bytes())).collect();
-    let loaded = load(&request(&folder(&files), ""), see).unwrap();
+    let loaded = load(&request(&folder(&files), ""), &Files::default(), see).unwrap();
     assert_eq!((loaded.objects.len(), &loaded.faults[..], loaded.skipped.len()), (0, &[][..], cases.len()));
     for (skipped, (name, _, reason)) in loaded.skipped.iter().zip(cases) {
         assert!(loaded.sources.name(skipped.file).ends_with(name) && skipped.reason == reason, "{name}: {skipped:?}");
@@ -240,12 +240,12 @@ fn each_file_is_read_once_and_cluster_state_comes_last() {
     wanted.inputs.extend(request(&folder, "**/*.yml").inputs);
     wanted.cluster = request(&folder, "a-dump.yaml").inputs;
     wanted.excludes = vec![glob::Pattern::new("**/vendor").unwrap()];
-    let loaded = load(&wanted, see).unwrap();
+    let loaded = load(&wanted, &Files::default(), see).unwrap();
     let file_name = |seen: &Seen| loaded.sources.name(seen.root.file).rsplit('/').next().unwrap();
     let read: Vec<_> = loaded.objects.iter().map(|seen| (file_name(seen), seen.is_cluster_state)).collect();
     assert_eq!(read, [("b.YAML", false), ("e.yml", false), ("a-dump.yaml", true)]);
-    assert!(matches!(load(&request(&folder, "*.json"), see), Err(InputError::NoMatch { .. })));
-    assert!(matches!(load(&request(&folder, "none.json"), see), Err(InputError::Missing { .. })));
+    assert!(matches!(load(&request(&folder, "*.json"), &Files::default(), see), Err(InputError::NoMatch { .. })));
+    assert!(matches!(load(&request(&folder, "none.json"), &Files::default(), see), Err(InputError::Missing { .. })));
 }
 
 #[test]

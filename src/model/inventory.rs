@@ -6,18 +6,20 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::features::Features;
 use super::kinds::Object;
 use super::labels::Labels;
 use super::meta::ObjectId;
 use super::node::Node;
-use super::pod::{Phase, PodObject};
-use super::policy::{Autoscaler, Budget, LimitRange, PriorityClass, Quota, RuntimeClass, Service};
+use super::pod::PodObject;
+use super::policy::{
+    HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
+};
 use super::pool::{KarpenterPool, SizedPool};
 use super::spanned::{Name, Word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
 use super::well_known::NAMESPACE_NAME;
 use super::workload::Workload;
-use crate::source::Span;
 
 /// A namespace and a name.
 pub type Key = (Name, Name);
@@ -32,6 +34,7 @@ pub struct Inventory {
     pub has_partial_nodes: bool,
     /// The input holds the ConfigMap in which cluster-autoscaler reports.
     pub has_autoscaler_status: bool,
+    pub features: Features,
     dumped_kinds: FxHashSet<Name>,
     /// Sorted by name.
     pub nodes: Vec<Arc<Node>>,
@@ -41,8 +44,6 @@ pub struct Inventory {
     pub namespace_selectors: FxHashMap<Name, Word>,
     /// Pods that exist, once each, and every definition of those still to be applied.
     pub pods: Vec<Arc<PodObject>>,
-    /// Host ports of running pods that the scheduler loses track of; see `note_released_ports`.
-    pub released_ports: Vec<Span>,
     pub live_workloads: FxHashMap<ObjectId, Arc<Workload>>,
     /// Every definition, in input order: one id may appear several times.
     pub manifests: Vec<Arc<Workload>>,
@@ -57,8 +58,8 @@ pub struct Inventory {
     pub runtime_classes: BTreeMap<Name, Arc<RuntimeClass>>,
     pub limit_ranges: Vec<Arc<LimitRange>>,
     pub quotas: Vec<Arc<Quota>>,
-    pub budgets: Vec<Arc<Budget>>,
-    pub autoscalers: Vec<Arc<Autoscaler>>,
+    pub budgets: Vec<Arc<PodDisruptionBudget>>,
+    pub autoscalers: Vec<Arc<HorizontalPodAutoscaler>>,
     pub services: Vec<Arc<Service>>,
 }
 
@@ -105,10 +106,7 @@ impl Inventory {
                 self.namespace_labels.insert(name, meta.labels.clone());
                 self.namespace_selectors.extend(node_selector.map(|selector| (name, selector)));
             }
-            Object::Pod(pod) => {
-                self.note_released_ports(&pod);
-                self.pods.push(pod);
-            }
+            Object::Pod(pod) => self.pods.push(pod),
             Object::Workload(workload) if workload.meta.is_live() => {
                 self.live_workloads.extend([(workload.meta.id, workload)])
             }
@@ -131,20 +129,6 @@ impl Inventory {
             Object::AutoscalerStatus(_) => self.has_autoscaler_status = true,
             Object::Service(service) => self.services.push(service),
             Object::KarpenterPool(pool) => self.karpenter_pools.push(pool),
-        }
-    }
-
-    /// When a pod finishes, the scheduler frees its host ports even if an earlier pod on the node lists the same ones.
-    /// Only manifests, applied in order, say which pod was earlier.
-    fn note_released_ports(&mut self, pod: &PodObject) {
-        if !self.is_complete || pod.meta.is_dumped || pod.status.phase.item != Phase::Finished {
-            return;
-        }
-        for port in pod.spec.host_ports() {
-            let neighbours = self.pods.iter().filter(|other| other.spec.node_name == pod.spec.node_name);
-            self.released_ports.extend(
-                neighbours.flat_map(|other| other.spec.host_ports()).filter(|held| *held == port).map(|held| held.span),
-            );
         }
     }
 

@@ -5,7 +5,9 @@ use std::sync::{Arc, LazyLock};
 use super::meta::{Meta, annotation};
 use super::node::Node;
 use super::pod::PodObject;
-use super::policy::{Autoscaler, Budget, LimitRange, PriorityClass, Quota, RuntimeClass, Service};
+use super::policy::{
+    HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
+};
 use super::pool::KarpenterPool;
 use super::spanned::{Name, Word, is_true, optional_word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
@@ -30,8 +32,8 @@ pub enum Object {
     RuntimeClass(Arc<RuntimeClass>),
     LimitRange(Arc<LimitRange>),
     Quota(Arc<Quota>),
-    Budget(Arc<Budget>),
-    Autoscaler(Arc<Autoscaler>),
+    Budget(Arc<PodDisruptionBudget>),
+    Autoscaler(Arc<HorizontalPodAutoscaler>),
     AutoscalerStatus(Arc<Meta>),
     Service(Arc<Service>),
     KarpenterPool(Arc<KarpenterPool>),
@@ -151,8 +153,10 @@ impl Reader {
             ("storage.k8s.io", "VolumeAttachment") => Object::Attachment(Attachment::read(root, meta()).into()),
             ("scheduling.k8s.io", "PriorityClass") => Object::PriorityClass(PriorityClass::read(root, meta()).into()),
             ("node.k8s.io", "RuntimeClass") => Object::RuntimeClass(RuntimeClass::read(root, meta()).into()),
-            ("policy", "PodDisruptionBudget") => Object::Budget(Budget::read(root, meta()).into()),
-            ("autoscaling", "HorizontalPodAutoscaler") => Object::Autoscaler(Autoscaler::read(root, meta()).into()),
+            ("policy", "PodDisruptionBudget") => Object::Budget(PodDisruptionBudget::read(root, meta()).into()),
+            ("autoscaling", "HorizontalPodAutoscaler") => {
+                Object::Autoscaler(HorizontalPodAutoscaler::read(root, meta()).into())
+            }
             ("karpenter.sh", "NodePool") => Object::KarpenterPool(KarpenterPool::read(root, meta()).into()),
             _ => {
                 let template = descend(root, self.template_path(api_version, kind)?);

@@ -1,6 +1,7 @@
 //! Turns trees into typed Kubernetes objects that remember where each value was written.
 
 mod affinity;
+mod features;
 mod inventory;
 mod kinds;
 mod labels;
@@ -20,6 +21,7 @@ pub mod well_known;
 mod workload;
 
 pub use affinity::{PodTerm, Polarity, Spread};
+pub use features::{Feature, Features};
 pub use inventory::{Inventory, Key};
 pub use kinds::{CustomKind, Object, Reader};
 pub use labels::{Label, Labels};
@@ -27,7 +29,7 @@ pub use meta::{Meta, ObjectId, Owner};
 pub use node::Node;
 pub use pod::{Phase, PodObject, PodStatus, Waiting};
 pub use pod_spec::{Container, ContainerRole, Disk, HostPort, PodSpec, PodVolume};
-pub use policy::{Budget, Limits, Quota};
+pub use policy::{Limits, PodDisruptionBudget, Quota};
 pub use pool::{KarpenterPool, SizedPool};
 pub use quantity::Quantity;
 pub use resources::{Amount, AmountSource, ResourceList, Resources, format_amount};

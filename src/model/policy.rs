@@ -111,9 +111,8 @@ impl Quota {
     }
 }
 
-/// A PodDisruptionBudget.
 #[derive(Clone, Debug)]
-pub struct Budget {
+pub struct PodDisruptionBudget {
     pub meta: Meta,
     pub selector: Option<Spanned<LabelSelector>>,
     pub min_available: Option<Portion>,
@@ -123,10 +122,10 @@ pub struct Budget {
     pub disrupted_pods: Vec<Name>,
 }
 
-impl Budget {
-    pub(super) fn read(root: Value<'_>, meta: Meta) -> Budget {
+impl PodDisruptionBudget {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> PodDisruptionBudget {
         let (spec, status) = (root.get("spec"), root.get("status"));
-        Budget {
+        PodDisruptionBudget {
             meta,
             selector: LabelSelector::read(spec.get("selector")),
             min_available: Portion::read(spec.get("minAvailable")).map(|portion| portion.item),
@@ -137,20 +136,24 @@ impl Budget {
     }
 }
 
-/// A HorizontalPodAutoscaler.
 #[derive(Clone, Debug)]
-pub struct Autoscaler {
+pub struct HorizontalPodAutoscaler {
     pub meta: Meta,
     pub target_kind: Name,
     pub target_name: Name,
     pub max_replicas: Option<Spanned<i64>>,
 }
 
-impl Autoscaler {
-    pub(super) fn read(root: Value<'_>, meta: Meta) -> Autoscaler {
+impl HorizontalPodAutoscaler {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> HorizontalPodAutoscaler {
         let target = root.get("spec").get("scaleTargetRef");
         let max_replicas = integer(root.get("spec").get("maxReplicas"));
-        Autoscaler { meta, target_kind: name(target.get("kind")), target_name: name(target.get("name")), max_replicas }
+        HorizontalPodAutoscaler {
+            meta,
+            target_kind: name(target.get("kind")),
+            target_name: name(target.get("name")),
+            max_replicas,
+        }
     }
 }
 

@@ -11,9 +11,11 @@ pub mod rule_docs;
 pub mod sarif;
 pub mod short;
 mod summary;
+mod verdict;
 
 pub use page::{Page, printable};
 pub use summary::Summary;
+pub use verdict::Answer;
 
 use crate::input::Skipped;
 use crate::rules::Finding;

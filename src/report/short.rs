@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::page::{BOLD, PLAIN, Page, severity_style};
 use super::{CheckReport, human, position};
 use crate::rules::Finding;
-use crate::simulation::{Account, Subject};
+use crate::simulation::{Explanation, Subject};
 use crate::source::Sources;
 
 /// The message, with the nearest miss, which is the part that the message alone lacks.
@@ -30,17 +30,17 @@ pub fn check(page: &mut Page, report: &CheckReport<'_>) {
     }
 }
 
-pub fn explain(page: &mut Page, accounts: &[Account], subjects: &[Subject], sources: &Sources) {
-    for account in accounts {
-        let own = position(sources, subjects[account.subject].meta().name_span);
-        page.line(&[(BOLD, &own), (PLAIN, ": "), (PLAIN, &human::verdict_line(account))]);
+pub fn explain(page: &mut Page, explanations: &[Explanation], subjects: &[Subject], sources: &Sources) {
+    for explanation in explanations {
+        let own = position(sources, subjects[explanation.subject].meta().name_span);
+        page.line(&[(BOLD, &own), (PLAIN, ": "), (PLAIN, &human::verdict_line(explanation))]);
         for (node, reason) in
-            account.nodes.iter().flat_map(|node| node.reasons.iter().map(move |reason| (node, reason)))
+            explanation.nodes.iter().flat_map(|node| node.reasons.iter().map(move |reason| (node, reason)))
         {
             let place = reason.marks.first().map_or_else(|| own.clone(), |mark| position(sources, mark.span));
             page.line(&[
                 (BOLD, &place),
-                (PLAIN, &format!(": {} on {}: {}", account.id.phrase(), node.node.name(), reason.text)),
+                (PLAIN, &format!(": {} on {}: {}", explanation.id.phrase(), node.node.name(), reason.text)),
             ]);
         }
     }

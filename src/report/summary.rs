@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::doubts;
 use crate::admission::Doubt;
+use crate::driver::Checked;
 use crate::explanation::text::{count, list};
 use crate::input::{SkipReason, Skipped};
-use crate::project::Project;
 use crate::rules::{Finding, Severity};
 use crate::simulation::{Origin, Outcome, Simulation, Subject, Verdict};
 
@@ -32,7 +32,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(project: &Project, simulation: &Simulation, shown: &[Finding], hidden: &[Finding]) -> Summary {
+    pub fn new(checked: &Checked, min_severity: Severity) -> Summary {
+        let Checked { project, simulation, findings: shown, hidden, .. } = checked;
+        let visible = |findings: &[Finding]| findings.iter().filter(|each| each.severity >= min_severity).count();
         let inventory = &project.admission.inventory;
         let tally = |findings: &[Finding], severity| {
             findings.iter().filter(|each| each.severity == severity && each.part_of.is_none()).count()
@@ -44,6 +46,8 @@ impl Summary {
             notes: tally(shown, Severity::Note),
             hidden_warnings: tally(hidden, Severity::Warning),
             hidden_notes: tally(hidden, Severity::Note),
+            suppressed: visible(&checked.suppressed),
+            baselined: visible(&checked.baselined),
             workloads,
             unknown: unknown_cases(simulation).count(),
             nodes: inventory.can_place().then_some(inventory.nodes.len()),

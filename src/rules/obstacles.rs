@@ -5,7 +5,7 @@ use super::finding::Finding;
 use super::rule::Severity;
 use super::scheduler_status;
 use crate::explanation::{Mark, MoreNodes, Refusal};
-use crate::simulation::{Obstacle, Softening};
+use crate::simulation::{Downgrade, Obstacle};
 
 /// Adds the places, the reasons and the advice.
 pub fn with_obstacle(finding: Finding, obstacle: &Obstacle, case: &Case<'_>) -> Finding {
@@ -42,16 +42,16 @@ fn with_a_place(mut finding: Finding, case: &Case<'_>) -> Finding {
 }
 
 /// Lowers an error to a warning, and says why, when the trouble may not come about.
-pub fn soften(finding: Finding, case: &Case<'_>) -> Finding {
-    let why = match case.outcome.softening {
+pub fn downgrade(finding: Finding, case: &Case<'_>) -> Finding {
+    let why = match case.outcome.downgrade {
         None => return finding,
-        Some(Softening::Order) => {
+        Some(Downgrade::Order) => {
             "this depends on the order of applying or on the scheduler's tie-breaks: another order fits".into()
         }
-        Some(Softening::Rival(pod)) => {
+        Some(Downgrade::PendingCompetitor(pod)) => {
             format!("this is a race: the Pending pod {pod} will probably take the room that an old pod frees")
         }
-        Some(Softening::Autoscaler(name)) => {
+        Some(Downgrade::Autoscaler(name)) => {
             format!(
                 "{name} is at work here and one more node would take the next pod; describe the pools to have this checked"
             )
@@ -78,7 +78,7 @@ pub fn more_nodes_note(refusal: &Refusal) -> String {
 /// Whether more nodes would help, what the scheduler would say, and where the real one said otherwise.
 pub fn refusal_notes(refusal: &Refusal) -> Vec<String> {
     let predicted = refusal.scheduler_message.as_deref();
-    let recorded = refusal.pod.status().and_then(|status| status.scheduler_message.as_ref());
+    let recorded = refusal.pod.scheduler_message();
     let mut notes = vec![more_nodes_note(refusal)];
     notes.extend(predicted.map(|message| format!("the scheduler's message: {message}")));
     if let Some((predicted, recorded)) =

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cluster::Cluster;
+use super::profile::Plugin;
 use crate::admission::{ClaimUse, Doubt, Pod};
 use crate::model::{Claim, Inventory, Name, StorageClass, Volume, is_placeholder};
 
@@ -21,6 +22,15 @@ pub enum ClaimProblem {
 }
 
 impl ClaimProblem {
+    pub(super) fn plugin(self) -> Plugin {
+        use ClaimProblem::*;
+        match self {
+            Missing => Plugin::VolumeRestrictions,
+            Lost | Deleting | NotOwned | StillPending | MissingClass | NoMatchingVolume => Plugin::VolumeBinding,
+            MissingVolume => Plugin::VolumeZone,
+        }
+    }
+
     /// The order in which the scheduler's PreFilter plugins notice problems.
     pub(super) fn stage(self) -> u8 {
         match self {

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ids::{NodeId, ResidentId};
 use super::pod_index::{Bucket, PodIndex};
+use super::profile::{Profile, Profiles};
 use super::topology::{NodeFacts, Topology};
 use crate::admission::{Pod, Requests};
 use crate::model::{Inventory, Key, LabelSelector, Name, Node, Volume};
-
-pub type NodeId = usize;
-pub type ResidentId = usize;
 
 /// A pod on a node.
 #[derive(Clone, Debug)]
@@ -49,6 +48,7 @@ pub struct Checkpoint(usize);
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub inventory: Arc<Inventory>,
+    pub profiles: Arc<Profiles>,
     nodes: Vec<NodeState>,
     residents: Vec<Resident>,
     index: PodIndex,
@@ -66,6 +66,7 @@ impl Cluster {
     pub fn new(inventory: Arc<Inventory>) -> Cluster {
         Cluster {
             nodes: inventory.nodes.iter().cloned().map(NodeState::new).collect(),
+            profiles: Arc::default(),
             residents: Vec::new(),
             index: PodIndex::default(),
             nominees: Vec::new(),
@@ -75,6 +76,10 @@ impl Cluster {
             journal: Vec::new(),
             inventory,
         }
+    }
+
+    pub fn profile(&self, pod: &Pod) -> &Profile {
+        self.profiles.of(&pod.spec)
     }
 
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone {
@@ -229,7 +234,9 @@ impl Cluster {
 
     /// Removes a node, and the pods on it.
     pub fn lose_node(&mut self, id: NodeId) {
-        self.nodes[id].residents.clone().into_iter().for_each(|resident| self.evict(resident));
+        for resident in self.nodes[id].residents.clone() {
+            self.evict(resident);
+        }
         self.nodes[id].is_lost = true;
         self.journal.push(Undo::LoseNode(id));
     }

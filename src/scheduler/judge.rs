@@ -4,11 +4,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::cluster::{Cluster, NodeId, Resident};
-use super::kubelet;
-use super::plugins::{self, Change, Filter, Setup};
+use super::cluster::{Cluster, Resident};
+use super::framework::{Change, Filter, Setup};
+use super::ids::NodeId;
 use super::rejection::Rejection;
+use super::{kubelet, registry};
 use crate::admission::{Doubt, Pod};
+
+/// What to make of whatever the input does not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Assume {
+    /// Go by what it shows.
+    Nothing,
+    /// Give the pod the benefit of every doubt, so that each rejection that remains is certain.
+    Doubts,
+    /// As `Nothing` if that finds the pod a node, and otherwise as `Doubts`.
+    DoubtsIfRefused,
+}
 
 pub struct Judge {
     pub pod: Arc<Pod>,
@@ -21,26 +33,18 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// Goes by what the input shows.
-    pub fn strict(pod: &Arc<Pod>, cluster: &Cluster) -> Judge {
-        Judge::prepare(pod, cluster, false)
+    pub fn new(pod: &Arc<Pod>, cluster: &Cluster, assume: Assume) -> Judge {
+        let mut judge = Judge::prepare(pod, cluster, assume);
+        if assume == Assume::DoubtsIfRefused && judge.feasible(cluster).is_empty() {
+            return Judge::prepare(pod, cluster, Assume::Doubts);
+        }
+        judge
     }
 
-    /// Gives the pod the benefit of every doubt, so that each rejection that remains is certain.
-    pub fn lenient(pod: &Arc<Pod>, cluster: &Cluster) -> Judge {
-        Judge::prepare(pod, cluster, true)
-    }
-
-    /// Strict if that finds the pod a node, and otherwise lenient.
-    pub fn fair(pod: &Arc<Pod>, cluster: &Cluster) -> Judge {
-        let mut strict = Judge::strict(pod, cluster);
-        if strict.feasible(cluster).is_empty() { Judge::lenient(pod, cluster) } else { strict }
-    }
-
-    fn prepare(pod: &Arc<Pod>, cluster: &Cluster, is_lenient: bool) -> Judge {
-        let mut setup = Setup { pod, cluster, is_lenient, doubts: pod.doubts.clone() };
+    fn prepare(pod: &Arc<Pod>, cluster: &Cluster, assume: Assume) -> Judge {
+        let mut setup = Setup { pod, cluster, is_lenient: assume == Assume::Doubts, doubts: pod.doubts.clone() };
         let is_scheduled = pod.spec.node_name.is_none();
-        let filters = if is_scheduled { plugins::filters(&mut setup) } else { kubelet::filters(&mut setup) };
+        let filters = if is_scheduled { registry::filters(&mut setup) } else { kubelet::filters(&mut setup) };
         let mut candidates = cluster.node_ids().collect();
         for filter in filters.iter().filter(|filter| !filter.depends_on_pods()) {
             filter.retain(cluster, &mut candidates);
@@ -81,7 +85,7 @@ impl Judge {
         found
     }
 
-    /// A node must take the pod both with its nominated pods and without them.
+    /// A node must take the pod both with its nominated pods and without them. Mirrors `RunFilterPluginsWithNominatedPods`.
     fn collect_rejections(&mut self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
         let has_nominees = self.observe_nominees(cluster, node, 1);
         self.filters.iter().for_each(|filter| filter.reject(cluster, node, found));

@@ -1,15 +1,17 @@
 //! The kubelet's own admission, which is all that a pod with `nodeName` faces.
 
-use super::cluster::{Cluster, NodeId};
+use super::cluster::Cluster;
+use super::framework::{Filter, Setup, boxed};
+use super::ids::NodeId;
 use super::plugins::node_affinity::NodeAffinity;
 use super::plugins::node_ports::NodePorts;
 use super::plugins::node_resources_fit::NodeResourcesFit;
 use super::plugins::taint_toleration::TaintToleration;
-use super::plugins::{Filter, Setup, boxed};
 use super::rejection::Rejection;
 use crate::model::Name;
 use crate::model::well_known::OS;
 
+/// Mirrors `generalFilter`.
 pub(super) fn filters(setup: &mut Setup<'_>) -> Vec<Box<dyn Filter>> {
     let named =
         NamedNode { name: setup.pod.spec.node_name.unwrap_or_default().item, os: setup.pod.spec.os.map(|os| os.item) };
@@ -29,7 +31,7 @@ pub fn failure_reason(rejection: Rejection) -> String {
         Rejection::OperatingSystem => "PodOSNotSupported".into(),
         Rejection::TooManyPods => "OutOfpods".into(),
         Rejection::Resource { name, .. } => format!("OutOf{name}"),
-        other => other.plugin().into(),
+        other => other.plugin().to_string(),
     }
 }
 

@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::claims::ClaimProblem;
-use super::cluster::{Cluster, NodeId};
+use super::cluster::Cluster;
+use super::ids::NodeId;
 use super::plugins::node_affinity::narrowed_names;
 use super::rejection::Rejection;
 use crate::admission::Pod;
+use crate::model::{Feature, Features};
 
 pub const GATED_MESSAGE: &str = "Scheduling is blocked due to non-empty scheduling gates";
 
-/// `groups` lists every node once, with its rejections.
+/// `groups` lists every node once, with its rejections. Mirrors `FitError.Error`.
 pub fn scheduler_message<'a>(
     pod: &Pod,
     cluster: &Cluster,
@@ -22,7 +24,7 @@ pub fn scheduler_message<'a>(
     if total == 0 {
         return "no nodes available to schedule pods".into();
     }
-    let narrowed = narrowed_names(&pod.spec);
+    let (narrowed, features) = (narrowed_names(&pod.spec), cluster.inventory.features);
     let claim_problems =
         groups.clone().flat_map(|(rejections, _)| rejections).filter_map(|rejection| match *rejection {
             Rejection::Claim { claim, problem } => Some((problem.stage(), claim, problem)),
@@ -38,8 +40,12 @@ pub fn scheduler_message<'a>(
             let is_tried =
                 |&&node: &&NodeId| narrowed.as_ref().is_none_or(|names| names.contains(&cluster.node(node).name()));
             let tried = nodes.iter().filter(is_tried).count();
-            *counts.entry("node(s) didn't satisfy plugin(s) [NodeAffinity]".into()).or_default() += nodes.len() - tried;
-            for reason in Rejection::reported(rejections).iter().map(|&rejection| reason(rejection)).unique() {
+            if features.has(Feature::NarrowedNodesInMessage) {
+                *counts.entry("node(s) didn't satisfy plugin(s) [NodeAffinity]".into()).or_default() +=
+                    nodes.len() - tried;
+            }
+            for reason in Rejection::reported(rejections).iter().map(|&rejection| reason(rejection, features)).unique()
+            {
                 *counts.entry(reason).or_default() += tried;
             }
         }
@@ -73,13 +79,16 @@ fn claim_message(pod: &Pod, index: usize, problem: ClaimProblem) -> String {
     }
 }
 
-fn reason(rejection: Rejection) -> String {
+fn reason(rejection: Rejection, features: Features) -> String {
     use Rejection::*;
     let predicate = match rejection {
         Resource { name, .. } => return format!("Insufficient {name}"),
         TooManyPods => return "Too many pods".into(),
         Cordoned => "were unschedulable",
         OtherNodeNamed | OperatingSystem => "didn't match the requested node name",
+        Taint(taint) if !features.has(Feature::TaintUnnamedInMessage) => {
+            return format!("node(s) had untolerated taint {{{}: {}}}", taint.key, taint.value);
+        }
         Taint(_) => "had untolerated taint(s)",
         Selector { .. } | Affinity { .. } | NoUsableTerm => "didn't match Pod's node affinity/selector",
         Port { .. } => "didn't have free ports for the requested pod ports",

@@ -1,21 +1,30 @@
-//! Turns a pod and a cluster into typed rejections and scores, as kube-scheduler 1.34's default profile does.
+//! Turns a pod and a cluster into a decision, typed rejections and scores, as kube-scheduler does.
 
 mod claims;
 mod cluster;
+mod cycle;
+mod framework;
+mod ids;
 mod judge;
 pub mod kubelet;
 mod message;
 pub mod plugins;
 mod pod_index;
 pub mod preemption;
+mod profile;
 mod ranker;
+mod registry;
 mod rejection;
 mod topology;
 
 pub use claims::{ClaimProblem, ClaimState, claim_state, class_of};
-pub use cluster::{Checkpoint, Cluster, NodeId, Resident, ResidentId};
-pub use judge::Judge;
+pub use cluster::{Checkpoint, Cluster, Resident};
+pub use cycle::{Cycle, Decision, PostFilter, nominated_node};
+pub use framework::Change;
+pub use ids::{NodeId, ResidentId};
+pub use judge::{Assume, Judge};
 pub use message::{GATED_MESSAGE, scheduler_message};
-pub use plugins::Change;
+pub use profile::Plugin;
 pub use ranker::{NodeScore, Ranker};
+pub use registry::reserve;
 pub use rejection::Rejection;

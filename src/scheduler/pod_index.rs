@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::cluster::ResidentId;
+use super::ids::ResidentId;
 use crate::admission::Pod;
 use crate::model::{Key, LabelSelector, Labels, Name, PodVolume};
 

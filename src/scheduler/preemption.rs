@@ -3,12 +3,13 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 
-use super::cluster::{Cluster, NodeId, ResidentId};
+use super::cluster::Cluster;
+use super::framework::Change;
+use super::ids::{NodeId, ResidentId};
 use super::judge::Judge;
-use super::plugins::Change;
 use super::rejection::Rejection;
 use crate::admission::Pod;
-use crate::model::{Budget, Name};
+use crate::model::{Name, PodDisruptionBudget};
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -19,7 +20,7 @@ pub struct Candidate {
     pub broken_budgets: Vec<Name>,
 }
 
-/// For a pod that fits no node.
+/// For a pod that fits no node. Mirrors `findCandidates`.
 pub fn candidates(judge: &mut Judge, cluster: &Cluster) -> Vec<Candidate> {
     if !judge.pod.may_preempt() || judge.pod.spec.node_name.is_some() {
         return Vec::new();
@@ -33,7 +34,7 @@ pub fn candidates_at_priority(judge: &mut Judge, cluster: &Cluster, priority: i6
     nodes.into_iter().filter_map(|node| on_node(judge, cluster, node, priority, &allowances)).collect()
 }
 
-/// A pod does not preempt again while its earlier victims are still shutting down.
+/// A pod does not preempt again while its earlier victims are still shutting down. Mirrors `PodEligibleToPreemptOthers`.
 pub fn is_waiting_for_victims(judge: &mut Judge, cluster: &Cluster) -> bool {
     let nominated = judge.pod.status().and_then(|status| cluster.find_node(status.nominated_node?.item));
     let Some(node) = nominated.filter(|&node| is_resolvable(judge, cluster, node)) else { return false };
@@ -44,9 +45,9 @@ pub fn is_waiting_for_victims(judge: &mut Judge, cluster: &Cluster) -> bool {
     })
 }
 
-/// The candidate that the scheduler prefers; among equals, the first.
-pub fn choose(candidates: Vec<Candidate>, cluster: &Cluster) -> Option<Candidate> {
-    candidates.into_iter().min_by_key(|candidate| {
+/// The candidate that the scheduler prefers; among equals, the first. Mirrors `pickOneNodeForPreemption`.
+pub fn choose<'a>(candidates: &'a [Candidate], cluster: &Cluster) -> Option<&'a Candidate> {
+    candidates.iter().min_by_key(|candidate| {
         let pods = || candidate.victims.iter().map(|&id| &*cluster.resident(id).pod);
         let (Reverse(top_priority), earliest_start) = pods().map(importance).min().unwrap_or_default();
         // The offset keeps every term positive, so that more victims never make a smaller sum.
@@ -65,6 +66,7 @@ fn is_resolvable(judge: &mut Judge, cluster: &Cluster, node: NodeId) -> bool {
     Rejection::reported(&judge.rejections(cluster, node)).iter().all(|rejection| rejection.is_resolvable())
 }
 
+/// Mirrors `SelectVictimsOnNode`.
 fn on_node(
     judge: &mut Judge,
     cluster: &Cluster,
@@ -103,7 +105,7 @@ fn on_node(
     (!candidate.victims.is_empty()).then_some(candidate)
 }
 
-/// Pairs each pod with a budget that it would break if it and all before it were evicted.
+/// Pairs each pod with a budget that it would break if it and all before it were evicted. Mirrors `filterPodsWithPDBViolation`.
 fn with_broken_budgets(
     pods: &[ResidentId],
     cluster: &Cluster,
@@ -125,7 +127,7 @@ fn with_broken_budgets(
 }
 
 /// Here, unlike anywhere else, an empty selector and a pod without labels never match.
-fn protects(budget: &Budget, pod: &Pod) -> bool {
+fn protects(budget: &PodDisruptionBudget, pod: &Pod) -> bool {
     budget.meta.id.namespace == pod.namespace
         && !pod.labels.is_empty()
         && budget
@@ -136,7 +138,7 @@ fn protects(budget: &Budget, pod: &Pod) -> bool {
 }
 
 /// From the status, or else what the disruption controller would write there.
-fn disruptions_allowed(budget: &Budget, cluster: &Cluster) -> i64 {
+fn disruptions_allowed(budget: &PodDisruptionBudget, cluster: &Cluster) -> i64 {
     budget.disruptions_allowed.unwrap_or_else(|| {
         let healthy =
             cluster.residents().filter(|other| protects(budget, &other.pod) && !other.pod.is_terminating()).count();

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::cluster::{Cluster, NodeId};
-use super::plugins::{self, Change, Scorer};
+use super::cluster::Cluster;
+use super::framework::{Change, Scorer};
+use super::ids::NodeId;
+use super::profile::Plugin;
+use super::registry;
 use crate::admission::Pod;
 
 #[derive(Clone, Debug)]
@@ -14,39 +17,43 @@ pub struct NodeScore {
 }
 
 impl NodeScore {
-    pub fn of(&self, plugin: &str) -> PluginScore {
-        self.parts.iter().copied().find(|part| part.plugin == plugin).unwrap_or_default()
+    pub fn of(&self, plugin: Plugin) -> PluginScore {
+        let part = self.parts.iter().copied().find(|part| part.plugin == plugin);
+        part.unwrap_or(PluginScore { plugin, raw: 0, weighted: 0 })
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct PluginScore {
-    pub plugin: &'static str,
+    pub plugin: Plugin,
     /// Before normalising: for preferences, the sum of the user's own weights.
     pub raw: i64,
     pub weighted: i64,
 }
 
 pub struct Ranker {
-    scorers: Vec<Box<dyn Scorer>>,
+    /// Each with its weight.
+    scorers: Vec<(Plugin, i64, Box<dyn Scorer>)>,
 }
 
 impl Ranker {
     pub fn new(pod: &Arc<Pod>, cluster: &Cluster) -> Ranker {
-        Ranker { scorers: plugins::scorers(pod, cluster) }
+        let prepare = |&(plugin, weight)| Some((plugin, weight, registry::scorer(plugin, pod, cluster)?));
+        Ranker { scorers: cluster.profile(pod).scorers.iter().filter_map(prepare).collect() }
     }
 
     pub fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
-        self.scorers.iter_mut().for_each(|scorer| scorer.observe(cluster, change));
+        for (.., scorer) in &mut self.scorers {
+            scorer.observe(cluster, change);
+        }
     }
 
-    /// The nodes with the highest total, in order.
+    /// The nodes with the highest total, in order. Mirrors `prioritizeNodes`.
     pub fn best(&self, feasible: &[NodeId]) -> Vec<NodeId> {
         let (mut totals, mut scores) = (vec![0; feasible.len()], vec![0; feasible.len()]);
-        for scorer in self.scorers.iter().filter(|scorer| scorer.can_tell_nodes_apart()) {
+        for (_, weight, scorer) in self.scorers.iter().filter(|(.., scorer)| scorer.can_tell_nodes_apart()) {
             scorer.score(feasible, &mut scores);
             scorer.normalize(&mut scores);
-            let weight = scorer.weight();
             totals.iter_mut().zip(&scores).for_each(|(total, score)| *total += weight * score);
         }
         let highest = totals.iter().copied().max();
@@ -57,14 +64,14 @@ impl Ranker {
     pub fn table(&self, feasible: &[NodeId]) -> Vec<NodeScore> {
         let mut table: Vec<NodeScore> =
             feasible.iter().map(|&node| NodeScore { node, total: 0, parts: Vec::new() }).collect();
-        for scorer in &self.scorers {
+        for &(plugin, weight, ref scorer) in &self.scorers {
             let mut raw = vec![0; feasible.len()];
             scorer.score(feasible, &mut raw);
             let mut normalized = raw.clone();
             scorer.normalize(&mut normalized);
             for (row, (raw, score)) in table.iter_mut().zip(raw.into_iter().zip(normalized)) {
-                let weighted = score * scorer.weight();
-                row.parts.push(PluginScore { plugin: scorer.name(), raw, weighted });
+                let weighted = score * weight;
+                row.parts.push(PluginScore { plugin, raw, weighted });
                 row.total += weighted;
             }
         }

@@ -1,6 +1,7 @@
 //! Why a node refuses a pod, as data.
 
 use super::claims::ClaimProblem;
+use super::profile::Plugin;
 use crate::model::{Name, Taint};
 
 /// Holds nothing peculiar to one node, so nodes that fail alike have equal rejections.
@@ -85,30 +86,35 @@ pub enum Rejection {
     },
 }
 
+/// What a rejection follows from.
+#[derive(PartialEq)]
+enum Cause {
+    PodAndNode,
+    PodsOnTheNode,
+    /// Where other pods went, in a way that no eviction undoes.
+    EarlierPlacements,
+}
+
+#[deny(clippy::wildcard_enum_match_arm, reason = "a new rejection must be given its plugin and its cause on purpose")]
 impl Rejection {
-    /// kube-scheduler's name for the plugin that says so.
-    pub fn plugin(self) -> &'static str {
+    pub fn plugin(self) -> Plugin {
         use Rejection::*;
         match self {
-            Cordoned => "NodeUnschedulable",
-            OtherNodeNamed | OperatingSystem => "NodeName",
-            Taint(_) => "TaintToleration",
-            Selector { .. } | Affinity { .. } | NoUsableTerm => "NodeAffinity",
-            Port { .. } => "NodePorts",
-            TooManyPods | Resource { .. } => "NodeResourcesFit",
-            DiskInUse { .. } | ClaimInUse { .. } | Claim { problem: ClaimProblem::Missing, .. } => "VolumeRestrictions",
-            AttachLimit { .. } => "NodeVolumeLimits",
-            VolumeZone { .. } | Claim { problem: ClaimProblem::MissingVolume, .. } => "VolumeZone",
-            Claim { .. }
-            | VolumeAffinity { .. }
-            | SelectedOtherNode { .. }
-            | NoVolume { .. }
-            | OutsideClassTopology { .. }
-            | NoStorage { .. } => "VolumeBinding",
-            SpreadKeyMissing { .. } | Skew { .. } => "PodTopologySpread",
-            AffinityKeyMissing { .. } | AffinityUnmet { .. } | AntiAffinity { .. } | Repelled { .. } => {
-                "InterPodAffinity"
-            }
+            Cordoned => Plugin::NodeUnschedulable,
+            OtherNodeNamed | OperatingSystem => Plugin::NodeName,
+            Taint(_) => Plugin::TaintToleration,
+            Selector { .. } | Affinity { .. } | NoUsableTerm => Plugin::NodeAffinity,
+            Port { .. } => Plugin::NodePorts,
+            TooManyPods | Resource { .. } => Plugin::NodeResourcesFit,
+            DiskInUse { .. } | ClaimInUse { .. } => Plugin::VolumeRestrictions,
+            AttachLimit { .. } => Plugin::NodeVolumeLimits,
+            Claim { problem, .. } => problem.plugin(),
+            VolumeAffinity { .. } | SelectedOtherNode { .. } => Plugin::VolumeBinding,
+            NoVolume { .. } | OutsideClassTopology { .. } | NoStorage { .. } => Plugin::VolumeBinding,
+            VolumeZone { .. } => Plugin::VolumeZone,
+            SpreadKeyMissing { .. } | Skew { .. } => Plugin::PodTopologySpread,
+            AffinityKeyMissing { .. } | AffinityUnmet { .. } => Plugin::InterPodAffinity,
+            AntiAffinity { .. } | Repelled { .. } => Plugin::InterPodAffinity,
         }
     }
 
@@ -123,34 +129,44 @@ impl Rejection {
             Port { .. } => "host port",
             TooManyPods => "pod slots",
             Resource { name, .. } => name.as_str(),
+            DiskInUse { .. } | ClaimInUse { .. } | AttachLimit { .. } | Claim { .. } => "volume",
+            VolumeAffinity { .. } | SelectedOtherNode { .. } | VolumeZone { .. } => "volume",
+            NoVolume { .. } | OutsideClassTopology { .. } | NoStorage { .. } => "volume",
             SpreadKeyMissing { .. } | Skew { .. } => "spread",
             AffinityKeyMissing { .. } | AffinityUnmet { .. } => "pod affinity",
             AntiAffinity { .. } | Repelled { .. } => "anti-affinity",
-            _ => "volume",
         }
     }
 
-    /// Whether evicting pods from the node could lift it.
+    /// Whether evicting pods from the node could lift it: upstream's `Unschedulable`, not `UnschedulableAndUnresolvable`.
     pub fn is_resolvable(self) -> bool {
+        self.cause() == Cause::PodsOnTheNode
+    }
+
+    pub fn depends_on_other_pods(self) -> bool {
+        self.cause() != Cause::PodAndNode
+    }
+
+    fn cause(self) -> Cause {
         use Rejection::*;
         match self {
-            Resource { exceeds_node, .. } => !exceeds_node,
-            Port { .. } | TooManyPods | DiskInUse { .. } | ClaimInUse { .. } | AttachLimit { .. } => true,
-            Skew { .. } | AntiAffinity { .. } | Repelled { .. } => true,
-            _ => false,
+            Resource { exceeds_node: false, .. } | TooManyPods | Port { .. } => Cause::PodsOnTheNode,
+            DiskInUse { .. } | ClaimInUse { .. } | AttachLimit { .. } => Cause::PodsOnTheNode,
+            Skew { .. } | AntiAffinity { .. } | Repelled { .. } => Cause::PodsOnTheNode,
+            AffinityUnmet { .. } | VolumeAffinity { .. } | NoVolume { .. } => Cause::EarlierPlacements,
+            Cordoned | OtherNodeNamed | OperatingSystem | Taint(_) => Cause::PodAndNode,
+            Selector { .. } | Affinity { .. } | NoUsableTerm => Cause::PodAndNode,
+            Resource { exceeds_node: true, .. } => Cause::PodAndNode,
+            Claim { .. } | SelectedOtherNode { .. } | VolumeZone { .. } => Cause::PodAndNode,
+            OutsideClassTopology { .. } | NoStorage { .. } => Cause::PodAndNode,
+            SpreadKeyMissing { .. } | AffinityKeyMissing { .. } => Cause::PodAndNode,
         }
-    }
-
-    /// Whether it follows from where other pods went, rather than from the pod and the node alone.
-    pub fn depends_on_other_pods(self) -> bool {
-        use Rejection::*;
-        self.is_resolvable() || matches!(self, AffinityUnmet { .. } | VolumeAffinity { .. } | NoVolume { .. })
     }
 
     /// Of a node's rejections, those that the scheduler reports: it stops at the first plugin that fails.
     pub fn reported(all: &[Rejection]) -> &[Rejection] {
         let Some(first) = all.first() else { return all };
-        let gives_several = matches!(first.plugin(), "NodeResourcesFit" | "VolumeBinding");
+        let gives_several = matches!(first.plugin(), Plugin::NodeResourcesFit | Plugin::VolumeBinding);
         let count =
             if gives_several { all.iter().take_while(|next| next.plugin() == first.plugin()).count() } else { 1 };
         &all[..count]

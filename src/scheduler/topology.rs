@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use super::cluster::NodeId;
+use super::ids::NodeId;
 use crate::model::{Name, Node};
 
 /// The nodes, divided into domains by their value for one label.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::placer::Preemption;
-use super::rollout::{Lopsided, Stuck};
 use crate::admission::{Denial, Doubt, Pod};
 use crate::explanation::Refusal;
-use crate::model::{Name, Spanned};
+use crate::model::{Name, Spanned, Strategy, Workload};
+use crate::scheduler::Cluster;
+use crate::scheduler::preemption::Candidate;
 
 #[derive(Clone, Debug)]
 pub enum Obstacle {
@@ -23,8 +23,23 @@ pub enum Obstacle {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Fits,
-    Pending,
+    /// Fits, by evicting other pods.
+    Preempts,
+    /// Some pod gets no node, or is never created.
+    Unschedulable,
     Unknown,
+}
+
+impl Verdict {
+    pub fn of(obstacle: Option<&Obstacle>, doubts: &[Doubt], preemptions: &[Preemption]) -> Verdict {
+        match obstacle {
+            Some(Obstacle::Refused(_) | Obstacle::Denied(_) | Obstacle::Gated(_)) => Verdict::Unschedulable,
+            Some(Obstacle::Unexplained { .. }) => Verdict::Unknown,
+            None if !doubts.is_empty() => Verdict::Unknown,
+            None if preemptions.is_empty() => Verdict::Fits,
+            None => Verdict::Preempts,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,25 +47,79 @@ pub enum Rollout {
     Completes,
     /// `is_update` tells applying this manifest from the rollout after that.
     Stuck {
-        stuck: Box<Stuck>,
+        stuck: Box<StuckRollout>,
         is_update: bool,
     },
     #[default]
     Unknown,
 }
 
+/// A rollout that cannot take its next step.
+#[derive(Clone, Debug)]
+pub struct StuckRollout {
+    pub old: usize,
+    pub new: usize,
+    pub limits: RollingUpdateLimits,
+    /// `None` when the input leaves open whether the new pod would fit.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// How many pods a rollout may add, and how many it may have missing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RollingUpdateLimits {
+    pub surge: usize,
+    pub unavailable: usize,
+}
+
+impl RollingUpdateLimits {
+    /// Mirrors `ResolveFenceposts`.
+    pub fn of(workload: &Workload, wanted: usize) -> RollingUpdateLimits {
+        let Some(Strategy::Rolling { surge, unavailable }) = workload.strategy.map(|strategy| strategy.item) else {
+            return RollingUpdateLimits { surge: 0, unavailable: wanted };
+        };
+        let surge = surge.rounded_up(wanted);
+        let unavailable =
+            if workload.is_daemon_set() { unavailable.rounded_up(wanted) } else { unavailable.rounded_down(wanted) };
+        RollingUpdateLimits { surge, unavailable: if surge == 0 { unavailable.max(1) } else { unavailable } }
+    }
+}
+
+/// A hard spread constraint that the finished rollout leaves violated.
+#[derive(Clone, Debug)]
+pub struct SkewAfterRollout {
+    pub constraint: usize,
+    pub domains: Vec<(Name, i64)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Preemption {
+    pub node: Name,
+    pub victims: Vec<Arc<Pod>>,
+    pub broken_budgets: Vec<Name>,
+}
+
+impl Preemption {
+    pub fn new(candidate: &Candidate, cluster: &Cluster) -> Preemption {
+        Preemption {
+            node: cluster.node(candidate.node).name(),
+            victims: candidate.victims.iter().map(|&id| cluster.resident(id).pod.clone()).collect(),
+            broken_budgets: candidate.broken_budgets.clone(),
+        }
+    }
+}
+
 /// Why trouble that the simulation met may not come about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Softening {
+pub enum Downgrade {
     Order,
     Autoscaler(&'static str),
     /// This Pending pod races the new ones for the room that the old pods free.
-    Rival(Name),
+    PendingCompetitor(Name),
 }
 
 /// A HorizontalPodAutoscaler's maximum that does not fit.
 #[derive(Clone, Debug)]
-pub struct Ceiling {
+pub struct HpaShortfall {
     pub autoscaler: Name,
     pub max_replicas: Spanned<i64>,
     pub placed: usize,
@@ -69,9 +138,9 @@ pub struct Outcome {
     /// How many nodes each pool had to add.
     pub added_nodes: Vec<(Name, usize)>,
     pub rollout: Rollout,
-    pub lopsided: Option<Lopsided>,
-    pub softening: Option<Softening>,
-    pub ceiling: Option<Box<Ceiling>>,
+    pub skew: Option<SkewAfterRollout>,
+    pub downgrade: Option<Downgrade>,
+    pub hpa_shortfall: Option<Box<HpaShortfall>>,
     /// Why a DaemonSet wants no pods at all.
     pub no_target: Option<Box<Refusal>>,
     /// A node on which a surge pod could land, away from the ReadWriteOnce volume that the old pod holds.
@@ -80,11 +149,10 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn verdict(&self) -> Verdict {
-        match &self.obstacle {
-            Some(Obstacle::Refused(_) | Obstacle::Denied(_) | Obstacle::Gated(_)) => Verdict::Pending,
-            None if self.doubts.is_empty() && self.placed >= self.wanted => Verdict::Fits,
-            _ => Verdict::Unknown,
+        if self.obstacle.is_none() && self.placed < self.wanted {
+            return Verdict::Unknown;
         }
+        Verdict::of(self.obstacle.as_ref(), &self.doubts, &self.preemptions)
     }
 
     pub fn refusal(&self) -> Option<&Refusal> {
@@ -92,7 +160,7 @@ impl Outcome {
     }
 
     /// The rollout's trouble, unless too few replicas fit to begin with.
-    pub fn deadlock(&self) -> Option<(&Stuck, bool)> {
+    pub fn deadlock(&self) -> Option<(&StuckRollout, bool)> {
         match &self.rollout {
             Rollout::Stuck { stuck, is_update } if self.obstacle.is_none() => Some((stuck, *is_update)),
             _ => None,

@@ -6,46 +6,52 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::rivals::Rival;
+use super::daemon_pod;
 use crate::admission::{Pod, QuotaLedger};
+use crate::model::Node;
 use crate::scheduler::{Checkpoint, Cluster, NodeId, ResidentId};
 
 /// How to choose among equally good nodes. The real scheduler picks at random.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ties {
+pub enum TieBreak {
     #[default]
     First,
     Last,
     Seeded(u64),
 }
 
+/// One of a subject's pods that has a node.
+#[derive(Clone, Copy, Debug)]
+pub struct Replica {
+    pub index: usize,
+    pub resident: ResidentId,
+}
+
 #[derive(Clone)]
 pub struct World {
     pub cluster: Cluster,
     pub(super) quota: QuotaLedger,
-    pub(super) ties: Ties,
+    pub(super) tie_break: TieBreak,
     /// One pod of each DaemonSet, for the nodes that a simulation adds.
     pub(super) daemons: Arc<[Arc<Pod>]>,
-    /// Known once the cluster has settled.
-    pub(super) rivals: Arc<[Rival]>,
 }
 
 #[derive(Clone)]
-pub struct Snapshot(Checkpoint, QuotaLedger);
+pub struct SavedState(Checkpoint, QuotaLedger);
 
 impl World {
-    pub(super) fn snapshot(&self) -> Snapshot {
-        Snapshot(self.cluster.checkpoint(), self.quota.clone())
+    pub(super) fn save(&self) -> SavedState {
+        SavedState(self.cluster.checkpoint(), self.quota.clone())
     }
 
-    pub(super) fn restore(&mut self, Snapshot(checkpoint, quota): Snapshot) {
+    pub(super) fn restore(&mut self, SavedState(checkpoint, quota): SavedState) {
         self.cluster.roll_back(checkpoint);
         self.quota = quota;
     }
 
     /// Runs `attempt`, then puts everything back.
     pub fn trial<T>(&mut self, attempt: impl FnOnce(&mut World) -> T) -> T {
-        let before = self.snapshot();
+        let before = self.save();
         let result = attempt(self);
         self.restore(before);
         result
@@ -83,6 +89,16 @@ impl World {
         (0..items.len()).filter_map(|index| shares[index % threads].next()).collect()
     }
 
+    /// Adds a node, with the DaemonSet pods that would start on it.
+    pub(super) fn add_node(&mut self, node: Node) -> NodeId {
+        let node = Arc::new(node);
+        let id = self.cluster.add_node(node.clone());
+        for daemon in self.daemons.iter().filter(|daemon| daemon_pod::should_run_on(daemon, &node)) {
+            self.cluster.bind(daemon.clone(), id);
+        }
+        id
+    }
+
     /// Deletes a pod, which frees its room and its quota.
     pub(super) fn delete(&mut self, id: ResidentId) {
         if !self.cluster.is_evicted(id) {
@@ -92,10 +108,10 @@ impl World {
     }
 
     pub(super) fn break_tie(&self, best: &[NodeId]) -> Option<NodeId> {
-        match self.ties {
-            Ties::First => best.first().copied(),
-            Ties::Last => best.last().copied(),
-            Ties::Seeded(seed) => {
+        match self.tie_break {
+            TieBreak::First => best.first().copied(),
+            TieBreak::Last => best.last().copied(),
+            TieBreak::Seeded(seed) => {
                 best.iter().copied().max_by_key(|node| FxBuildHasher.hash_one((seed, node, self.cluster.checkpoint())))
             }
         }

@@ -32,14 +32,14 @@ impl Intake {
 
     #[cfg(not(unix))]
     pub fn stdin(name: &str) -> io::Result<Intake> {
-        Intake::from_reader(name, Box::new(io::stdin()))
+        Intake::from_reader(name, None, Box::new(io::stdin()))
     }
 
     fn from_file(name: &str, mut file: File, path: Option<&Path>) -> io::Result<Intake> {
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             widen_pipe(&file);
-            return Intake::from_reader(name, Box::new(file));
+            return Intake::from_reader(name, None, Box::new(file));
         }
         // A shell may hand over a file that is partly read.
         let is_long = metadata.len() > MEMORY_LIMIT as u64;
@@ -52,8 +52,8 @@ impl Intake {
         Ok(intake)
     }
 
-    pub fn from_reader(name: &str, reader: Box<dyn Read + Send>) -> io::Result<Intake> {
-        Intake::start(name, reader, None, CHUNK)
+    pub fn from_reader(name: &str, path: Option<&Path>, reader: Box<dyn Read + Send>) -> io::Result<Intake> {
+        Intake::start(name, reader, path.filter(|path| path.is_file()), CHUNK)
     }
 
     fn start(name: &str, mut reader: Box<dyn Read + Send>, path: Option<&Path>, expected: usize) -> io::Result<Intake> {

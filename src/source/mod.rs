@@ -1,6 +1,7 @@
 //! Turns paths and pipes into text, and offsets into lines.
 
 mod encoding;
+mod files;
 mod intake;
 mod lines;
 pub mod paths;
@@ -9,6 +10,7 @@ mod span;
 mod store;
 
 pub use encoding::Encoding;
+pub use files::Files;
 pub use intake::Intake;
 #[cfg(test)]
 pub use sources::Location;

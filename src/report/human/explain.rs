@@ -8,45 +8,47 @@ use super::node_table::{cited, quoted_marks, two_columns};
 use super::ranking::ranking;
 use crate::explanation::Mark;
 use crate::explanation::text::count;
-use crate::report::doubts;
 use crate::report::page::{BOLD, DIM, GOOD, Page, severity_style};
+use crate::report::{Answer, doubts};
 use crate::rules::{Fix, Severity, refusal_notes};
-use crate::simulation::{Account, NodeAccount, Verdict};
+use crate::simulation::{Explanation, NodeExplanation};
 use crate::source::Sources;
 
-pub fn verdict_line(account: &Account) -> String {
-    let (name, nodes) = (account.id.phrase(), count(account.nodes.len(), "node"));
-    let fitting = account.nodes.iter().filter(|node| node.reasons.is_empty()).count();
-    match (account.verdict, account.runs_on, account.preempts_on) {
+pub fn verdict_line(explanation: &Explanation) -> String {
+    let (name, nodes) = (explanation.id.phrase(), count(explanation.nodes.len(), "node"));
+    let fitting = explanation.nodes.iter().filter(|node| node.reasons.is_empty()).count();
+    match (Answer::of_explain(explanation), explanation.runs_on, explanation.preempts_on) {
         (_, Some(node), _) => format!("{name} runs on {node}; placed again, it would fit on {fitting} of {nodes}"),
-        (Verdict::Pending, ..) if account.denial.is_some() => format!("{name} is pending: admission refuses its pod"),
-        (Verdict::Pending, ..) if !account.pod.spec.gates.is_empty() => {
+        (Answer::Pending, ..) if explanation.denial.is_some() => {
+            format!("{name} is pending: admission refuses its pod")
+        }
+        (Answer::Pending, ..) if !explanation.pod.spec.gates.is_empty() => {
             format!("{name} is pending: it waits on a scheduling gate")
         }
-        (Verdict::Pending, ..) if account.pod.spec.node_name.is_some() => {
+        (Answer::Pending, ..) if explanation.pod.spec.node_name.is_some() => {
             format!("{name} cannot start: nodeName skips the scheduler, and no node of that name admits it")
         }
-        (Verdict::Pending, _, Some(node)) => format!("{name} is pending: it fits only by preemption, on {node}"),
-        (Verdict::Pending, ..) if account.nodes.is_empty() => format!("{name} is pending: it fits no node"),
-        (Verdict::Pending, ..) => format!("{name} is pending: it fits none of {nodes}"),
-        (Verdict::Unknown, ..) if account.nodes.is_empty() => format!("{name} is unknown"),
-        (Verdict::Unknown, ..) => format!("{name} is unknown: {fitting} of {nodes} pass the checks that apply"),
-        (Verdict::Fits, ..) => format!("{name} fits on {fitting} of {nodes}"),
+        (Answer::Pending, _, Some(node)) => format!("{name} is pending: it fits only by preemption, on {node}"),
+        (Answer::Pending, ..) if explanation.nodes.is_empty() => format!("{name} is pending: it fits no node"),
+        (Answer::Pending, ..) => format!("{name} is pending: it fits none of {nodes}"),
+        (Answer::Unknown, ..) if explanation.nodes.is_empty() => format!("{name} is unknown"),
+        (Answer::Unknown, ..) => format!("{name} is unknown: {fitting} of {nodes} pass the checks that apply"),
+        (Answer::Fits, ..) => format!("{name} fits on {fitting} of {nodes}"),
     }
 }
 
-pub fn explain(page: &mut Page, account: &Account, checked: &[Fix], sources: &Sources) {
-    let style = match account.verdict {
-        Verdict::Fits => GOOD,
-        Verdict::Pending => severity_style(Severity::Error),
-        Verdict::Unknown => severity_style(Severity::Warning),
+pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], sources: &Sources) {
+    let style = match Answer::of_explain(explanation) {
+        Answer::Fits => GOOD,
+        Answer::Pending => severity_style(Severity::Error),
+        Answer::Unknown => severity_style(Severity::Warning),
     };
-    page.line(&[(style, &verdict_line(account))]);
-    if let Some((placed, wanted)) = account.shortfall {
+    page.line(&[(style, &verdict_line(explanation))]);
+    if let Some((placed, wanted)) = explanation.shortfall {
         page.labelled(BOLD, "replicas", &format!("{placed} of {wanted} fit; this is the next one"));
     }
-    account.doubts.iter().map(doubts::describe).unique().for_each(|why| page.labelled(BOLD, "unknown", &why));
-    if let Some(denial) = &account.denial {
+    explanation.doubts.iter().map(doubts::describe).unique().for_each(|why| page.labelled(BOLD, "unknown", &why));
+    if let Some(denial) = &explanation.denial {
         let marks = denial
             .labels
             .iter()
@@ -57,14 +59,14 @@ pub fn explain(page: &mut Page, account: &Account, checked: &[Fix], sources: &So
         page.labelled(BOLD, "refused", &denial.message);
         page.help(&denial.help);
     }
-    if let Some(refusal) = &account.refusal {
+    if let Some(refusal) = &explanation.refusal {
         excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, style);
     }
     page.blank();
-    ranking(page, account);
-    refusing_nodes(page, account, sources);
+    ranking(page, explanation);
+    refusing_nodes(page, explanation, sources);
     page.blank();
-    if let Some(refusal) = &account.refusal {
+    if let Some(refusal) = &explanation.refusal {
         let advice = refusal.advice().into_iter().filter(|help| checked.iter().all(|fix| fix.title != *help));
         advice.for_each(|help| page.help(&help));
         fixes(page, checked);
@@ -74,15 +76,15 @@ pub fn explain(page: &mut Page, account: &Account, checked: &[Fix], sources: &So
 }
 
 /// Every node by name, nearest miss first. Only nodes whose reasons read the same share a row.
-fn refusing_nodes(page: &mut Page, account: &Account, sources: &Sources) {
-    let general = account.refusal.iter().flat_map(|refusal| &refusal.everywhere).collect_vec();
+fn refusing_nodes(page: &mut Page, explanation: &Explanation, sources: &Sources) {
+    let general = explanation.refusal.iter().flat_map(|refusal| &refusal.everywhere).collect_vec();
     general.iter().for_each(|reason| page.labelled(BOLD, "on every node", &cited(reason, sources)));
-    let own_reasons = |node: &NodeAccount| {
+    let own_reasons = |node: &NodeExplanation| {
         let own = node.reasons.iter().filter(|reason| general.iter().all(|each| each.rejection != reason.rejection));
         own.cloned().collect_vec()
     };
     let refusing =
-        account.nodes.iter().map(|node| (node, own_reasons(node))).filter(|(_, reasons)| !reasons.is_empty());
+        explanation.nodes.iter().map(|node| (node, own_reasons(node))).filter(|(_, reasons)| !reasons.is_empty());
     let groups = refusing.into_group_map_by(|(node, reasons)| {
         (reasons.iter().map(|reason| reason.text.clone()).collect_vec(), node.victims.clone())
     });
@@ -98,7 +100,7 @@ fn refusing_nodes(page: &mut Page, account: &Account, sources: &Sources) {
         let title = format!("{pool}{}", group.iter().map(|(each, _)| each.node.name()).join(", "));
         (title, reasons.iter().map(|reason| cited(reason, sources)).chain(preemption).collect())
     });
-    let of_pools = account.refusal.iter().flat_map(|refusal| &refusal.rows).filter(|row| row.names.is_empty());
+    let of_pools = explanation.refusal.iter().flat_map(|refusal| &refusal.rows).filter(|row| row.names.is_empty());
     let of_pools =
         of_pools.map(|row| (row.title.clone(), row.reasons.iter().map(|reason| cited(reason, sources)).collect()));
     two_columns(page, &table.chain(of_pools).collect_vec());

@@ -5,41 +5,41 @@ use itertools::Itertools;
 use crate::explanation::text::list;
 use crate::model::Node;
 use crate::report::page::{BOLD, DIM, PLAIN, Page};
-use crate::scheduler::NodeScore;
-use crate::simulation::Account;
+use crate::scheduler::{NodeScore, Plugin};
+use crate::simulation::Explanation;
 
 /// From this many nodes up, the real scheduler scores only a sample of those that fit.
 const SAMPLING_STARTS: usize = 100;
 
 /// Each plugin's column heading, and what a higher score from it means.
-const PLUGINS: [(&str, &str, &str); 7] = [
-    ("TaintToleration", "TAINTS", "fewer untolerated PreferNoSchedule taints"),
-    ("NodeAffinity", "NODE AFFINITY", "preferred node affinity"),
-    ("PodTopologySpread", "SPREAD", "fewer pods of the same kind nearby"),
-    ("InterPodAffinity", "POD AFFINITY", "preferred pod affinity"),
-    ("NodeResourcesFit", "FREE", "more free cpu and memory"),
-    ("NodeResourcesBalancedAllocation", "BALANCE", "cpu and memory more evenly used"),
-    ("ImageLocality", "IMAGES", "its images already there"),
+const PLUGINS: [(Plugin, &str, &str); 7] = [
+    (Plugin::TaintToleration, "TAINTS", "fewer untolerated PreferNoSchedule taints"),
+    (Plugin::NodeAffinity, "NODE AFFINITY", "preferred node affinity"),
+    (Plugin::PodTopologySpread, "SPREAD", "fewer pods of the same kind nearby"),
+    (Plugin::InterPodAffinity, "POD AFFINITY", "preferred pod affinity"),
+    (Plugin::NodeResourcesFit, "FREE", "more free cpu and memory"),
+    (Plugin::NodeResourcesBalancedAllocation, "BALANCE", "cpu and memory more evenly used"),
+    (Plugin::ImageLocality, "IMAGES", "its images already there"),
 ];
 
 type Ranked<'a> = (&'a Node, &'a NodeScore);
 
-pub fn ranking(page: &mut Page, account: &Account) {
-    let ranked = account.nodes.iter().filter_map(|each| Some((&*each.node, each.score.as_ref()?)));
+pub fn ranking(page: &mut Page, explanation: &Explanation) {
+    let ranked = explanation.nodes.iter().filter_map(|each| Some((&*each.node, each.score.as_ref()?)));
     let ranked: Vec<Ranked<'_>> = ranked.sorted_by_key(|(_, score)| -score.total).collect();
     let Some(&(best, best_score)) = ranked.first() else { return };
-    let has_preferences = !account.pod.spec.node_affinity.preferred.is_empty();
+    let has_preferences = !explanation.pod.spec.node_affinity.preferred.is_empty();
     let used = PLUGINS
         .iter()
-        .filter(|(plugin, ..)| ranked.iter().any(|(_, score)| score.of(plugin).weighted != 0))
+        .filter(|(plugin, ..)| ranked.iter().any(|(_, score)| score.of(*plugin).weighted != 0))
         .collect_vec();
     let mut heading =
         ["NODE", "SCORE"].into_iter().chain(used.iter().map(|&&(_, title, _)| title)).map(String::from).collect_vec();
     heading.extend(has_preferences.then(|| "YOUR PREFERENCES".into()));
     let rows = ranked.iter().map(|&(node, score)| {
         let mut row = vec![(BOLD, node.name().to_string()), (BOLD, score.total.to_string())];
-        row.extend(used.iter().map(|(plugin, ..)| (PLAIN, score.of(plugin).weighted.to_string())));
-        row.extend(has_preferences.then(|| (PLAIN, preference_sum(account, node))));
+        row.extend(used.iter().map(|(plugin, ..)| (PLAIN, score.of(*plugin).weighted.to_string())));
+        row.extend(has_preferences.then(|| (PLAIN, preference_sum(explanation, node))));
         row
     });
     page.grid(&heading, &rows.collect_vec());
@@ -53,14 +53,14 @@ pub fn ranking(page: &mut Page, account: &Account) {
         (tied, _) => format!("{} tie, and the scheduler picks one of them at random", list(tied, 5)),
     };
     page.labelled(BOLD, "lands on", &choice);
-    for preference in &account.pod.spec.node_affinity.preferred {
+    for preference in &explanation.pod.spec.node_affinity.preferred {
         page.labelled(DIM, "preference", &format!("weight {} for {}", preference.weight, preference.term));
     }
     if has_preferences {
         page.labelled(DIM, "note", "a node's weights are summed, scaled so that the highest sum is 100, then doubled");
     }
-    despite_preference(account, &ranked).into_iter().for_each(|why| page.labelled(BOLD, "why", &why));
-    if account.nodes.len() >= SAMPLING_STARTS && ranked.len() > SAMPLING_STARTS {
+    despite_preference(explanation, &ranked).into_iter().for_each(|why| page.labelled(BOLD, "why", &why));
+    if explanation.nodes.len() >= SAMPLING_STARTS && ranked.len() > SAMPLING_STARTS {
         page.labelled(
             DIM,
             "note",
@@ -70,14 +70,14 @@ pub fn ranking(page: &mut Page, account: &Account) {
     page.blank();
 }
 
-fn met_weights(account: &Account, node: &Node) -> Vec<i64> {
-    let preferred = account.pod.spec.node_affinity.preferred.iter();
+fn met_weights(explanation: &Explanation, node: &Node) -> Vec<i64> {
+    let preferred = explanation.pod.spec.node_affinity.preferred.iter();
     preferred.filter(|each| each.term.matches(node.name(), node.labels())).map(|each| each.weight).collect()
 }
 
 /// `80 + 20 = 100`.
-fn preference_sum(account: &Account, node: &Node) -> String {
-    match met_weights(account, node).as_slice() {
+fn preference_sum(explanation: &Explanation, node: &Node) -> String {
+    match met_weights(explanation, node).as_slice() {
         [] => "0".into(),
         [only] => only.to_string(),
         several => format!("{} = {}", several.iter().join(" + "), several.iter().sum::<i64>()),
@@ -85,14 +85,14 @@ fn preference_sum(account: &Account, node: &Node) -> String {
 }
 
 /// Explains a winner that is not the node that the pod's own preferences favour.
-fn despite_preference(account: &Account, ranked: &[Ranked<'_>]) -> Option<String> {
+fn despite_preference(explanation: &Explanation, ranked: &[Ranked<'_>]) -> Option<String> {
     let &(winner, winning) = ranked.first()?;
-    let weight = |node: &Node| met_weights(account, node).iter().sum::<i64>();
-    let liking = |score: &NodeScore| (score.of("NodeAffinity").raw, score.of("InterPodAffinity").raw);
+    let weight = |node: &Node| met_weights(explanation, node).iter().sum::<i64>();
+    let liking = |score: &NodeScore| (score.of(Plugin::NodeAffinity).raw, score.of(Plugin::InterPodAffinity).raw);
     let Some(&(favourite, losing)) =
         ranked.iter().rev().max_by_key(|(_, score)| liking(score)).filter(|(_, score)| liking(score) > liking(winning))
     else {
-        let refused = account
+        let refused = explanation
             .nodes
             .iter()
             .rev()
@@ -113,7 +113,7 @@ fn despite_preference(account: &Account, ranked: &[Ranked<'_>]) -> Option<String
     let soft_taints = favourite
         .taints
         .iter()
-        .filter(|taint| !taint.blocks_scheduling() && !account.pod.spec.tolerates(taint))
+        .filter(|taint| !taint.blocks_scheduling() && !explanation.pod.spec.tolerates(taint))
         .join(", ");
     let cure = if soft_taints.is_empty() { String::new() } else { format!("; tolerate {soft_taints} to lift that") };
     Some(format!(

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::fixes::fixes;
-use super::{VERSION, node_groups, object, spans, strings, verdict};
-use crate::report::{CheckReport, doubts};
+use super::{VERSION, node_groups, object, spans, strings};
+use crate::report::{Answer, CheckReport, doubts};
 use crate::rules::Finding;
 use crate::simulation::{Origin, Outcome, Rollout, Subject};
 use crate::source::Sources;
@@ -71,7 +71,7 @@ fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Value {
         ("wanted", outcome.wanted.into()),
         ("placed", outcome.placed.into()),
         ("rollout", rollout.into()),
-        ("verdict", verdict(outcome.verdict())),
+        ("verdict", Answer::of_check(outcome.verdict()).to_string().into()),
         (
             "unknown",
             (!outcome.doubts.is_empty()).then(|| strings(outcome.doubts.iter().map(doubts::describe).unique())).into(),

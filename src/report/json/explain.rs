@@ -4,44 +4,45 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::fixes::fixes;
-use super::{VERSION, object, rejections, strings, verdict};
+use super::{VERSION, object, rejections, strings};
 use crate::report::doubts;
+use crate::report::verdict::{Answer, scheduler_message};
 use crate::rules::Fix;
-use crate::simulation::{Account, NodeAccount};
+use crate::simulation::{Explanation, NodeExplanation};
 use crate::source::Sources;
 
-pub fn explain(accounts: &[Account], checked: &[Vec<Fix>], sources: &Sources) -> Value {
-    let subjects = accounts.iter().zip(checked).map(|(account, checked)| {
+pub fn explain(explanations: &[Explanation], checked: &[Vec<Fix>], sources: &Sources) -> Value {
+    let subjects = explanations.iter().zip(checked).map(|(explanation, checked)| {
         object([
-            ("id", account.id.to_string().into()),
-            ("verdict", verdict(account.verdict)),
-            ("scheduler_message", account.scheduler_message().into()),
+            ("id", explanation.id.to_string().into()),
+            ("verdict", Answer::of_explain(explanation).to_string().into()),
+            ("scheduler_message", scheduler_message(explanation).into()),
             (
                 "unknown",
-                (!account.doubts.is_empty())
-                    .then(|| strings(account.doubts.iter().map(doubts::describe).unique()))
+                (!explanation.doubts.is_empty())
+                    .then(|| strings(explanation.doubts.iter().map(doubts::describe).unique()))
                     .into(),
             ),
-            ("refused", account.denial.as_ref().map(|denial| denial.message.as_str()).into()),
-            ("runs_on", account.runs_on.map(|node| node.as_str()).into()),
-            ("preempts_on", account.preempts_on.map(|node| node.as_str()).into()),
-            ("nodes", account.nodes.iter().map(|each| node(each, sources)).collect()),
+            ("refused", explanation.denial.as_ref().map(|denial| denial.message.as_str()).into()),
+            ("runs_on", explanation.runs_on.map(|node| node.as_str()).into()),
+            ("preempts_on", explanation.preempts_on.map(|node| node.as_str()).into()),
+            ("nodes", explanation.nodes.iter().map(|each| node(each, sources)).collect()),
             ("fixes", fixes(sources, checked)),
         ])
     });
     object([("version", VERSION.into()), ("subjects", subjects.collect())])
 }
 
-fn node(account: &NodeAccount, sources: &Sources) -> Value {
-    let scores = account
+fn node(explanation: &NodeExplanation, sources: &Sources) -> Value {
+    let scores = explanation
         .score
         .as_ref()
-        .map(|score| score.parts.iter().map(|part| (part.plugin, part.weighted)).collect::<Value>());
+        .map(|score| score.parts.iter().map(|part| (part.plugin.to_string(), part.weighted)).collect::<Value>());
     object([
-        ("name", account.node.name().as_str().into()),
-        ("feasible", account.reasons.is_empty().into()),
-        ("rejections", rejections(sources, &account.reasons)),
-        ("victims", (!account.victims.is_empty()).then(|| strings(&account.victims)).into()),
+        ("name", explanation.node.name().as_str().into()),
+        ("feasible", explanation.reasons.is_empty().into()),
+        ("rejections", rejections(sources, &explanation.reasons)),
+        ("victims", (!explanation.victims.is_empty()).then(|| strings(&explanation.victims)).into()),
         ("scores", scores.into()),
     ])
 }

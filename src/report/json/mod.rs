@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 use super::page::{is_unprintable, replace_command_markers};
 use crate::explanation::{Mark, Reason, Refusal};
 use crate::rules::Rule;
-use crate::simulation::Verdict;
 use crate::source::{Sources, Span};
 
 const VERSION: u32 = 1;
@@ -65,14 +64,10 @@ fn spans(sources: &Sources, marks: &[Mark]) -> Value {
     marks.iter().map(|mark| span(sources, mark.span, ("label", &mark.text))).collect()
 }
 
-fn verdict(verdict: Verdict) -> Value {
-    format!("{verdict:?}").to_lowercase().into()
-}
-
 fn rejections<'a>(sources: &Sources, reasons: impl IntoIterator<Item = &'a Reason>) -> Value {
     let rejection = |reason: &Reason| {
         object([
-            ("plugin", reason.rejection.plugin().into()),
+            ("plugin", reason.rejection.plugin().to_string().into()),
             ("message", reason.text.as_str().into()),
             ("spans", spans(sources, &reason.marks)),
         ])

@@ -59,10 +59,10 @@ spec:
 };
 
 fn check(case: &Case<'_>) -> Option<Finding> {
-    let ceiling = case.outcome.ceiling.as_ref()?;
-    let (autoscaler, maximum, placed) = (ceiling.autoscaler, ceiling.max_replicas, ceiling.placed);
+    let shortfall = case.outcome.hpa_shortfall.as_ref()?;
+    let (autoscaler, maximum, placed) = (shortfall.autoscaler, shortfall.max_replicas, shortfall.placed);
     let predicate =
         format!(": HorizontalPodAutoscaler {autoscaler} may ask for {maximum} replicas, and {placed} of {maximum} fit");
-    let finding = with_obstacle(case.finding(&RULE, predicate), &ceiling.obstacle, case);
+    let finding = with_obstacle(case.finding(&RULE, predicate), &shortfall.obstacle, case);
     Some(finding.mark(maximum.span, format!("only {placed} fit")))
 }

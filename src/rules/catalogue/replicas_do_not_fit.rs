@@ -53,5 +53,5 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         finding =
             finding.note(format!("under OrderedReady, no later pod is created while {} is Pending", refusal.pod.name));
     }
-    Some(soften(finding, case))
+    Some(downgrade(finding, case))
 }

@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::explanation::MoreNodes;
 use crate::model::{Portion, Spanned, Strategy};
 use crate::scheduler::Rejection;
-use crate::simulation::{Softening, Stuck};
+use crate::simulation::{Downgrade, StuckRollout};
 
 pub static RULE: Rule = Rule {
     id: "rollout-deadlock",
@@ -59,10 +59,10 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         finding.help.retain(|_| obstacle.refusal().is_none());
         finding.help.insert(0, ways_out);
     }
-    Some(soften(finding.mark(strategy.span, "the strategy"), case))
+    Some(downgrade(finding.mark(strategy.span, "the strategy"), case))
 }
 
-fn arithmetic(strategy: Strategy, stuck: &Stuck, case: &Case<'_>) -> Option<String> {
+fn arithmetic(strategy: Strategy, stuck: &StuckRollout, case: &Case<'_>) -> Option<String> {
     let Strategy::Rolling { surge, unavailable } = strategy else { return None };
     let progress = format!("it stops at {} old and {} new", stuck.old, stuck.new);
     if matches!(case.subject.controller()?, Controller::StatefulSet { .. }) {
@@ -78,18 +78,18 @@ fn arithmetic(strategy: Strategy, stuck: &Stuck, case: &Case<'_>) -> Option<Stri
     let direction = if case.subject.is_daemon_set() { "up" } else { "down" };
     Some(format!(
         "{} and {}, so no further old pod may stop until a new one runs; {progress}",
-        describe("maxSurge", surge, "up", stuck.budget.surge),
-        describe("maxUnavailable", unavailable, direction, stuck.budget.unavailable),
+        describe("maxSurge", surge, "up", stuck.limits.surge),
+        describe("maxUnavailable", unavailable, direction, stuck.limits.unavailable),
     ))
 }
 
-fn ways_out(stuck: &Stuck, obstacle: &Obstacle, case: &Case<'_>) -> Option<String> {
+fn ways_out(stuck: &StuckRollout, obstacle: &Obstacle, case: &Case<'_>) -> Option<String> {
     let mut ways = match case.subject.controller()? {
         Controller::DaemonSet => vec!["set maxSurge: 0 and maxUnavailable: 1".to_string()],
-        _ if matches!(case.outcome.softening, Some(Softening::Rival(_))) => {
+        _ if matches!(case.outcome.downgrade, Some(Downgrade::PendingCompetitor(_))) => {
             vec!["make room for the Pending pod first, or give this workload a higher priority".into()]
         }
-        Controller::Deployment if stuck.budget.unavailable == 0 => vec!["set maxUnavailable: 1".into()],
+        Controller::Deployment if stuck.limits.unavailable == 0 => vec!["set maxUnavailable: 1".into()],
         Controller::Deployment => vec!["raise maxUnavailable, or use strategy type Recreate".into()],
         _ => return None,
     };

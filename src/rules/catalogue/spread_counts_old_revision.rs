@@ -104,9 +104,9 @@ spec:
 };
 
 fn check(case: &Case<'_>) -> Option<Finding> {
-    let lopsided = case.outcome.lopsided.as_ref()?;
-    let spread = case.subject.sample.spec.spread.get(lopsided.constraint)?;
-    let (fullest, emptiest) = (lopsided.domains.first()?, lopsided.domains.last()?);
+    let skew = case.outcome.skew.as_ref()?;
+    let spread = case.subject.sample.spec.spread.get(skew.constraint)?;
+    let (fullest, emptiest) = (skew.domains.first()?, skew.domains.last()?);
     let predicate = format!(
         ": a rollout can end with {} in {} and {} in {}, beyond maxSkew {}",
         text::count(fullest.1 as usize, "pod"),

@@ -6,6 +6,8 @@ use crate::input::Request;
 use crate::model::Reader;
 use crate::project::{Project, Settings};
 use crate::rules::{self, Analysis, Category, EXAMPLE_CLUSTER, Example, Finding};
+use crate::simulation::simulate;
+use crate::source::Files;
 use crate::suppression;
 
 fn manifest(example: Example) -> String {
@@ -42,8 +44,8 @@ fn findings(example: Example) -> Vec<Finding> {
         config: None,
         is_cluster_configured: false,
     };
-    let project = Project::load(&settings).unwrap();
-    let simulation = project.stage().run();
+    let project = Project::load(&settings, &Files::default()).unwrap();
+    let simulation = simulate(project.stage());
     let analysis = Analysis::new(&settings, &project, &simulation);
     let mut findings = rules::check(&analysis);
     suppression::apply(&suppression::Policy::default(), &analysis, &mut findings);

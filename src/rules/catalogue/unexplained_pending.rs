@@ -51,7 +51,7 @@ status:
 
 fn check(case: &Case<'_>) -> Option<Finding> {
     let Obstacle::Unexplained { pod, fits_on } = case.outcome.obstacle.as_ref()? else { return None };
-    let recorded = pod.status()?.scheduler_message.as_ref()?;
+    let recorded = pod.scheduler_message()?;
     let (predicate, help) = if fits_on.is_empty() && !case.inventory.can_place() {
         (
             " is Pending, and the input has no nodes to explain why".into(),

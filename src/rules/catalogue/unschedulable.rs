@@ -65,5 +65,5 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         _ => format!(" {nowhere}"),
     };
     let finding = Finding { is_pending_now: pending > 0, ..case.finding(&RULE, predicate) };
-    Some(soften(with_refusal(finding, refusal, case), case))
+    Some(downgrade(with_refusal(finding, refusal, case), case))
 }

@@ -1,7 +1,9 @@
 //! NodeResourcesBalancedAllocation: prefers nodes whose cpu and memory would be equally full.
 
-use super::{Change, Cluster, MAX_SCORE, NodeId, Scorer, look_up};
 use crate::admission::Pod;
+use crate::model::Feature;
+use crate::scheduler::framework::{Change, MAX_SCORE, Scorer, look_up};
+use crate::scheduler::{Cluster, NodeId};
 
 pub struct BalancedAllocation {
     wanted: [i64; 2],
@@ -15,9 +17,10 @@ impl BalancedAllocation {
     }
 }
 
+/// Mirrors `balancedResourceScorer`.
 fn balance([cpu, memory]: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
     let (total, used) = (cluster.allocatable(node), cluster.used(node));
-    if cpu == 0 && memory == 0 {
+    if cpu == 0 && memory == 0 && cluster.inventory.features.has(Feature::BalancedAllocationSkipsRequestlessPods) {
         return 0;
     }
     if total.cpu == 0 || total.memory == 0 {
@@ -29,20 +32,12 @@ fn balance([cpu, memory]: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
 }
 
 impl Scorer for BalancedAllocation {
-    fn name(&self) -> &'static str {
-        "NodeResourcesBalancedAllocation"
-    }
-
-    fn weight(&self) -> i64 {
-        1
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         look_up(&self.scores, nodes, scores);
     }
 
     fn can_tell_nodes_apart(&self) -> bool {
-        self.wanted != [0, 0]
+        self.wanted != [0, 0] || self.scores.iter().any(|&score| score > 0)
     }
 
     fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {

@@ -1,8 +1,9 @@
 //! ImageLocality: prefers nodes that already hold the pod's images.
 
-use super::{Cluster, MAX_SCORE, NodeId, Scorer, look_up};
 use crate::admission::Pod;
 use crate::model::Name;
+use crate::scheduler::framework::{MAX_SCORE, Scorer, look_up};
+use crate::scheduler::{Cluster, NodeId};
 
 const LOWEST_BYTES: i64 = 23 << 20;
 const HIGHEST_BYTES_PER_CONTAINER: i64 = 1000 << 20;
@@ -40,14 +41,6 @@ fn with_tag(image: Name) -> Name {
 }
 
 impl Scorer for ImageLocality {
-    fn name(&self) -> &'static str {
-        "ImageLocality"
-    }
-
-    fn weight(&self) -> i64 {
-        1
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         look_up(&self.scores, nodes, scores);
     }

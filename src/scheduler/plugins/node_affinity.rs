@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Cluster, Filter, NodeId, Rejection, Scorer, Setup, look_up, scale_to_highest};
 use crate::admission::{Doubt, Pod};
 use crate::model::{Name, Node, NodeTerm, Operator, PodSpec, Requirement};
+use crate::scheduler::framework::{Filter, Scorer, Setup, look_up, scale_to_highest};
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct NodeAffinity {
     spec: Arc<PodSpec>,
@@ -94,14 +95,6 @@ impl PreferredNodes {
 }
 
 impl Scorer for PreferredNodes {
-    fn name(&self) -> &'static str {
-        "NodeAffinity"
-    }
-
-    fn weight(&self) -> i64 {
-        2
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         look_up(&self.weights, nodes, scores);
     }

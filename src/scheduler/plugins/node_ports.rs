@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
 use crate::model::HostPort;
+use crate::scheduler::framework::{Change, Filter, Setup};
 use crate::scheduler::pod_index::Bucket;
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct NodePorts {
     /// Each wanted port, and how many conflicting ports each node has in use.
@@ -38,8 +39,8 @@ impl Filter for NodePorts {
         true
     }
 
-    fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
-        for held in change.pod.spec.host_ports().filter(|port| !cluster.inventory.released_ports.contains(&port.span)) {
+    fn observe(&mut self, _: &Cluster, change: &Change<'_>) {
+        for held in change.pod.spec.host_ports() {
             let mut clashing = self.wanted.iter_mut().filter(|(wanted, _)| wanted.conflicts_with(held)).peekable();
             if clashing.peek().is_none() {
                 continue;

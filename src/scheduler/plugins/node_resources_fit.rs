@@ -1,9 +1,10 @@
 //! NodeResourcesFit: requests against what is free filter; the emptiest node scores best (LeastAllocated).
 
-use super::{Change, Cluster, Filter, MAX_SCORE, NodeId, Rejection, Scorer, Setup, look_up};
 use crate::admission::Pod;
 use crate::model::Name;
 use crate::model::well_known::{PODS, is_extended_resource};
+use crate::scheduler::framework::{Change, Filter, MAX_SCORE, Scorer, Setup, look_up};
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 /// Stands in for an amount that the input does not show.
 const UNLIMITED: i64 = i64::MAX / 2;
@@ -47,6 +48,7 @@ impl NodeResourcesFit {
 }
 
 impl Filter for NodeResourcesFit {
+    /// Mirrors `fitsRequest`.
     fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
         if self.free_slots[node] < 1 {
             found.push(Rejection::TooManyPods);
@@ -83,6 +85,7 @@ impl LeastAllocated {
     }
 }
 
+/// Mirrors `leastResourceScorer`.
 fn free_share(wanted: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
     let (allocatable, used) = (cluster.allocatable(node), cluster.used(node).padded);
     let (mut sum, mut count) = (0, 0);
@@ -95,14 +98,6 @@ fn free_share(wanted: [i64; 2], cluster: &Cluster, node: NodeId) -> i64 {
 }
 
 impl Scorer for LeastAllocated {
-    fn name(&self) -> &'static str {
-        "NodeResourcesFit"
-    }
-
-    fn weight(&self) -> i64 {
-        1
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         look_up(&self.scores, nodes, scores);
     }

@@ -1,8 +1,9 @@
 //! NodeUnschedulable: cordoned nodes.
 
-use super::{Cluster, Filter, NodeId, Rejection, Setup};
 use crate::model::well_known::UNSCHEDULABLE_TAINT;
 use crate::model::{Effect, Taint};
+use crate::scheduler::framework::{Filter, Setup};
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct NodeUnschedulable;
 

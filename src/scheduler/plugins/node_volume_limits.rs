@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
 use crate::admission::Pod;
-use crate::model::{Claim, Name, PodVolume};
+use crate::model::{Claim, Feature, Name, PodVolume};
 use crate::scheduler::claims::class_of;
+use crate::scheduler::framework::{Change, Filter, Setup};
 use crate::scheduler::pod_index::Bucket;
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 /// A driver, and its name for one volume.
 type Handle = (Name, Name);
@@ -28,7 +29,8 @@ impl NodeVolumeLimits {
             return None;
         }
         let mut attached = cluster.per_node(|_| Vec::new());
-        for attachment in &inventory.attachments {
+        let counts_attachments = inventory.features.has(Feature::VolumeAttachmentsCount);
+        for attachment in inventory.attachments.iter().filter(|_| counts_attachments) {
             let handle = inventory.volumes.get(&attachment.volume).and_then(|volume| volume.handle);
             if let Some((node, (_, name))) = cluster.find_node(attachment.node).zip(handle)
                 && !attached[node].contains(&(attachment.driver, name))

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Cluster, Filter, MAX_SCORE, NodeId, Rejection, Scorer, Setup, look_up, scale_to_highest};
 use crate::admission::Pod;
 use crate::model::{Effect, Node, PodSpec};
+use crate::scheduler::framework::{Filter, MAX_SCORE, Scorer, Setup, look_up, scale_to_highest};
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct TaintToleration {
     spec: Arc<PodSpec>,
@@ -58,14 +59,6 @@ impl PreferNoSchedule {
 }
 
 impl Scorer for PreferNoSchedule {
-    fn name(&self) -> &'static str {
-        "TaintToleration"
-    }
-
-    fn weight(&self) -> i64 {
-        3
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         look_up(&self.untolerated, nodes, scores);
     }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Cluster, Filter, NodeId, Rejection, Setup};
 use crate::admission::{Doubt, Pod};
 use crate::model::well_known::{HOSTNAME, ZONE};
 use crate::model::{Claim, Inventory, Meta, Node, NodeTerm, ObjectId, Requirement, Spanned, StorageClass, Volume};
 use crate::scheduler::claims::{ClaimState, candidate_volumes, claim_state};
+use crate::scheduler::framework::{Filter, Setup};
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 /// Provisioners whose volumes live on the node itself rather than in its zone.
 const NODE_LOCAL_PROVISIONERS: [&str; 5] =
@@ -52,7 +53,7 @@ impl VolumeBinding {
         (!states.is_empty()).then_some(filter)
     }
 
-    /// For each unbound claim an existing volume, or `None` where one must be provisioned.
+    /// For each unbound claim an existing volume, or `None` where one must be provisioned. Mirrors `FindPodVolumes`.
     fn choose_volumes(&self, node: &Node, inventory: &Inventory) -> Result<Vec<Option<&Arc<Volume>>>, Rejection> {
         if let Some(tied) =
             self.unbound.iter().find(|each| each.claim.selected_node.is_some_and(|name| name.item != node.name()))
@@ -145,8 +146,8 @@ pub fn is_reachable(volume: &Volume, node: &Node) -> bool {
     volume.node_affinity.as_ref().is_none_or(|terms| terms.iter().any(term_matches))
 }
 
-/// Binds the pod's unbound claims as the scheduler and the provisioner would for this node.
-pub fn bind_claims(pod: &Arc<Pod>, node: NodeId, cluster: &mut Cluster) {
+/// Binds the pod's unbound claims as the scheduler and the provisioner would for this node. Mirrors `AssumePodVolumes`.
+pub fn reserve(pod: &Arc<Pod>, node: NodeId, cluster: &mut Cluster) {
     for used in &pod.claims {
         // One at a time, so that two claims never match the same volume.
         if let ClaimState::Matched(volume) = claim_state(pod, used, cluster) {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Change, Cluster, Filter, NodeId, Rejection, Setup};
 use crate::admission::Pod;
 use crate::model::{AccessMode, Disk, PodVolume};
 use crate::scheduler::Resident;
+use crate::scheduler::framework::{Change, Filter, Setup};
 use crate::scheduler::pod_index::Bucket;
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct VolumeRestrictions {
     pod: Arc<Pod>,

@@ -1,9 +1,10 @@
 //! VolumeZone: the zone and region labels of bound volumes.
 
-use super::{Cluster, Filter, NodeId, Rejection};
 use crate::model::Label;
 use crate::model::well_known::{REGION, ZONE, modern_label};
 use crate::scheduler::claims::ClaimState;
+use crate::scheduler::framework::Filter;
+use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct VolumeZone {
     labels: Vec<(usize, Label)>,

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{CountsByKey, own_term_selects, selected_by, terms_against};
+use super::terms::{CountsByKey, own_term_selects, selected_by, terms_against};
 use crate::admission::{Doubt, Pod};
 use crate::model::well_known::NAMESPACE_NAME;
 use crate::model::{Inventory, PodTerm, Polarity};
-use crate::scheduler::plugins::{Change, Filter, Setup};
+use crate::scheduler::framework::{Change, Filter, Setup};
 use crate::scheduler::topology::DomainCounts;
 use crate::scheduler::{Cluster, NodeId, Rejection};
 

@@ -2,69 +2,8 @@
 
 mod filter;
 mod score;
+mod terms;
 
 pub use filter::{InterPodAffinity, reads_namespace_labels};
 pub use score::PreferredPods;
-
-use super::Cluster;
-use crate::admission::Pod;
-use crate::model::{Inventory, Labels, Name, PodTerm, Polarity, Spanned};
-use crate::scheduler::Resident;
-use crate::scheduler::topology::DomainCounts;
-
-/// Whether a term of the pod being scheduled selects `other`.
-pub fn own_term_selects(term: &PodTerm, own: &Pod, other: &Pod, inventory: &Inventory) -> bool {
-    // Since 1.34 the scheduler also tries the namespace selector on no labels, so a purely negative one takes all.
-    let takes_all = || term.namespace_selector.as_ref().is_some_and(|selector| selector.matches(&Labels::default()));
-    selects_labels(term, other) && (covers_namespace(term, own.namespace, other.namespace, inventory) || takes_all())
-}
-
-/// Whether a term of a running pod selects the newcomer.
-pub fn resident_term_selects(term: &PodTerm, resident: &Pod, newcomer: &Pod, inventory: &Inventory) -> bool {
-    selects_labels(term, newcomer) && covers_namespace(term, resident.namespace, newcomer.namespace, inventory)
-}
-
-fn selects_labels(term: &PodTerm, pod: &Pod) -> bool {
-    term.selector.as_ref().is_some_and(|selector| selector.matches(&pod.labels))
-}
-
-fn covers_namespace(term: &PodTerm, own: Name, other: Name, inventory: &Inventory) -> bool {
-    let is_listed = term.namespaces.iter().any(|listed| listed.item == other);
-    match &term.namespace_selector {
-        None if term.namespaces.is_empty() => own == other,
-        None => is_listed,
-        Some(selector) => {
-            is_listed || selector.requirements.is_empty() || selector.matches(&inventory.namespace_labels(other))
-        }
-    }
-}
-
-/// The running pods that a term of `pod` selects.
-pub fn selected_by<'a>(term: &'a PodTerm, pod: &'a Pod, cluster: &'a Cluster) -> impl Iterator<Item = &'a Resident> {
-    let labelled = term.selector.iter().flat_map(|selector| cluster.residents_matching(selector));
-    labelled.filter(|other| own_term_selects(term, pod, &other.pod, &cluster.inventory))
-}
-
-/// The required anti-affinity terms of `resident` that forbid `newcomer`.
-pub fn terms_against<'a>(
-    resident: &'a Pod,
-    newcomer: &'a Pod,
-    inventory: &'a Inventory,
-) -> impl Iterator<Item = &'a Spanned<PodTerm>> {
-    let repelling = resident.spec.required_pod_terms(Polarity::Repel);
-    repelling.filter(|term| resident_term_selects(term, resident, newcomer, inventory))
-}
-
-/// Counts per domain for however many topology keys turn up.
-#[derive(Default)]
-struct CountsByKey(Vec<DomainCounts>);
-
-impl CountsByKey {
-    fn for_key(&mut self, key: Name, cluster: &Cluster) -> &mut DomainCounts {
-        let index = self.0.iter().position(|counts| counts.topology.key == key).unwrap_or_else(|| {
-            self.0.push(DomainCounts::new(cluster.topology(key)));
-            self.0.len() - 1
-        });
-        &mut self.0[index]
-    }
-}
+pub use terms::{own_term_selects, selected_by, terms_against};

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{CountsByKey, own_term_selects, resident_term_selects, selected_by};
+use super::terms::{CountsByKey, own_term_selects, resident_term_selects, selected_by};
 use crate::admission::Pod;
 use crate::model::{PodTerm, Polarity};
-use crate::scheduler::plugins::{Change, MAX_SCORE, Scorer};
+use crate::scheduler::framework::{Change, MAX_SCORE, Scorer};
 use crate::scheduler::{Cluster, NodeId};
 
 /// What a running pod's required affinity for the newcomer is worth.
@@ -45,14 +45,6 @@ impl PreferredPods {
 }
 
 impl Scorer for PreferredPods {
-    fn name(&self) -> &'static str {
-        "InterPodAffinity"
-    }
-
-    fn weight(&self) -> i64 {
-        2
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         scores.fill(0);
         for weights in &self.weights.0 {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Counted, eligible_nodes};
+use super::counting::{Counted, eligible_nodes};
 use crate::admission::Pod;
 use crate::model::Name;
-use crate::scheduler::plugins::{Change, Filter, Setup};
+use crate::scheduler::framework::{Change, Filter, Setup};
 use crate::scheduler::topology::DomainCounts;
 use crate::scheduler::{Cluster, NodeId, Rejection};
 
@@ -39,6 +39,7 @@ impl PodTopologySpread {
 }
 
 impl HardConstraint {
+    /// Mirrors `calPreFilterState`.
     pub fn new(pod: &Pod, index: usize, cluster: &Cluster) -> HardConstraint {
         let spread = &pod.spec.spread[index];
         let hard_keys: Vec<Name> =

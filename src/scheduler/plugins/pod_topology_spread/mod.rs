@@ -1,59 +1,8 @@
 //! PodTopologySpread: `DoNotSchedule` constraints filter; `ScheduleAnyway` and the system defaults score.
 
+mod counting;
 mod filter;
 mod score;
 
 pub use filter::{HardConstraint, PodTopologySpread};
 pub use score::SoftSpread;
-
-use super::node_affinity::{has_hard_rules, selects_node};
-use super::taint_toleration::tolerates_node;
-use super::{Change, Cluster};
-use crate::admission::Pod;
-use crate::model::{LabelSelector, Name, Operator, Spread};
-
-/// Decides which pods a constraint counts.
-#[derive(Clone, Debug)]
-pub struct Counted {
-    namespace: Name,
-    pub selector: Option<LabelSelector>,
-}
-
-impl Counted {
-    pub fn by(spread: &Spread, pod: &Pod) -> Counted {
-        let mut selector = spread.selector.as_ref().map(|selector| selector.item.clone());
-        // Clusters before 1.34 leave this merge to the scheduler, so their dumps lack it.
-        if let Some(selector) = &mut selector {
-            selector.add_own_values(&spread.match_label_keys, Operator::In, &pod.labels);
-        }
-        Counted { namespace: pod.namespace, selector }
-    }
-
-    pub fn matches(&self, pod: &Pod) -> bool {
-        pod.namespace == self.namespace && self.selector.as_ref().is_some_and(|selector| selector.matches(&pod.labels))
-    }
-
-    /// An empty selector and a terminating pod count for nothing, except while the scheduler is supposing.
-    fn includes(&self, change: &Change<'_>) -> bool {
-        let is_selective = self.selector.as_ref().is_some_and(|selector| !selector.requirements.is_empty());
-        self.matches(change.pod) && (change.is_supposed || (is_selective && !change.pod.is_terminating()))
-    }
-
-    fn residents<'a>(&'a self, cluster: &'a Cluster) -> impl Iterator<Item = Change<'a>> {
-        let selective = self.selector.iter().filter(|selector| !selector.requirements.is_empty());
-        selective.flat_map(|selector| cluster.residents_matching(selector)).map(|resident| Change::real(resident, 1))
-    }
-}
-
-/// For each node, whether it has all of `required_keys` and passes the constraint's inclusion policies.
-fn eligible_nodes(spread: &Spread, required_keys: &[Name], pod: &Pod, cluster: &Cluster) -> Vec<bool> {
-    let topologies: Vec<_> = required_keys.iter().map(|&key| cluster.topology(key)).collect();
-    let honors_affinity = spread.honors_affinity && has_hard_rules(&pod.spec);
-    let mut eligible = cluster.per_node(|_| false);
-    for id in cluster.node_ids() {
-        eligible[id] = topologies.iter().all(|topology| topology.domain(id).is_some())
-            && (!honors_affinity || selects_node(&pod.spec, cluster.node(id)))
-            && (!spread.honors_taints || tolerates_node(&pod.spec, cluster.node(id)));
-    }
-    eligible
-}

@@ -1,10 +1,10 @@
 //! Soft spread constraints, and the defaults that apply to a pod with no constraints at all.
 
-use super::{Counted, eligible_nodes};
+use super::counting::{Counted, eligible_nodes};
 use crate::admission::Pod;
 use crate::model::well_known::{HOSTNAME, ZONE};
 use crate::model::{LabelSelector, Name, ObjectId, Spread};
-use crate::scheduler::plugins::{Change, MAX_SCORE, Scorer};
+use crate::scheduler::framework::{Change, MAX_SCORE, Scorer};
 use crate::scheduler::topology::DomainCounts;
 use crate::scheduler::{Cluster, NodeId};
 
@@ -41,7 +41,7 @@ impl SoftSpread {
     }
 }
 
-/// Spreads the pods of one Service or controller.
+/// Spreads the pods of one Service or controller. Mirrors `buildDefaultConstraints`.
 fn system_defaults(pod: &Pod, cluster: &Cluster) -> Vec<Spread> {
     let services = cluster.inventory.services.iter();
     let services =
@@ -111,14 +111,6 @@ impl SoftConstraint {
 }
 
 impl Scorer for SoftSpread {
-    fn name(&self) -> &'static str {
-        "PodTopologySpread"
-    }
-
-    fn weight(&self) -> i64 {
-        2
-    }
-
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]) {
         let mut sums = vec![0.0; nodes.len()];
         for each in &self.constraints {

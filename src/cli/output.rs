@@ -1,0 +1,56 @@
+//! How a command ends: its text, and its status or error.
+
+use std::io::{self, Write};
+
+use crate::driver;
+use crate::input::InputError;
+use crate::report::printable;
+
+/// A reason why the job could not be done at all.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Driver(#[from] driver::Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+    #[error("cannot start: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+/// Whether anything reached the failing level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Passed,
+    Failed,
+}
+
+impl Status {
+    pub fn failed_if(has_failed: bool) -> Status {
+        if has_failed { Status::Failed } else { Status::Passed }
+    }
+}
+
+/// Writes to standard output. A reader that has gone, such as `head`, is no error.
+pub fn print(text: &str) -> Result<(), Error> {
+    let mut stdout = anstream::AutoStream::always(io::stdout().lock());
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error, if anyone is listening.
+pub fn tell(message: &str) {
+    for line in message.lines() {
+        _ = writeln!(io::stderr(), "{}", printable(line));
+    }
+}
+
+/// Skips freeing what the process is about to abandon anyway: for a large dump that takes a tenth of the run.
+pub fn abandon<T>(large: T) {
+    std::mem::forget(large);
+}

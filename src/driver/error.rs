@@ -1,0 +1,20 @@
+//! Why a run could not be done.
+
+use crate::baseline::BaselineError;
+use crate::input::InputError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Baseline(#[from] BaselineError),
+    #[error("the cluster dump is cut off or damaged, so no baseline was written")]
+    BaselineOfCutOffDump,
+    #[error("nothing in the input is called {name}; {hint}")]
+    NoSuchSubject { name: String, hint: String },
+    #[error("{0} is a pipe, which cannot be edited; name the files instead")]
+    EditOfPipe(String),
+    #[error("cannot edit {0} without losing bytes: it is not valid UTF-8 or UTF-16")]
+    LossyEdit(String),
+}

@@ -1,0 +1,123 @@
+//! Picks the subjects to explain, and explains each with its fixes.
+
+use itertools::Itertools;
+
+use super::error::Error;
+use super::settings::Settings;
+use crate::explanation::{spelling, text};
+use crate::fix::Fixer;
+use crate::model::ObjectId;
+use crate::project::Project;
+use crate::rules::{Analysis, Fix};
+use crate::simulation::{self, Explanation, Origin, Request, Simulation, Subject, Verdict, simulate};
+
+/// Who else is placed while a subject is judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Company {
+    Everyone,
+    /// Only the pods that are bound already.
+    Alone,
+}
+
+/// Which subjects and pods to explain.
+#[derive(Clone, Copy)]
+pub enum Selection<'a> {
+    Named(&'a str),
+    /// One story for each workload.
+    Workloads,
+    WorkloadsAndUnboundPods,
+}
+
+pub struct Explained {
+    pub simulation: Simulation,
+    pub explanations: Vec<Explanation>,
+    /// Those of each explanation.
+    pub fixes: Vec<Vec<Fix>>,
+}
+
+pub fn explain(
+    settings: &Settings,
+    project: &Project,
+    selection: Selection<'_>,
+    company: Company,
+) -> Result<Explained, Error> {
+    let stage = project.stage();
+    let requests = match selection {
+        Selection::Named(name) => named(&stage.subjects, name)?,
+        Selection::Workloads => {
+            everything(&stage.subjects).into_iter().dedup_by(|a, b| a.subject == b.subject).collect()
+        }
+        Selection::WorkloadsAndUnboundPods => everything(&stage.subjects),
+    };
+    let simulation = simulate(stage.clone());
+    let explanations = match company {
+        Company::Everyone => simulation::explain(&simulation, &requests),
+        Company::Alone => simulation::explain_alone(stage, &requests),
+    };
+    let analysis = Analysis::new(&settings.project, project, &simulation);
+    let mut fixer =
+        if matches!(selection, Selection::Named(_)) { Fixer::thorough(&analysis) } else { Fixer::new(&analysis) };
+    let fixes = explanations.iter().map(|explanation| {
+        let outcome = &simulation.outcomes[explanation.subject];
+        // Fixes are checked beside the other subjects, which `Alone` asks us to ignore.
+        let is_fixable = company == Company::Everyone || outcome.placed == 0;
+        let is_refused = explanation.verdict == Verdict::Unschedulable || outcome.no_target.is_some();
+        if is_fixable && is_refused { fixer.cures(explanation.subject).unwrap_or_default() } else { Vec::new() }
+    });
+    let fixes = fixes.collect();
+    Ok(Explained { simulation, explanations, fixes })
+}
+
+/// Every workload that the input holds, and every unbound Pod.
+fn everything(subjects: &[Subject]) -> Vec<Request> {
+    let mut requests = Vec::new();
+    for (index, subject) in subjects.iter().enumerate().filter(|(_, subject)| subject.is_reported()) {
+        if subject.origin != Origin::Inferred {
+            requests.push(Request { subject: index, pod: None });
+        }
+        let own =
+            subject.unbound_pods().filter(|pod| pod.object.as_ref().is_some_and(|object| !object.meta.is_context));
+        requests.extend(own.map(|pod| Request { subject: index, pod: Some(pod.clone()) }));
+    }
+    requests
+}
+
+/// Cluster state counts too, but only when nothing else has that name.
+fn named(subjects: &[Subject], name: &str) -> Result<Vec<Request>, Error> {
+    let (mut found, mut pods) = (Vec::new(), Vec::new());
+    for (index, subject) in subjects.iter().enumerate() {
+        if is_named(subject.id, name) {
+            found.push(Request { subject: index, pod: None });
+        }
+        let own = subject.existing.iter().filter(|each| !subject.is_bare_pod() && is_named(each.pod.id(), name));
+        pods.extend(own.map(|each| Request { subject: index, pod: Some(each.pod.clone()) }));
+    }
+    let found = found.into_iter().chain(pods).min_set_by_key(|request| !subjects[request.subject].is_reported());
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let names = || subjects.iter().map(|subject| subject.id.name);
+    let hint = match spelling::nearest(name.rsplit('/').next().unwrap_or(name), names()) {
+        Some(near) => format!(
+            "did you mean {}?",
+            subjects.iter().filter(|each| each.id.name == near).map(|each| each.id).unique().join(" or ")
+        ),
+        None if subjects.is_empty() => "it holds no workloads or pods".into(),
+        None => format!("it holds {}", text::list(names().unique(), 8)),
+    };
+    Err(Error::NoSuchSubject { name: name.into(), hint })
+}
+
+/// `name`, `namespace/name`, `kind/name` or `kind/namespace/name`.
+fn is_named(id: ObjectId, written: &str) -> bool {
+    let is_kind = |word: &str| id.is_of_kind(word);
+    let (qualifier, name) =
+        written.rsplit_once('/').map_or((None, written), |(qualifier, name)| (Some(qualifier), name));
+    id.name == name
+        && qualifier.is_none_or(|qualifier| match qualifier.split_once('/') {
+            Some((first, second)) => {
+                (is_kind(first) && id.namespace == second) || (id.namespace == first && is_kind(second))
+            }
+            None => id.namespace == qualifier || is_kind(qualifier),
+        })
+}

@@ -1,0 +1,98 @@
+//! The scheduling cycle: the one way from a pod and a cluster to a decision.
+
+use std::sync::Arc;
+
+use super::cluster::Cluster;
+use super::framework::Change;
+use super::ids::NodeId;
+use super::judge::{Assume, Judge};
+use super::preemption::{self, Candidate};
+use super::ranker::Ranker;
+use crate::admission::{Doubt, Pod};
+
+#[derive(Debug)]
+pub enum Decision {
+    /// On these nodes, as things stand.
+    Fits(Vec<NodeId>),
+    /// Only by evicting pods, on one of these nodes.
+    Preempts(Vec<Candidate>),
+    Unschedulable,
+    /// No node in the input takes the pod, but that proves nothing.
+    Unknown(Doubt),
+}
+
+/// Whether to look for victims when no node fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PostFilter {
+    Preempt,
+    Skip,
+}
+
+/// Prepared once for a pod, and good for its like for as long as it observes every change.
+pub struct Cycle {
+    pub judge: Judge,
+    /// Made when first needed: a pod that fits nowhere is never ranked.
+    ranker: Option<Ranker>,
+}
+
+impl Cycle {
+    pub fn new(pod: &Arc<Pod>, cluster: &Cluster, assume: Assume) -> Cycle {
+        Cycle { judge: Judge::new(pod, cluster, assume), ranker: None }
+    }
+
+    /// Mirrors `schedulingCycle`, up to the choice of a node.
+    pub fn schedule_one(&mut self, cluster: &Cluster, post_filter: PostFilter) -> Decision {
+        let feasible = self.judge.feasible(cluster);
+        if !feasible.is_empty() {
+            return Decision::Fits(feasible);
+        }
+        if post_filter == PostFilter::Preempt {
+            let candidates = preemption::candidates(&mut self.judge, cluster);
+            if !candidates.is_empty() {
+                return Decision::Preempts(candidates);
+            }
+        }
+        self.reason_not_to_judge(cluster).map_or(Decision::Unschedulable, Decision::Unknown)
+    }
+
+    /// Those of the feasible nodes that the scheduler would pick from at random.
+    pub fn best(&mut self, mut feasible: Vec<NodeId>, cluster: &Cluster) -> Vec<NodeId> {
+        let judge = &self.judge;
+        if let Some(nominated) = nominated_node(&judge.pod, cluster).filter(|node| feasible.contains(node)) {
+            return vec![nominated];
+        }
+        if cluster.inventory.has_partial_nodes && feasible.iter().any(|&node| !judge.is_unsized(cluster, node)) {
+            feasible.retain(|&node| !judge.is_unsized(cluster, node));
+        }
+        if feasible.len() == 1 {
+            return feasible;
+        }
+        self.ranker.get_or_insert_with(|| Ranker::new(&judge.pod, cluster)).best(&feasible)
+    }
+
+    pub fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        self.judge.observe(cluster, change);
+        if let Some(ranker) = &mut self.ranker {
+            ranker.observe(cluster, change);
+        }
+    }
+
+    fn reason_not_to_judge(&mut self, cluster: &Cluster) -> Option<Doubt> {
+        let pod = self.judge.pod.clone();
+        if let Some(name) = pod.spec.node_name
+            && cluster.find_node(name.item).is_none()
+            && !cluster.inventory.shows_all("Node")
+        {
+            return Some(Doubt::Undumped("Node", name.span));
+        }
+        let doubt = *pod.doubts.iter().find(|doubt| doubt.may_overturn_refusal())?;
+        // An unknown priority matters only where the highest would preempt.
+        let is_moot = doubt.is_about("PriorityClass")
+            && preemption::candidates_at_priority(&mut self.judge, cluster, i64::MAX).is_empty();
+        (!is_moot).then_some(doubt)
+    }
+}
+
+pub fn nominated_node(pod: &Pod, cluster: &Cluster) -> Option<NodeId> {
+    cluster.find_node(pod.status()?.nominated_node?.item)
+}

@@ -1,0 +1,91 @@
+//! What a plugin implements, and what it is told.
+
+use std::sync::Arc;
+
+use super::cluster::{Cluster, Resident};
+use super::ids::NodeId;
+use super::rejection::Rejection;
+use crate::admission::{Doubt, Pod};
+
+pub const MAX_SCORE: i64 = 100;
+
+/// What a filter prepares itself from.
+pub struct Setup<'a> {
+    pub pod: &'a Arc<Pod>,
+    pub cluster: &'a Cluster,
+    /// Assume that whatever the input does not show is in the pod's favour, and record the doubt.
+    pub is_lenient: bool,
+    pub doubts: Vec<Doubt>,
+}
+
+/// A pod arrives on a node (`sign` 1) or leaves it (-1).
+pub struct Change<'a> {
+    pub pod: &'a Pod,
+    pub node: NodeId,
+    pub sign: i64,
+    /// Tried out for preemption or a nomination, where the scheduler counts pods a little differently.
+    pub is_supposed: bool,
+}
+
+impl<'a> Change<'a> {
+    pub fn real(resident: &'a Resident, sign: i64) -> Change<'a> {
+        Change { pod: &resident.pod, node: resident.node, sign, is_supposed: false }
+    }
+
+    pub fn supposed(resident: &'a Resident, sign: i64) -> Change<'a> {
+        Change { is_supposed: true, ..Change::real(resident, sign) }
+    }
+}
+
+pub trait Filter {
+    /// Appends every reason for which the node refuses the pod.
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>);
+
+    /// A filter that says yes keeps its own counts, and updates them in `observe`.
+    fn depends_on_pods(&self) -> bool {
+        false
+    }
+
+    fn observe(&mut self, _cluster: &Cluster, _change: &Change<'_>) {}
+
+    /// Keeps the nodes that pass: one dynamic call for all nodes instead of one each.
+    fn retain(&self, cluster: &Cluster, nodes: &mut Vec<NodeId>) {
+        let mut found = Vec::new();
+        nodes.retain(|&node| {
+            found.clear();
+            self.reject(cluster, node, &mut found);
+            found.is_empty()
+        });
+    }
+}
+
+pub trait Scorer {
+    /// Writes the raw score of each of `nodes`.
+    fn score(&self, nodes: &[NodeId], scores: &mut [i64]);
+
+    /// Brings raw scores into the range 0 to 100.
+    fn normalize(&self, _scores: &mut [i64]) {}
+
+    /// False when every node is sure to get the same score, so that placement can skip the work.
+    fn can_tell_nodes_apart(&self) -> bool;
+
+    fn observe(&mut self, _cluster: &Cluster, _change: &Change<'_>) {}
+}
+
+/// Scores that are worked out ahead, one per node.
+pub fn look_up(table: &[i64], nodes: &[NodeId], scores: &mut [i64]) {
+    for (score, &node) in scores.iter_mut().zip(nodes) {
+        *score = table[node];
+    }
+}
+
+/// Mirrors `DefaultNormalizeScore`.
+pub fn scale_to_highest(scores: &mut [i64]) {
+    if let Some(highest) = scores.iter().copied().max().filter(|&highest| highest > 0) {
+        scores.iter_mut().for_each(|score| *score = MAX_SCORE * *score / highest);
+    }
+}
+
+pub fn boxed(filter: Option<impl Filter + 'static>) -> Option<Box<dyn Filter>> {
+    filter.map(|filter| Box::new(filter) as Box<dyn Filter>)
+}

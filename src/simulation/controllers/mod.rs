@@ -1,0 +1,14 @@
+//! Kubernetes' workload controllers, one file each, and the order in which they get their turn.
+
+mod daemon_set;
+pub mod deployment;
+mod job;
+pub mod queue;
+mod replica_set;
+mod rolling_update;
+mod stateful_set;
+mod status;
+mod sync;
+
+pub use status::WorkloadStatus;
+pub use sync::{create_missing, roll, sync};

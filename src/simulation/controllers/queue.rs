@@ -1,0 +1,219 @@
+//! Places all subjects in order, and retries those that wait until nothing more changes.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+
+use super::stateful_set;
+use super::status::WorkloadStatus;
+use super::sync::sync;
+use crate::admission::Charge;
+use crate::model::Polarity;
+use crate::scheduler::Assume;
+use crate::scheduler::plugins::inter_pod_affinity::own_term_selects;
+use crate::simulation::scheduling::pending_competitors::{self, Competitor};
+use crate::simulation::subjects::{Origin, Subject};
+use crate::simulation::world::{TieBreak, World};
+
+/// Each step prepares the scheduler afresh, so a huge StatefulSet places its remaining pods at once.
+const MOST_GRADUAL_STEPS: usize = 100;
+
+/// One order in which things might happen to be applied.
+#[derive(Clone, Debug, Default)]
+pub struct ApplyOrder {
+    /// Subjects that go before others of their priority.
+    pub favoured: Vec<usize>,
+    pub largest_first: bool,
+    pub tie_break: TieBreak,
+}
+
+/// How the subjects stand once nothing more changes.
+pub struct Settled {
+    /// One for each subject; empty for one that holds no room.
+    pub statuses: Vec<WorkloadStatus>,
+    pub competitors: Vec<Competitor>,
+}
+
+pub fn settle(world: &mut World, subjects: &[Subject], order: &ApplyOrder) -> Settled {
+    world.tie_break = order.tie_break;
+    let start = |subject: &Subject| {
+        if subject.holds_no_room() { WorkloadStatus::default() } else { WorkloadStatus::start(subject, world) }
+    };
+    let mut statuses = subjects.iter().map(start).collect_vec();
+    if !world.cluster.inventory.can_place() {
+        return Settled { statuses, competitors: Vec::new() };
+    }
+    let has_work = |&index: &usize| {
+        let subject = &subjects[index];
+        let is_healthy_dump = subject.origin == Origin::Inferred && statuses[index].is_done();
+        !subject.holds_no_room() && subject.origin != Origin::Invalid && !is_healthy_dump
+    };
+    let turns = (0..subjects.len()).filter(has_work).sorted_by_key(|&index| {
+        let (subject, pod) = (&subjects[index], &subjects[index].sample);
+        let is_running_already = !subject.is_reported() || subject.unseen > 0;
+        let goes_first = [pod.spec.node_name.is_some(), subject.is_daemon_set(), is_running_already];
+        let size = if order.largest_first { [pod.requests.cpu, pod.requests.memory] } else { [0, 0] };
+        Reverse((goes_first, pod.priority, order.favoured.contains(&index), size))
+    });
+    Queue { world, subjects, statuses: &mut statuses, turns: turns.as_slice(), followers: Vec::new() }.run();
+    let pending =
+        statuses.iter().filter_map(|own| Some((&own.pending.first()?.pod, own.wanted.saturating_sub(own.placed()))));
+    let competitors = pending_competitors::find(&world.cluster, pending);
+    Settled { statuses, competitors }
+}
+
+struct Queue<'a> {
+    world: &'a mut World,
+    subjects: &'a [Subject],
+    statuses: &'a mut [WorkloadStatus],
+    /// The subjects that take part, in order.
+    turns: &'a [usize],
+    /// Those that were left waiting, and have pod affinity.
+    followers: Vec<usize>,
+}
+
+impl Queue<'_> {
+    fn run(&mut self) {
+        let mut has_changed = self.apply_all();
+        for _ in 0..2 * self.turns.len() + 4 {
+            // Doubts are granted last, so that a pod waits for a workload in the input before its target is assumed.
+            if !has_changed && !self.retry_all(Assume::DoubtsIfRefused) && !self.give_up_on_updates() {
+                return;
+            }
+            has_changed = self.retry_all(Assume::Nothing);
+        }
+    }
+
+    fn sync(&mut self, index: usize, assume: Assume) -> bool {
+        sync(&mut self.statuses[index], &self.subjects[index], self.world, assume)
+    }
+
+    /// Gives each subject its first turn, and returns whether anything changed.
+    fn apply_all(&mut self) -> bool {
+        let mut has_changed = false;
+        for &index in self.turns {
+            has_changed |= self.start_gradually(index);
+            has_changed |= self.sync(index, Assume::Nothing);
+            self.wake_followers(index);
+            let seeks_pods = self.subjects[index].sample.spec.required_pod_terms(Polarity::Attract).next().is_some();
+            if seeks_pods && !self.statuses[index].pending.is_empty() {
+                self.followers.push(index);
+            }
+        }
+        has_changed | self.forget_victims()
+    }
+
+    fn retry_all(&mut self, assume: Assume) -> bool {
+        let mut has_changed = false;
+        for &index in self.turns {
+            let (status, pod) = (&self.statuses[index], &self.subjects[index].sample);
+            let may_get_further = assume == Assume::Nothing
+                || !status.old.is_empty()
+                || pod.may_gain_from_doubt(&self.world.cluster.inventory);
+            if !status.is_done() && may_get_further {
+                has_changed |= self.sync(index, assume);
+            }
+        }
+        has_changed | self.forget_victims()
+    }
+
+    /// Deletes the old pods of the updates that are stuck, and returns whether there were any.
+    fn give_up_on_updates(&mut self) -> bool {
+        let mut is_any_stuck = false;
+        for &index in self.turns {
+            is_any_stuck |= !self.statuses[index].old.is_empty();
+            self.statuses[index].delete_old(self.world);
+        }
+        is_any_stuck
+    }
+
+    /// The followers that still wait, and whose pod affinity selects the pods of `target`.
+    fn followers_of(&self, target: usize) -> Vec<usize> {
+        let (target, inventory) = (&self.subjects[target].sample, &self.world.cluster.inventory);
+        let follows = |&other: &usize| {
+            let pod = &self.subjects[other].sample;
+            let mut attracting = pod.spec.required_pod_terms(Polarity::Attract);
+            !self.statuses[other].pending.is_empty()
+                && attracting.any(|term| own_term_selects(term, pod, target, inventory))
+        };
+        self.followers.iter().copied().filter(follows).collect()
+    }
+
+    /// Pending pods get in as soon as their affinity's target runs, ahead of whatever is applied next.
+    fn wake_followers(&mut self, index: usize) {
+        if self.statuses[index].placed() == 0 {
+            return;
+        }
+        let mut arrivals = VecDeque::from([index]);
+        while let Some(target) = arrivals.pop_front() {
+            for follower in self.followers_of(target) {
+                if self.sync(follower, Assume::Nothing) {
+                    arrivals.push_back(follower);
+                }
+            }
+        }
+    }
+
+    /// An ordered StatefulSet waits for each pod to be ready, so pods whose affinity it meets get in ahead of its next.
+    fn start_gradually(&mut self, index: usize) -> bool {
+        if !stateful_set::is_ordered(&self.subjects[index]) || !self.statuses[index].old.is_empty() {
+            return false;
+        }
+        let (mut followers, wanted) = (self.followers_of(index), self.statuses[index].wanted);
+        let mut has_changed = false;
+        for replicas in (self.statuses[index].placed() + 1..wanted).take(MOST_GRADUAL_STEPS) {
+            followers.retain(|&follower| !self.statuses[follower].is_done());
+            self.statuses[index].wanted = replicas;
+            if followers.is_empty() || !self.sync(index, Assume::Nothing) {
+                break;
+            }
+            has_changed = true;
+            for &follower in &followers {
+                self.sync(follower, Assume::Nothing);
+            }
+        }
+        self.statuses[index].wanted = wanted;
+        has_changed
+    }
+
+    /// A manifest's controller replaces the pods that preemption took. A dump's pods count as the dump shows them.
+    fn forget_victims(&mut self) -> bool {
+        let mut has_changed = false;
+        for &index in self.turns.iter().filter(|&&index| self.subjects[index].origin == Origin::Manifest) {
+            let running = &mut self.statuses[index].running;
+            let before = running.len();
+            running.retain(|replica| !self.world.cluster.is_evicted(replica.resident));
+            has_changed |= running.len() < before;
+        }
+        has_changed
+    }
+}
+
+/// Places `subject` on a settled world, where it takes the place of the subject at `index`.
+pub fn place_instead(
+    world: &mut World,
+    subject: &Subject,
+    subjects: &[Subject],
+    all: &[WorkloadStatus],
+    index: usize,
+) -> WorkloadStatus {
+    let replaced = subjects[index].alternative_to.unwrap_or(index);
+    let mut subject = subject.clone();
+    if !subjects[replaced].holds_no_room() {
+        all[replaced].vacate(world);
+        // The pods that the input holds come back, for an update to start from.
+        for existing in &mut subject.existing {
+            _ = world.quota.create(&existing.pod, Charge::PodOnly);
+            existing.resident =
+                existing.resident.map(|id| world.cluster.bind(existing.pod.clone(), world.cluster.resident(id).node));
+        }
+        subject.unseen = 0;
+    }
+    let mut statuses = [WorkloadStatus::start(&subject, world)];
+    if world.cluster.inventory.can_place() {
+        Queue { world, subjects: &[subject], statuses: &mut statuses, turns: &[0], followers: Vec::new() }.run();
+    }
+    let [status] = statuses;
+    status
+}

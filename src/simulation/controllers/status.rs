@@ -1,0 +1,198 @@
+//! The pods that one subject has, and the steps by which any controller gets it more.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::job;
+use crate::admission::{Charge, Denial, Doubt, Pod};
+use crate::simulation::autoscaling::karpenter;
+use crate::simulation::outcome::{Obstacle, SkewAfterRollout, StuckRollout};
+use crate::simulation::scheduling::{Log, Placer, diagnosis};
+use crate::simulation::subjects::{Makes, Origin, Subject};
+use crate::simulation::world::{Replica, World};
+
+/// Past this many replicas on nodes of unknown size, the rest are taken to fit too.
+const MOST_UNSIZED_PLACEMENTS: usize = 1000;
+/// Likewise for the nodes that one subject takes from pools with no maximum.
+const MOST_UNBOUNDED_NODES: usize = 100;
+/// Pods that wait still use up quota; no real quota outlasts this many.
+const MOST_PREPAID: usize = 10_000;
+
+/// Created, but not on a node.
+#[derive(Clone, Debug)]
+pub struct PendingReplica {
+    pub index: usize,
+    pub pod: Arc<Pod>,
+}
+
+/// What came of asking for one more pod.
+pub enum Created {
+    Running,
+    Pending(Arc<Pod>),
+    /// No more are wanted, or the API server refuses them.
+    Nothing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct WorkloadStatus {
+    pub wanted: usize,
+    pub running: Vec<Replica>,
+    pub pending: Vec<PendingReplica>,
+    /// Pods of the previous template, until the update has replaced them.
+    pub old: Vec<Replica>,
+    /// Counted as placed without being simulated.
+    pub assumed: usize,
+    /// Further pods, like the last waiting one, that quota has been charged for.
+    prepaid: usize,
+    pub denial: Option<Denial>,
+    /// The update to the manifest's template does not finish.
+    pub stuck: Option<Box<StuckRollout>>,
+    pub skew: Option<SkewAfterRollout>,
+    pub log: Log,
+}
+
+impl WorkloadStatus {
+    /// Takes stock of the pods that the subject already has.
+    pub fn start(subject: &Subject, world: &mut World) -> WorkloadStatus {
+        let wanted = job::active_pods_wanted(subject, &world.cluster.inventory).unwrap_or(subject.wanted);
+        let mut status = WorkloadStatus { wanted, ..WorkloadStatus::default() };
+        for (position, existing) in subject.existing.iter().enumerate() {
+            let index =
+                subject.blueprint().and_then(|blueprint| blueprint.index_of(&existing.pod.name)).unwrap_or(position);
+            match existing.resident {
+                Some(resident) if subject.is_outdated => status.old.push(Replica { index, resident }),
+                Some(resident) => status.running.push(Replica { index, resident }),
+                None if existing.pod.spec.node_name.is_some() && !subject.is_outdated => status.assumed += 1,
+                // The manifest makes these anew, so that reasons point at the file the user can edit.
+                None if subject.origin == Origin::Manifest => {
+                    world.quota.release(&existing.pod);
+                    world.cluster.withdraw_nomination(&existing.pod);
+                }
+                None => status.pending.push(PendingReplica { index, pod: existing.pod.clone() }),
+            }
+        }
+        for _ in 0..subject.unseen.min(MOST_PREPAID) {
+            world.quota.release_unseen(&subject.sample);
+        }
+        if subject.origin == Origin::Manifest && !subject.is_daemon_set() {
+            status.running.sort_by_key(|replica| replica.index);
+            let surplus = status.running.split_off(status.running.len().min(wanted));
+            for replica in surplus {
+                world.delete(replica.resident);
+            }
+        }
+        status
+    }
+
+    pub fn placed(&self) -> usize {
+        self.running.len() + self.assumed
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.placed() >= self.wanted && self.pending.is_empty() && self.old.is_empty()
+    }
+
+    /// What keeps the subject from having all its pods.
+    pub fn obstacle(&self, subject: &Subject, world: &mut World, log: &mut Log) -> Option<Obstacle> {
+        if self.pending.is_empty() {
+            return self.denial.clone().filter(|_| !self.is_done()).map(Obstacle::Denied);
+        }
+        let pending: Vec<_> = self.pending.iter().map(|replica| replica.pod.clone()).collect();
+        let targets =
+            if subject.is_daemon_set() { diagnosis::daemon_targets(&pending, &world.cluster) } else { Vec::new() };
+        diagnosis::why_pending(world, &pending, &targets, log)
+    }
+
+    /// Deletes the old pods at once, to learn whether the new ones would fit by themselves.
+    pub fn delete_old(&mut self, world: &mut World) {
+        for replica in self.old.drain(..) {
+            world.delete(replica.resident);
+        }
+    }
+
+    /// Deletes every pod that the subject has.
+    pub fn vacate(&self, world: &mut World) {
+        for replica in self.running.iter().chain(&self.old) {
+            world.delete(replica.resident);
+        }
+        let prepaid = self.pending.last().into_iter().cycle().take(self.prepaid);
+        for replica in self.pending.iter().chain(prepaid) {
+            world.quota.release(&replica.pod);
+        }
+    }
+
+    pub fn retry_pending(&mut self, subject: &Subject, placer: &mut Placer<'_>) {
+        for pending in std::mem::take(&mut self.pending) {
+            // A status is taken at its word: the real scheduler has seen the whole cluster, and we have not.
+            let is_left_alone =
+                pending.pod.scheduler_message().is_some() || (!subject.is_reported() && pending.pod.object.is_some());
+            if !is_left_alone && let Some(resident) = placer.place(&pending.pod) {
+                self.running.push(Replica { index: pending.index, resident });
+            } else {
+                self.pending.push(pending);
+            }
+        }
+    }
+
+    /// The replica numbers that no pod has, lowest first and without end.
+    pub fn free_indexes(&self) -> impl Iterator<Item = usize> + use<> {
+        let taken: FxHashSet<usize> =
+            self.running.iter().map(|each| each.index).chain(self.pending.iter().map(|each| each.index)).collect();
+        (0..).filter(move |index| !taken.contains(index))
+    }
+
+    fn uncreated(&self) -> usize {
+        self.wanted.saturating_sub(self.placed() + self.pending.len())
+    }
+
+    pub fn create_and_place(&mut self, subject: &Subject, index: usize, placer: &mut Placer<'_>) -> Created {
+        if is_beyond_simulating(placer) {
+            self.assumed += self.uncreated();
+        }
+        if self.uncreated() == 0 {
+            return Created::Nothing;
+        }
+        let Some(pod) = self.create(subject, index, placer.world) else { return Created::Nothing };
+        if let Some(resident) = placer.place(&pod) {
+            self.running.push(Replica { index, resident });
+            return Created::Running;
+        }
+        self.pending.push(PendingReplica { index, pod: pod.clone() });
+        Created::Pending(pod)
+    }
+
+    /// Charges the quota for the pods that would be created behind `pod`, and wait like it.
+    pub fn prepay_the_rest(&mut self, pod: &Pod, world: &mut World) {
+        let rest = self.uncreated().min(MOST_PREPAID);
+        while self.prepaid < rest && world.quota.create(pod, Charge::PodAndClaims).is_ok() {
+            self.prepaid += 1;
+        }
+    }
+
+    /// Asks the API server for replica `index`.
+    pub fn create(&mut self, subject: &Subject, index: usize, world: &mut World) -> Option<Arc<Pod>> {
+        let (pod, denial) = match &subject.makes {
+            Makes::Replicas(blueprint) => (blueprint.pod(index), &blueprint.denial),
+            Makes::OnePod(pod, denial) => (pod.clone(), denial),
+            Makes::Nothing => return None,
+        };
+        self.denial.clone_from(denial);
+        if denial.is_some() {
+            return None;
+        }
+        if self.prepaid > 0 {
+            self.prepaid -= 1;
+        } else {
+            self.denial = world.quota.create(&pod, Charge::PodAndClaims).err();
+        }
+        self.denial.is_none().then_some(pod)
+    }
+}
+
+fn is_beyond_simulating(placer: &Placer<'_>) -> bool {
+    let (log, inventory) = (&placer.log, &placer.world.cluster.inventory);
+    let unbounded = || log.added_nodes.iter().filter(|&&pool| karpenter::is_unbounded(pool, inventory)).count();
+    (log.placements >= MOST_UNSIZED_PLACEMENTS && log.doubts.contains(&Doubt::NodeSize))
+        || (log.added_nodes.len() >= MOST_UNBOUNDED_NODES && unbounded() >= MOST_UNBOUNDED_NODES)
+}

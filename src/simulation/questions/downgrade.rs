@@ -1,0 +1,86 @@
+//! Finds the shortfalls and stuck rollouts that may well not happen, so that they are warnings and not errors.
+
+use itertools::Itertools;
+
+use super::replicas::conclude;
+use crate::explanation::{MoreNodes, Refusal};
+use crate::simulation::autoscaling::autoscaler_at_work;
+use crate::simulation::controllers::queue::{ApplyOrder, Settled, settle};
+use crate::simulation::outcome::{Downgrade, Obstacle, Outcome};
+use crate::simulation::stage::Simulation;
+use crate::simulation::subjects::Origin;
+use crate::simulation::world::TieBreak;
+
+/// The pod-by-node judgements that other orders may take in all; the likeliest order is always tried.
+const EFFORT_ALLOWED: usize = 2_000_000;
+const RANDOM_TRIES: u64 = 6;
+
+fn trouble(outcome: &Outcome) -> Option<&Refusal> {
+    outcome.refusal().or_else(|| outcome.deadlock()?.0.obstacle.as_ref().and_then(Obstacle::refusal))
+}
+
+pub fn downgrade(simulation: &mut Simulation) {
+    let troubled = |index: &usize| {
+        let outcome = &simulation.outcomes[*index];
+        simulation.subjects[*index].origin == Origin::Manifest
+            && outcome.downgrade.is_none()
+            && trouble(outcome).is_some()
+    };
+    let troubled = (0..simulation.subjects.len()).filter(troubled).collect_vec();
+    if troubled.is_empty() {
+        return;
+    }
+    if let Some(autoscaler) = autoscaler_at_work(&simulation.admission.inventory) {
+        for &index in &troubled {
+            let outcome = &mut simulation.outcomes[index];
+            let would_grow = trouble(outcome).is_some_and(|refusal| matches!(refusal.more_nodes, MoreNodes::Like(_)));
+            outcome.downgrade = would_grow.then_some(Downgrade::Autoscaler(autoscaler));
+        }
+    }
+    let may_be_chance = |&index: &usize| {
+        let outcome = &simulation.outcomes[index];
+        outcome.downgrade.is_none()
+            && !simulation.subjects[index].holds_no_room()
+            && trouble(outcome).is_some_and(Refusal::depends_on_other_pods)
+    };
+    let suspects = troubled.into_iter().filter(may_be_chance).collect_vec();
+    for index in cured_by_chance(simulation, suspects) {
+        simulation.outcomes[index].downgrade = Some(Downgrade::Order);
+    }
+}
+
+/// Those of `suspects` that some other order or tie-break cures, at no other workload's expense.
+fn cured_by_chance(simulation: &Simulation, mut suspects: Vec<usize>) -> Vec<usize> {
+    let is_short = |index: &usize| simulation.outcomes[*index].obstacle.is_some();
+    let favoured = suspects.iter().copied().filter(is_short).collect_vec();
+    let mut orders = Vec::new();
+    if !favoured.is_empty() {
+        for largest_first in [false, true] {
+            orders.push(ApplyOrder { favoured: favoured.clone(), largest_first, tie_break: TieBreak::First });
+        }
+    }
+    for tie_break in [TieBreak::Last].into_iter().chain((0..RANDOM_TRIES).map(TieBreak::Seeded)) {
+        orders.push(ApplyOrder { tie_break, ..ApplyOrder::default() });
+        if !favoured.is_empty() {
+            orders.push(ApplyOrder { tie_break, favoured: favoured.clone(), largest_first: false });
+        }
+    }
+    orders.truncate((EFFORT_ALLOWED / simulation.effort().max(1)).max(usize::from(!favoured.is_empty())));
+
+    let (subjects, mut cured) = (&simulation.subjects, Vec::new());
+    for order in orders {
+        if suspects.is_empty() {
+            break;
+        }
+        let mut world = simulation.rewound();
+        let Settled { statuses, competitors } = settle(&mut world, subjects, &order);
+        if statuses.iter().zip(&simulation.settled.statuses).any(|(now, before)| now.placed() < before.placed()) {
+            continue;
+        }
+        cured.extend(suspects.extract_if(.., |&mut index| {
+            let mut outcome = || conclude(&mut world, &subjects[index], &statuses[index], subjects, &competitors);
+            statuses[index].is_done() && (is_short(&index) || outcome().deadlock().is_none())
+        }));
+    }
+    cured
+}

@@ -1,0 +1,10 @@
+//! What the commands ask of a simulation.
+
+mod downgrade;
+pub mod explain;
+mod hpa;
+pub mod matrix;
+pub mod next_rollout;
+pub mod outcomes;
+mod replicas;
+pub mod what_if;

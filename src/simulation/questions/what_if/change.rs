@@ -1,0 +1,81 @@
+//! The changes that can be made to a node, and whom they evict.
+
+use crate::admission::Pod;
+use crate::model::well_known::UNSCHEDULABLE_TAINT;
+use crate::model::{Effect, Name, Node, Spanned, Taint};
+use crate::scheduler::NodeId;
+use crate::simulation::world::World;
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NodeChange {
+    Lose,
+    Cordon,
+    Uncordon,
+    AddTaint(Taint),
+    /// Removes the taints with this key, and with this effect if one is given.
+    RemoveTaint(Name, Option<Effect>),
+    SetLabel(Name, Name),
+    RemoveLabel(Name),
+}
+
+#[derive(Clone, Copy)]
+pub enum Eviction {
+    AtOnce,
+    /// Once its `tolerationSeconds` are over.
+    After(i64),
+}
+
+impl NodeChange {
+    pub fn apply(&self, world: &mut World, id: NodeId) {
+        let mut node = Node::clone(world.cluster.node(id));
+        let cordon = Taint::new(UNSCHEDULABLE_TAINT, "", Effect::NoSchedule);
+        let mut add_taint = |taint: Taint| {
+            node.taints.retain(|own| (own.key, own.effect) != (taint.key, taint.effect));
+            node.taints.push(Spanned::unwritten(taint));
+        };
+        match *self {
+            NodeChange::Lose => return world.cluster.lose_node(id),
+            NodeChange::AddTaint(taint) => add_taint(taint),
+            NodeChange::Cordon => {
+                add_taint(cordon);
+                node.cordon = Some(Span::NOWHERE);
+            }
+            NodeChange::Uncordon => {
+                node.taints.retain(|own| own.item != cordon);
+                node.cordon = None;
+            }
+            NodeChange::RemoveTaint(key, effect) => {
+                node.taints.retain(|own| own.key != key || effect.is_some_and(|only| only != own.effect))
+            }
+            NodeChange::SetLabel(key, value) => {
+                node.meta.labels.set(key, value);
+                node.guessed_labels.retain(|&guessed| guessed != key);
+            }
+            NodeChange::RemoveLabel(key) => node.meta.labels.remove(key),
+        }
+        world.cluster.replace_node(id, node);
+    }
+
+    /// Mirrors `processPodOnNode` in the taint eviction controller.
+    pub(super) fn eviction(&self, pod: &Pod) -> Option<Eviction> {
+        match self {
+            NodeChange::Lose => Some(Eviction::AtOnce),
+            NodeChange::AddTaint(taint)
+                if taint.effect == Effect::NoExecute && pod.status().is_none_or(|status| !status.is_static) =>
+            {
+                // The taint manager goes by the first toleration that matches.
+                pod.spec
+                    .tolerations
+                    .iter()
+                    .find(|own| own.tolerates(taint))
+                    .map_or(Some(Eviction::AtOnce), |own| own.seconds.map(Eviction::After))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn may_let_pods_in(&self) -> bool {
+        !matches!(self, NodeChange::Cordon)
+    }
+}

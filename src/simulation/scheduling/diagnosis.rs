@@ -1,0 +1,151 @@
+//! Works out why a pod has no place, and whether more nodes would help.
+
+use std::sync::Arc;
+
+use super::placer::Log;
+use crate::admission::{Doubt, Pod};
+use crate::explanation::{MoreNodes, Refusal};
+use crate::model::well_known::lifecycle_repair;
+use crate::scheduler::{
+    Assume, Cluster, Cycle, Decision, Judge, NodeId, PostFilter, Rejection, nominated_node, preemption,
+    scheduler_message,
+};
+use crate::simulation::outcome::{Obstacle, Preemption, Verdict};
+use crate::simulation::world::World;
+use crate::simulation::{autoscaling, daemon_pod};
+
+/// How many kinds of node to try adding.
+const MOST_TWINS: usize = 4;
+
+/// What the scheduling cycle makes of one pod, weighed against what the pod's own status says.
+pub struct Diagnosis {
+    pub judge: Judge,
+    pub decision: Decision,
+    pub doubts: Vec<Doubt>,
+    pub preemption: Option<Preemption>,
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Diagnosis {
+    /// `targets` are the nodes that a DaemonSet's pending pods are tied to.
+    pub fn of(world: &mut World, pod: &Arc<Pod>, targets: &[NodeId], assume: Assume) -> Diagnosis {
+        let cluster = &world.cluster;
+        let mut cycle = Cycle::new(pod, cluster, assume);
+        let decision = cycle.schedule_one(cluster, post_filter(pod));
+        let (mut judge, mut preemption) = (cycle.judge, None);
+        let mut doubts = judge.doubts.clone();
+        let is_ours = pod.spec.other_scheduler.is_none();
+        let unexplained = |nodes: &[NodeId]| {
+            let fits_on = nodes.iter().map(|&node| cluster.node(node).name()).collect();
+            pod.scheduler_message().filter(|_| is_ours).map(|_| Obstacle::Unexplained { pod: pod.clone(), fits_on })
+        };
+        let obstacle = match &decision {
+            _ if !pod.spec.gates.is_empty() => Some(Obstacle::Gated(pod.clone())),
+            Decision::Fits(feasible) => {
+                if feasible.iter().all(|&node| judge.is_unsized(cluster, node)) {
+                    doubts.push(Doubt::NodeSize);
+                }
+                unexplained(feasible).inspect(|_| doubts.push(Doubt::StatusDisagrees))
+            }
+            Decision::Preempts(candidates) => {
+                preemption =
+                    chosen(pod, candidates, cluster).filter(|_| is_ours).map(|each| Preemption::new(each, cluster));
+                None
+            }
+            Decision::Unknown(doubt) => {
+                if !doubts.contains(doubt) {
+                    doubts.push(*doubt);
+                }
+                unexplained(&[])
+            }
+            Decision::Unschedulable => Some(Obstacle::Refused(Box::new(refusal(world, &mut judge, targets)))),
+        };
+        Diagnosis { judge, decision, doubts, preemption, obstacle }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(self.obstacle.as_ref(), &self.doubts, self.preemption.as_slice())
+    }
+}
+
+/// The scheduler adds a word on preemption to its message only once it has given up on it.
+fn post_filter(pod: &Pod) -> PostFilter {
+    let has_given_up = pod.scheduler_message().is_some_and(|message| message.contains("preemption:"));
+    let is_nominated = pod.status().is_some_and(|status| status.nominated_node.is_some());
+    if has_given_up && !is_nominated { PostFilter::Skip } else { PostFilter::Preempt }
+}
+
+/// Where the real scheduler has chosen already, its choice stands.
+pub fn chosen<'a>(
+    pod: &Pod,
+    candidates: &'a [preemption::Candidate],
+    cluster: &Cluster,
+) -> Option<&'a preemption::Candidate> {
+    let nominated = pod.scheduler_message().and(nominated_node(pod, cluster));
+    candidates.iter().find(|each| Some(each.node) == nominated).or_else(|| preemption::choose(candidates, cluster))
+}
+
+/// What stops pods that were not placed. `None` when that is open, or preemption is under way; `log` then says which.
+pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], log: &mut Log) -> Option<Obstacle> {
+    let Some(pod) = pending.iter().find(|pod| pod.spec.gates.is_empty()) else {
+        return pending.first().map(|pod| Obstacle::Gated(pod.clone()));
+    };
+    let diagnosis = Diagnosis::of(world, pod, targets, Assume::Doubts);
+    log.note(&diagnosis.doubts);
+    if matches!(diagnosis.decision, Decision::Fits(_)) && pod.spec.other_scheduler.is_none() {
+        log.note(&[Doubt::StatusDisagrees]);
+    }
+    log.preemptions.extend(diagnosis.preemption);
+    diagnosis.obstacle
+}
+
+/// The nodes that a DaemonSet's pods are tied to.
+pub fn daemon_targets(pods: &[Arc<Pod>], cluster: &Cluster) -> Vec<NodeId> {
+    pods.iter().filter_map(|pod| cluster.find_node(daemon_pod::target_node(pod)?)).collect()
+}
+
+/// For a pod that fits no node.
+pub fn refusal(world: &mut World, judge: &mut Judge, targets: &[NodeId]) -> Refusal {
+    let (pod, cluster) = (judge.pod.clone(), &world.cluster);
+    let named = pod.spec.node_name.map(|name| cluster.find_node(name.item));
+    let groups = match named {
+        Some(Some(node)) => judge.groups(cluster, [node].into_iter()),
+        Some(None) => vec![(vec![Rejection::OtherNodeNamed], cluster.node_ids().collect())],
+        None => judge.groups(cluster, cluster.node_ids()),
+    };
+    let groups: Vec<_> = groups.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect();
+    let message =
+        scheduler_message(&pod, cluster, groups.iter().map(|(rejections, nodes)| (&rejections[..], &nodes[..])));
+    let mut refusal = if targets.is_empty() {
+        Refusal::new(&pod, cluster, &groups)
+    } else {
+        let anywhere = daemon_pod::unpinned(&pod);
+        let mut own = Judge::new(&anywhere, cluster, Assume::Doubts).groups(cluster, targets.iter().copied());
+        own.retain(|(rejections, _)| !rejections.is_empty());
+        Refusal::new(&anywhere, cluster, if own.is_empty() { &groups } else { &own })
+    };
+    refusal.scheduler_message = named.is_none().then_some(message);
+    if named.is_some() || !targets.is_empty() {
+        refusal.more_nodes = MoreNodes::Never;
+    } else {
+        refusal.more_nodes = more_nodes(world, &refusal);
+        autoscaling::explain_pools(world, &mut refusal);
+    }
+    refusal
+}
+
+/// Tries a fresh copy of each kind of node whose only trouble is its state or its other pods.
+fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
+    let is_passing = |rejection: Rejection| match rejection {
+        Rejection::Taint(taint) => lifecycle_repair(&taint.key).is_some() && !taint.key.ends_with("/uninitialized"),
+        other => other == Rejection::Cordoned || other.is_resolvable(),
+    };
+    let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));
+    let helps = hopeful.take(MOST_TWINS).find(|row| {
+        world.trial(|world| {
+            let twin = autoscaling::add_twin(world, &row.sample);
+            Judge::new(&refusal.pod, &world.cluster, Assume::Doubts).fits(&world.cluster, twin)
+        })
+    });
+    helps.map_or(MoreNodes::NotOfTheseKinds, |row| MoreNodes::Like(row.sample.name()))
+}

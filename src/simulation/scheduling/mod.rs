@@ -1,0 +1,7 @@
+//! Runs the scheduling cycle on the world: to place a pod, or to learn why it has no place.
+
+pub mod diagnosis;
+pub mod pending_competitors;
+mod placer;
+
+pub use placer::{Log, Placer};

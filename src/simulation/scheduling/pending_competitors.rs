@@ -1,0 +1,83 @@
+//! Pending pods that take the room which a rollout frees. They have waited longest, so the scheduler tries them first.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::placer::Placer;
+use crate::admission::Pod;
+use crate::model::Name;
+use crate::scheduler::{Assume, Cluster, Judge, NodeId};
+
+/// Each costs a pass over the nodes.
+const MOST_COMPETITORS: usize = 16;
+
+#[derive(Clone)]
+pub struct Competitor {
+    pod: Arc<Pod>,
+    /// How many such pods wait.
+    count: usize,
+    /// The nodes that refuse it only because of their other pods, in order.
+    hopes: Vec<NodeId>,
+}
+
+/// `pending` holds a pod of each workload that is short, and by how many. For a cluster that has settled.
+pub fn find<'a>(cluster: &Cluster, pending: impl Iterator<Item = (&'a Arc<Pod>, usize)>) -> Vec<Competitor> {
+    let foremost = pending.sorted_by_key(|(pod, _)| Reverse(pod.priority)).take(MOST_COMPETITORS);
+    let competitors = foremost.filter_map(|(pod, missing)| {
+        let mut judge = Judge::new(pod, cluster, Assume::Doubts);
+        let groups = judge.groups(cluster, judge.candidates().to_vec().into_iter());
+        let is_refused = groups.iter().all(|(rejections, _)| !rejections.is_empty());
+        let crowded = groups.into_iter().filter(|(rejections, _)| rejections.iter().all(|each| each.is_resolvable()));
+        let hopes = crowded.flat_map(|(_, nodes)| nodes).sorted().collect_vec();
+        // A pod with a claim cannot stand in for the next replica, which has another.
+        let count = if pod.claims.is_empty() { missing.max(1) } else { 1 };
+        (is_refused && !hopes.is_empty()).then(|| Competitor { pod: pod.clone(), count, hopes })
+    });
+    competitors.collect()
+}
+
+/// The competitors of one rollout. The default has none.
+#[derive(Default)]
+pub struct Race {
+    competitors: Vec<Competitor>,
+    /// The first pod that got in.
+    pub winner: Option<Name>,
+}
+
+impl Race {
+    /// `None` if no competitor could gain from pods of this priority leaving these nodes.
+    pub fn new(competitors: &[Competitor], priority: i64, nodes: impl Iterator<Item = NodeId> + Clone) -> Option<Race> {
+        let may_gain = |competitor: &&Competitor| {
+            competitor.pod.priority >= priority && nodes.clone().any(|node| competitor.hopes_for(node))
+        };
+        let competitors = competitors.iter().filter(may_gain).cloned().collect_vec();
+        (!competitors.is_empty()).then_some(Race { competitors, winner: None })
+    }
+
+    /// To be called when a pod has left `node`.
+    pub fn offer(&mut self, node: NodeId, placer: &mut Placer<'_>) {
+        for competitor in self.competitors.iter_mut().filter(|competitor| competitor.hopes_for(node)) {
+            while competitor.count > 0
+                && competitor.has_room_on(node, placer.cluster())
+                && placer.place_on(&competitor.pod, node).is_some()
+            {
+                competitor.count -= 1;
+                self.winner.get_or_insert_with(|| competitor.pod.qualified_name().as_str().into());
+            }
+        }
+    }
+}
+
+impl Competitor {
+    fn hopes_for(&self, node: NodeId) -> bool {
+        self.hopes.binary_search(&node).is_ok()
+    }
+
+    /// Spares preparing the scheduler for a pod that is plainly still too large.
+    fn has_room_on(&self, node: NodeId, cluster: &Cluster) -> bool {
+        let mut requests = self.pod.requests.nonzero();
+        requests.all(|(resource, needed)| needed <= cluster.free(node, resource) || cluster.node(node).hides(resource))
+    }
+}

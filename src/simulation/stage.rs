@@ -1,0 +1,62 @@
+//! The input before anything is placed, and after.
+
+use std::sync::Arc;
+
+use super::autoscaling::{self, karpenter};
+use super::controllers::queue::Settled;
+use super::outcome::Outcome;
+use super::subjects::{Subject, gather};
+use super::world::{SavedState, World};
+use crate::admission::Admission;
+use crate::model::{Node, Object};
+
+/// The input's subjects, and the cluster before any of them is placed.
+#[derive(Clone)]
+pub struct Stage {
+    pub admission: Admission,
+    pub subjects: Vec<Subject>,
+    pub(super) world: World,
+}
+
+impl Stage {
+    /// `invalid` holds the manifests that the API server would refuse. They are listed, never simulated.
+    pub fn new(admission: Admission, invalid: &[Object]) -> Stage {
+        let (world, subjects) = gather(&admission, invalid);
+        Stage { admission, subjects, world }
+    }
+}
+
+pub struct Simulation {
+    pub admission: Admission,
+    pub subjects: Vec<Subject>,
+    /// One for each subject.
+    pub outcomes: Vec<Outcome>,
+    /// The cluster once everything has settled.
+    pub world: World,
+    pub(super) settled: Settled,
+    pub(super) start: SavedState,
+}
+
+impl Simulation {
+    /// The nodes that exist, and one of each kind that a described pool could add.
+    pub fn fleet(&self) -> Vec<Arc<Node>> {
+        let cluster = &self.world.cluster;
+        let existing = cluster.nodes().filter(|node| !karpenter::is_imagined(node, &cluster.inventory)).cloned();
+        existing.chain(autoscaling::unrepresented_kinds(cluster)).collect()
+    }
+
+    /// The pod-by-node judgements that one more run would take: a measure of cost that no clock affects.
+    pub fn effort(&self) -> usize {
+        let nodes = self.world.cluster.node_ids().count();
+        let placements: usize =
+            self.settled.statuses.iter().map(|status| status.log.placements + status.pending.len().min(1)).sum();
+        placements * nodes + self.subjects.len()
+    }
+
+    /// A copy of the cluster as it was before anything was placed.
+    pub(super) fn rewound(&self) -> World {
+        let mut world = self.world.clone();
+        world.restore(self.start.clone());
+        world
+    }
+}

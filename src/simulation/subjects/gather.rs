@@ -1,0 +1,99 @@
+//! Sets the stage: the cluster as the input shows it, and the subjects to judge.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ownership::{Ownership, managing_owner};
+use super::subject::{Existing, Origin, Subject};
+use crate::admission::{Admission, Pod, QuotaLedger};
+use crate::model::{Object, ObjectId, Phase};
+use crate::scheduler::{Cluster, nominated_node};
+use crate::simulation::autoscaling::add_minimum_nodes;
+use crate::simulation::daemon_pod;
+use crate::simulation::world::{TieBreak, World};
+
+/// Puts the input's pods on their nodes, and sorts them and the workloads into subjects, in input order.
+pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>) {
+    let inventory = &admission.inventory;
+    let mut cluster = Cluster::new(inventory.clone());
+    add_minimum_nodes(&mut cluster);
+    let ownership = Ownership::new(inventory);
+    let present =
+        inventory.pods.par_iter().filter(|object| object.exists() && object.status.phase.item != Phase::Finished);
+    let pods: Vec<(ObjectId, Arc<Pod>)> =
+        present.map(|object| (ownership.owner_of(object), Arc::new(admission.existing(object)))).collect();
+    let quota = QuotaLedger::new(inventory, pods.iter().map(|(_, pod)| &**pod));
+
+    let mut owned: FxHashMap<ObjectId, Vec<Existing>> = FxHashMap::default();
+    for (owner, pod) in pods {
+        let resident = pod
+            .spec
+            .node_name
+            .and_then(|name| cluster.find_node(name.item))
+            .map(|node| cluster.bind(pod.clone(), node));
+        if pod.spec.node_name.is_none()
+            && let Some(node) = nominated_node(&pod, &cluster)
+        {
+            cluster.nominate(pod.clone(), node);
+        }
+        if !pod.is_terminating() {
+            owned.entry(owner).or_default().push(Existing { pod, resident });
+        }
+    }
+    cluster.forget_history();
+
+    let subjects = sort_into_subjects(admission, owned, invalid);
+    let daemons = subjects
+        .iter()
+        .filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.holds_no_room());
+    let daemons = daemons.map(|subject| {
+        if subject.blueprint().is_some() { subject.sample.clone() } else { daemon_pod::unpinned(&subject.sample) }
+    });
+    (World { cluster, quota, tie_break: TieBreak::First, daemons: daemons.collect() }, subjects)
+}
+
+fn sort_into_subjects(
+    admission: &Admission,
+    mut owned: FxHashMap<ObjectId, Vec<Existing>>,
+    invalid: &[Object],
+) -> Vec<Subject> {
+    let inventory = &admission.inventory;
+    let pod_manifests = inventory.pods.iter().filter(|pod| !pod.exists()).cloned().map(Object::Pod);
+    let manifests: Vec<Object> =
+        inventory.manifests.iter().cloned().map(Object::Workload).chain(pod_manifests).collect();
+    let existing_of = |object: &Object| owned.get(&object.meta().id).cloned().unwrap_or_default();
+    let mut subjects: Vec<Subject> = manifests
+        .par_iter()
+        .filter_map(|object| Subject::of_manifest(object, existing_of(object), admission))
+        .collect();
+
+    let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission));
+    subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, is_outdated: false, ..subject }));
+
+    let updated: FxHashSet<ObjectId> = subjects.iter().map(|subject| subject.id).collect();
+    owned.retain(|id, _| !updated.contains(id));
+    let live = inventory.live_workloads.values().filter(|workload| {
+        !updated.contains(&workload.meta.id) && managing_owner(workload).is_none() && !workload.meta.is_terminating
+    });
+    subjects.extend(live.map(|workload| {
+        Subject::of_workload(workload, owned.remove(&workload.meta.id).unwrap_or_default(), admission)
+    }));
+    subjects.extend(owned.into_iter().filter_map(|(id, existing)| {
+        let sample = existing.iter().min_by_key(|each| each.pod.spec.node_name.is_some())?.pod.clone();
+        Some(Subject::inferred(id, sample, existing))
+    }));
+    subjects.sort_by_cached_key(|subject| (subject.meta().span, subject.id));
+
+    let mut primaries: FxHashMap<ObjectId, usize> = FxHashMap::default();
+    for origin in [Origin::Manifest, Origin::Invalid] {
+        for (index, subject) in
+            subjects.iter_mut().enumerate().filter(|(_, each)| each.origin == origin && !each.meta().is_unnamed)
+        {
+            subject.alternative_to =
+                Some(*primaries.entry(subject.id).or_insert(index)).filter(|&primary| primary != index);
+        }
+    }
+    subjects
+}
