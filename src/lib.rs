@@ -46,6 +46,9 @@ mod report;
 
 mod cli;
 
+#[cfg(test)]
+mod testing;
+
 #[cfg(fuzzing)]
 pub mod fuzzing;
 

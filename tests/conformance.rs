@@ -42,6 +42,32 @@ fn past_disagreements_stay_fixed() {
     replay("regressions");
 }
 
+/// `explain` says `pending` of a pod that must preempt, and of a DaemonSet that matches no node. Nothing else differs.
+#[test]
+fn check_and_explain_give_one_verdict() {
+    let folders = ["probe", "live", "reports", "fixed", "regressions", "validate"];
+    let cases: Vec<_> = folders.into_iter().flat_map(repository::cases).collect();
+    let compared: usize = cases.par_iter().map(|case| compare_commands(case)).sum();
+    assert!(compared > cases.len(), "only {compared} verdicts were compared");
+}
+
+fn compare_commands(case: &Path) -> usize {
+    let (checked, explained) = (report(case, &["check", "--complete"]), report(case, &["explain", "--complete"]));
+    let mut subjects = items(&explained["subjects"]);
+    let mut compared = 0;
+    for workload in items(&checked["workloads"]) {
+        // A workload that is known only through its pods is explained pod by pod.
+        let Some(position) = subjects.clone().position(|subject| subject["id"] == workload["id"]) else { continue };
+        let subject = subjects.nth(position).unwrap();
+        let matches_no_node = text(&workload["id"]).starts_with("DaemonSet/") && workload["wanted"] == 0;
+        let is_released_difference =
+            subject["verdict"] == "pending" && (subject["preempts_on"].is_string() || matches_no_node);
+        assert!(is_released_difference || subject["verdict"] == workload["verdict"], "{}: {workload}", case.display());
+        compared += 1;
+    }
+    compared
+}
+
 fn replay(folder: &str) {
     let found: Vec<String> = repository::cases(folder).par_iter().flat_map_iter(|case| disagreements(case)).collect();
     assert!(found.is_empty(), "{} disagreements:\n{}", found.len(), found.join("\n"));
@@ -190,7 +216,7 @@ fn with_id<'a>(list: &'a Value, id: &str) -> Option<&'a Value> {
 }
 
 /// Nothing for an absent list, as reports leave out what does not apply.
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
     list.as_array().into_iter().flatten()
 }
 

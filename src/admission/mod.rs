@@ -9,6 +9,8 @@ mod limit_ranger;
 mod pod;
 mod quota;
 mod requests;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

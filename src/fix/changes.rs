@@ -112,3 +112,34 @@ impl<'a> Trail<'a> {
         self.path(depth)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::source::FileId;
+    use crate::syntax::parse_text;
+
+    #[test]
+    fn a_removal_takes_the_parents_that_it_would_leave_meaningless() {
+        let rows = [
+            ("{nodeSelector: {a: GONE, b: c}}", "a: GONE", json!({"nodeSelector": {"b": "c"}})),
+            ("{nodeSelector: {a: GONE}, x: 1}", "a: GONE", json!({"x": 1})),
+            ("{labels: {a: GONE}}", "a: GONE", json!({"labels": {}})),
+            ("{affinity: {nodeSelectorTerms: [{matchExpressions: [{key: k}]}]}, x: 1}", "{key: k}", json!({"x": 1})),
+            ("{nodeSelectorTerms: [{matchFields: [{key: k}]}, {}]}", "{key: k}", json!({"nodeSelectorTerms": [{}]})),
+        ];
+        for (spec, removed, expected) in rows {
+            let text = format!("spec: {spec}\n");
+            let start = text.find(removed).unwrap() as u64;
+            let proposal =
+                Proposal::new("", [Alteration::Remove(Span::new(FileId(0), start, start + removed.len() as u64))]);
+            let edited = parse_text(FileId(0), &text, |root| {
+                let edits = crate::edit::plan(root, &resolve(root, &proposal)?)?;
+                crate::edit::read_edited(root, &edits, |root| root.get("spec").to_json())
+            });
+            assert_eq!(edited.unwrap(), [Some(expected)], "{spec}");
+        }
+    }
+}

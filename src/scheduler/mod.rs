@@ -15,6 +15,8 @@ mod profile;
 mod ranker;
 mod registry;
 mod rejection;
+#[cfg(test)]
+mod tests;
 mod topology;
 
 pub use claims::{ClaimProblem, ClaimState, claim_state, class_of};

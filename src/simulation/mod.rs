@@ -8,6 +8,8 @@ mod questions;
 mod scheduling;
 mod stage;
 mod subjects;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use autoscaling::add_twin;

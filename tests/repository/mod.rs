@@ -47,6 +47,20 @@ impl Repository {
         repository
     }
 
+    /// Leaves out the tables of expectations.
+    pub fn copy_of(folder: &Path) -> Repository {
+        let repository = Repository::with(&[]);
+        for entry in walkdir::WalkDir::new(folder).min_depth(1).into_iter().map(Result::unwrap) {
+            let copy = repository.0.path().join(entry.path().strip_prefix(folder).unwrap());
+            if entry.file_type().is_dir() {
+                fs::create_dir(copy).unwrap();
+            } else if !entry.file_name().to_string_lossy().starts_with("expect") {
+                fs::copy(entry.path(), copy).unwrap();
+            }
+        }
+        repository
+    }
+
     /// A copy of `examples/shop`: `manifests/`, `cluster.yaml` and `nodes-and-pods.yaml`.
     pub fn of_shop() -> Repository {
         let manifests = ["api", "db", "inference", "logs", "web"].map(|name| format!("manifests/{name}.yaml"));

@@ -1,14 +1,12 @@
 //! Runs every rule's documented examples.
 
 use super::RULES;
-use crate::admission::OptionalPlugins;
 use crate::input::Request;
-use crate::model::Reader;
 use crate::project::{Project, Settings};
 use crate::rules::{self, Analysis, Category, EXAMPLE_CLUSTER, Example, Finding};
 use crate::simulation::simulate;
 use crate::source::Files;
-use crate::suppression;
+use crate::{suppression, testing};
 
 fn manifest(example: Example) -> String {
     let (replicas, fields) = match example {
@@ -30,20 +28,8 @@ fn findings(example: Example) -> Vec<Finding> {
         std::fs::write(&path, text).unwrap();
         vec![path.display().to_string()]
     };
-    let settings = Settings {
-        request: Request {
-            inputs: write("example.yaml", &manifest(example)),
-            cluster: write("nodes.yaml", EXAMPLE_CLUSTER),
-            ..Request::default()
-        },
-        reader: Reader { default_namespace: "default".into(), custom_kinds: Vec::new() },
-        is_complete: false,
-        plugins: OptionalPlugins::default(),
-        pools: Vec::new(),
-        narrow_threshold: 2,
-        config: None,
-        is_cluster_configured: false,
-    };
+    let (inputs, cluster) = (write("example.yaml", &manifest(example)), write("nodes.yaml", EXAMPLE_CLUSTER));
+    let settings = Settings { request: Request { inputs, cluster, ..Request::default() }, ..testing::settings() };
     let project = Project::load(&settings, &Files::default()).unwrap();
     let simulation = simulate(project.stage());
     let analysis = Analysis::new(&settings, &project, &simulation);

@@ -91,9 +91,11 @@ pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], 
         return pending.first().map(|pod| Obstacle::Gated(pod.clone()));
     };
     let diagnosis = Diagnosis::of(world, pod, targets, Assume::Doubts);
-    log.note(&diagnosis.doubts);
     if matches!(diagnosis.decision, Decision::Fits(_)) && pod.spec.other_scheduler.is_none() {
+        log.note(&diagnosis.judge.doubts);
         log.note(&[Doubt::StatusDisagrees]);
+    } else {
+        log.note(&diagnosis.doubts);
     }
     log.preemptions.extend(diagnosis.preemption);
     diagnosis.obstacle

@@ -1,0 +1,58 @@
+//! Builds what unit tests need from a few lines of YAML.
+
+use crate::admission::OptionalPlugins;
+use crate::input::Request;
+use crate::model::Reader;
+use crate::project::{Project, Settings};
+use crate::source::Files;
+
+pub fn settings() -> Settings {
+    Settings {
+        request: Request { inputs: vec!["-".into()], ..Request::default() },
+        reader: Reader { default_namespace: "default".into(), custom_kinds: Vec::new() },
+        is_complete: false,
+        plugins: OptionalPlugins::default(),
+        pools: Vec::new(),
+        narrow_threshold: 2,
+        config: None,
+        is_cluster_configured: false,
+    }
+}
+
+/// Reads the documents as if they had been piped in.
+pub fn project(documents: &[String]) -> Project {
+    let mut files = Files::default();
+    files.replace("<stdin>", documents.join("\n---\n"));
+    let project = Project::load(&settings(), &files).unwrap();
+    assert!(project.faults.is_empty() && project.defects.is_empty(), "{:?} {:?}", project.faults, project.defects);
+    project
+}
+
+/// A dumped node of 4 CPUs. `spec` holds flow-style fields.
+pub fn node(name: &str, zone: &str, spec: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Node\nspec: {{{spec}}}\nstatus: {{allocatable: {{cpu: 4, memory: 8Gi, pods: 110}}}}\n\
+         metadata: {{name: {name}, uid: u, labels: {{kubernetes.io/hostname: {name}, zone: {zone}}}}}"
+    )
+}
+
+/// A dumped pod labelled `app: NAME`. `spec` holds further flow-style fields.
+pub fn pod(name: &str, cpu: &str, spec: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}, uid: u, labels: {{app: {name}}}}}\n\
+         spec: {{containers: [{}], {spec}}}",
+        container("app", cpu, "")
+    )
+}
+
+pub fn container(name: &str, cpu: &str, fields: &str) -> String {
+    format!("{{name: {name}, image: app, resources: {{requests: {{cpu: {cpu}}}}}, {fields}}}")
+}
+
+/// A manifest of one of the `apps/v1` kinds, named `web`. Both specs hold flow-style fields.
+pub fn workload(kind: &str, spec: &str, pod_spec: &str) -> String {
+    format!(
+        "apiVersion: apps/v1\nkind: {kind}\nmetadata: {{name: web}}\nspec: {{selector: {{matchLabels: {{app: web}}}}, \
+         template: {{metadata: {{labels: {{app: web}}}}, spec: {{{pod_spec}}}}}, {spec}}}"
+    )
+}

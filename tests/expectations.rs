@@ -1,0 +1,12 @@
+//! Runs the tables of expected outcomes in `fixtures/`. `fixtures/README.md` describes their keys.
+#![cfg(unix)]
+
+mod expectation;
+mod repository;
+
+use expectation::holds;
+
+#[test]
+fn files_stored_with_a_release_keep_working() {
+    holds("released/expect.yaml");
+}
