@@ -52,9 +52,10 @@ impl<T: fmt::Display> fmt::Display for Spanned<T> {
     }
 }
 
-/// Whether the text holds a variable that a later step, such as envsubst, fills in.
+/// Whether some tool is going to substitute this text: `${VAR}`, `$(VAR)`, `$VAR` or `{{ var }}`.
 pub fn is_placeholder(text: &str) -> bool {
-    text.contains('$') || text.contains("{{")
+    let opens_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '{' | '(' | '_'));
+    text.split('$').skip(1).any(opens_name) || text.contains("{{")
 }
 
 pub(super) fn name(value: Value<'_>) -> Name {

@@ -92,7 +92,9 @@ impl Document {
             start += text.len();
         }
         for key in repeated_keys {
-            standings.note(key, Standing::Cited);
+            let rest = &self.text[(key.end() - self.span.start) as usize..];
+            let colon = if rest.starts_with(": ") { ": ".len() as u32 } else { 0 };
+            standings.note(Span { len: key.len + colon, ..key }, Standing::Cited);
         }
         standings
     }

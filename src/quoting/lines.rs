@@ -18,20 +18,22 @@ pub fn judge(line: Piece<'_>, above: &str, top: Top, note: &mut impl FnMut(Span,
     let start = line.text.len() - line.text.trim_start().len();
     let text = line.text.trim().trim_end_matches(',');
     let alone = Piece { offset: line.offset + start as u64, text, ..line };
-    if shape == Shape::Private {
+    if shape == Some(Shape::Private) {
         note(alone.span(0..text.len()), Standing::Private);
-    } else if let Ok(parsed) = Parser::default().parse(alone, Dialect::Yaml) {
+    } else if let Some(shape) = shape
+        && let Ok(parsed) = Parser::default().parse(alone, Dialect::Yaml)
+    {
         tree::judge(parsed.root(), shape, note);
     } else if let Some((_, rest)) = split_key(line.text) {
         note(line.span(indentation(line.text)..line.text.len() - rest.len()), Standing::Known);
     }
 }
 
-/// The shape of the map that a line of this depth lies in.
-fn shape_under(above: &str, mut depth: usize, top: Top) -> Shape {
+/// The shape of the map that a line of this depth lies in. `None` if its indentation cannot be trusted.
+fn shape_under(above: &str, mut depth: usize, top: Top) -> Option<Shape> {
     let is_content = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let mut parents = Vec::new();
-    let mut follows_private_heading = false;
+    let (mut follows_private_heading, mut is_under_scalar) = (false, false);
     for line in above.lines().rev().filter(is_content) {
         let entry = split_key(line).map(|(key, rest)| (key, rest.trim()));
         if depth == 0 {
@@ -47,17 +49,24 @@ fn shape_under(above: &str, mut depth: usize, top: Top) -> Shape {
             None if line.trim_start().starts_with("{{") => continue,
             None if matches!(line.trim(), "{" | "[" | "-") => {}
             Some((key, rest)) if matches!(rest, "{" | "[") || !rest.starts_with(['|', '>', '{', '[']) => {
+                is_under_scalar |= !rest.is_empty() && !rest.starts_with(['{', '[', '&', '#']);
                 parents.push(key);
             }
             // The line is inside a block of text, or a flow collection whose keys are out of sight.
-            _ => return Shape::Private,
+            _ => return Some(Shape::Private),
         }
         depth = indentation(line);
     }
     let shape = parents.iter().rev().fold(Shape::Unknown, |shape, key| shape.below(key));
-    // Indentation is in doubt here, so the line may belong to the heading that it follows.
-    let is_in_doubt = (follows_private_heading && shape.is_scheduling()) || (depth > 0 && top == Top::Unread);
-    if is_in_doubt { Shape::Private } else { shape }
+    if shape == Shape::Private || (depth > 0 && top == Top::Unread) {
+        return Some(Shape::Private);
+    }
+    // The line may belong to a heading that it follows, or to a Secret's data.
+    let is_in_secret = above.lines().any(|line| line.trim_end() == "kind: Secret");
+    if is_under_scalar || is_in_secret || (follows_private_heading && shape.is_scheduling()) {
+        return None;
+    }
+    Some(shape)
 }
 
 /// Where the content of a line starts, after any dashes of lists.

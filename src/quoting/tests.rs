@@ -24,6 +24,7 @@ fn only_scheduling_fields_are_shown() {
         ("tolerations: [{name: A, value: x}]", "tolerations: [{name: A, value: …}]"),
         ("nodeSelector: {a: [b, c], args: [x]}", "nodeSelector: {a: [b, c], args: …}"),
         ("labels:\n  a: b\n  annotations:\n  c: x", "labels:\n  a: b\n  annotations:\n  c: …"),
+        ("ports:\n- hostPort: 1\n  args:\n- x", "ports:\n- hostPort: 1\n  args:\n- …"),
         ("nodeName: a\n  - x", "nodeName: …\n  …"),
         ("replicas: 1 # x\nimage: a # schedlint: ignore b", "replicas: 1 \nimage: a # schedlint: ignore b"),
         ("nodeName: a\nnodeName: b\nc: x\nc: x", "nodeName: a\nnodeName: b\nc: …\nc: …"),
@@ -38,8 +39,9 @@ fn text_that_does_not_parse_is_judged_by_its_indentation() {
     let rows = [
         ("nodeSelector:\n{{- if a }}\n  pool: gpu\n  b: {{ x }}", "nodeSelector:\n{{- … }}\n  pool: gpu\n  b: {{ … }}"),
         ("a: b: c\nscript: |\n  replicas: x", "a: …\nscript: …\n  …"),
-        ("labels:\n  a: b\n    annotations:\n  c: x", "labels:\n  a: b\n    annotations:\n  …"),
+        ("labels:\n  a: b\n    annotations:\n  c: x", "labels:\n  a: b\n    annotations:\n  c: …"),
         ("env:\n- name: A\n value: x", "env:\n…\n …"),
+        ("kind: Secret\ndata:\na: x\n  replicas: x", "kind: Secret\ndata:\na: …\n  replicas: …"),
     ];
     for (text, expected) in rows {
         assert_eq!(shown(text, text, Trust::FieldsOnly), expected);

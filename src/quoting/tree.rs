@@ -30,7 +30,11 @@ pub fn judge(value: Value<'_>, shape: Shape, note: &mut impl FnMut(Span, Standin
                 judge(entry.value, inner, note);
             }
         }
-        Kind::List => value.items().for_each(|item| judge(item, shape, note)),
+        Kind::List => {
+            for (item, inner) in items(value, shape) {
+                judge(item, inner, note);
+            }
+        }
         _ => note(value.span(), standing_of_scalar(value, shape)),
     }
 }
@@ -56,13 +60,14 @@ pub fn is_scalar(value: Value<'_>) -> bool {
 
 /// The entries of a map, each with the shape of its value. Its neighbours can say more than its key does.
 fn entries<'a>(map: Value<'a>, shape: Shape) -> impl Iterator<Item = (Entry<'a>, Shape)> {
-    let mut has_lost_heading = false;
+    let (is_secret, mut has_lost_heading) = (map.get("kind").text() == "Secret", false);
     map.entries().map(move |entry| {
         let (key, value) = (entry.name(), entry.value);
         let is_label_like = |item: Value<'_>| is_scalar(item) && is_name(item.text());
         let is_choice = || value.kind() == Kind::List && !is_private_heading(key) && value.items().all(is_label_like);
         let inner = match key {
             _ if has_lost_heading => Shape::Private,
+            _ if is_secret && !matches!(key, "apiVersion" | "kind" | "metadata") => Shape::Private,
             _ if shape == Shape::Pairs && (is_scalar(value) || is_choice()) => Shape::Word,
             // An env variable or a header, wherever it has ended up.
             "value" if map.entry("name").is_some() => Shape::Private,
@@ -71,10 +76,32 @@ fn entries<'a>(map: Value<'a>, shape: Shape) -> impl Iterator<Item = (Entry<'a>,
             "data" if shape == Shape::Unknown && map.entry("kind").is_none() => Shape::Unknown,
             _ => shape.below(key),
         };
-        // When `annotations:` is indented too far, it and all its entries become labels.
-        has_lost_heading |= shape == Shape::Pairs && value.kind() == Kind::Null && is_private_heading(key);
+        has_lost_heading |= shape == Shape::Pairs && ends_with_lost_heading(entry);
         (entry, inner)
     })
+}
+
+fn items<'a>(list: Value<'a>, mut shape: Shape) -> impl Iterator<Item = (Value<'a>, Shape)> {
+    list.items().map(move |item| {
+        let own = shape;
+        if shape.is_scheduling() && last_entry(item).is_some_and(ends_with_lost_heading) {
+            shape = Shape::Private;
+        }
+        (item, own)
+    })
+}
+
+/// A heading that is indented too far is left empty, and what it held joins the collection before it: annotations
+/// become labels, and arguments become ports.
+fn ends_with_lost_heading(entry: Entry<'_>) -> bool {
+    match entry.value.kind() {
+        Kind::Null => is_private_heading(entry.name()),
+        _ => last_entry(entry.value).is_some_and(ends_with_lost_heading),
+    }
+}
+
+fn last_entry(value: Value<'_>) -> Option<Entry<'_>> {
+    value.entries().last().or_else(|| last_entry(value.items().last()?))
 }
 
 /// The value of the scheduling field `key`, without whatever has strayed into it.
@@ -91,7 +118,7 @@ fn copy_known(value: Value<'_>, shape: Shape) -> Option<Json> {
                 |(entry, inner): (Entry<'_>, Shape)| Some((entry.name().to_owned(), copy_known(entry.value, inner)?));
             Some(entries(value, shape).filter_map(copy).collect())
         }
-        Kind::List => Some(value.items().filter_map(|item| copy_known(item, shape)).collect()),
+        Kind::List => Some(items(value, shape).filter_map(|(item, inner)| copy_known(item, inner)).collect()),
         _ => (standing_of_scalar(value, shape) == Standing::Known).then(|| value.to_json()),
     }
 }

@@ -43,5 +43,5 @@ fn escape_message(text: &str) -> String {
 }
 
 fn escape_property(text: &str) -> String {
-    printable(&escape_message(text)).replace(':', "%3A").replace(',', "%2C")
+    printable(&escape_message(text).replace(':', "%3A").replace(',', "%2C")).into_owned()
 }

@@ -1,64 +1,39 @@
 //! Finds what kubectl and the API server refuse, within scheduling fields, resources, labels, selectors and
 //! rollout strategy.
 //!
-//! `api` describes those parts of Kubernetes as tables with a few checks each; `checker` walks an object along them.
+//! `api` describes those parts of Kubernetes in the terms of `schema`. `walk` follows an object along them, has
+//! `mistakes` explain what does not fit, and gathers the result in a sink from `defects`.
 
-mod annotations;
 mod api;
-mod checker;
-mod defect;
-mod duplicates;
-mod hints;
-mod homes;
-mod names;
-mod negation;
-mod node_anti_affinity;
-mod scalars;
+mod cursor;
+mod defects;
+mod mistakes;
 mod schema;
-mod shapes;
-mod spelling;
-mod strays;
+mod target;
 #[cfg(test)]
 mod tests;
+mod values;
+mod walk;
 
-pub use defect::{Defect, DefectKind, Repair};
+pub use defects::{Defect, DefectKind, Repair};
+pub use target::Target;
 
 use crate::syntax::{Duplicate, Value};
-use checker::Checker;
-
-/// What an object is, as far as validation cares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target<'a> {
-    Pod,
-    Node,
-    /// A built-in kind, and the path of its pod template from the root.
-    Workload {
-        kind: &'a str,
-        template: &'a [String],
-    },
-    /// A custom resource, of which only the embedded pod template is checked.
-    Custom {
-        template: &'a [String],
-    },
-    /// Any other built-in kind.
-    Other {
-        kind: &'a str,
-    },
-}
+use walk::Walk;
 
 /// The defects of a manifest, in the order of the text.
 pub fn validate(root: Value<'_>, target: Target<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
-    let mut checker = Checker::new(root, target);
+    let mut walk = Walk::new(root, target);
     match (api::schema_of(target), target) {
-        (Some(schema), _) => checker.start(&[], schema),
+        (Some(schema), _) => walk.start(&[], schema),
         (None, Target::Workload { template, .. } | Target::Custom { template }) => {
             let embedded = template.iter().fold(root, |value, key| value.get(key));
-            checker.start(template, api::schema_of_embedded(embedded));
+            walk.start(template, api::schema_of_embedded(embedded));
         }
-        (None, _) => checker.start(&["metadata".to_owned()], &api::METADATA),
+        (None, _) => walk.start(&["metadata".to_owned()], &api::METADATA),
     }
-    let mut defects = checker.finish();
-    defects.extend(duplicates::defects(root, duplicates));
+    let mut defects = walk.finish();
+    defects.extend(mistakes::duplicates::defects(root, duplicates));
     defects.sort_by_key(|defect| defect.span);
     defects
 }

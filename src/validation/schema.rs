@@ -1,7 +1,8 @@
 //! The vocabulary in which `api` describes Kubernetes objects.
 
-use super::checker::Checker;
-use super::names::Format;
+use super::defects::Sink;
+use super::values::names::Format;
+use super::values::read::is_scalar;
 use crate::syntax::{Kind, Value};
 
 pub enum Type {
@@ -33,12 +34,23 @@ pub const POSITIVE: Type = Type::Integer { min: 1, max: i32::MAX as i64 };
 pub type Field = (&'static str, Type);
 
 /// Compares the fields of one object with each other.
-pub type Check = for<'a> fn(&mut Checker<'a>, Value<'a>);
+pub type Check = for<'a> fn(&mut Sink<'a>, Value<'a>);
+
+/// What an object is for, where its fields alone do not tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    /// Has the same fields as pod affinity, but picks nodes.
+    NodeAffinity,
+    /// Has the same fields as a container's resources, which is what a stray `requests` more likely means.
+    PodResources,
+}
 
 pub struct Schema {
     /// As a message calls it: "a toleration".
     pub name: &'static str,
     pub fields: &'static [Field],
+    pub role: Role,
     /// Whether `fields` is all there is. In an open schema, only keys that look like scheduling fields are questioned.
     pub is_closed: bool,
     /// Fields that must be set, each with an example value.
@@ -51,7 +63,15 @@ pub struct Schema {
 
 impl Schema {
     pub const fn open(name: &'static str, fields: &'static [Field]) -> Schema {
-        Schema { name, fields, is_closed: false, required: &[], check: None, is_only_decoded: |_| false }
+        Schema {
+            name,
+            fields,
+            role: Role::Ordinary,
+            is_closed: false,
+            required: &[],
+            check: None,
+            is_only_decoded: |_| false,
+        }
     }
 
     pub const fn closed(name: &'static str, fields: &'static [Field]) -> Schema {
@@ -60,6 +80,10 @@ impl Schema {
 
     pub const fn requiring(self, required: &'static [(&'static str, &'static str)]) -> Schema {
         Schema { required, ..self }
+    }
+
+    pub const fn in_role(self, role: Role) -> Schema {
+        Schema { role, ..self }
     }
 
     pub const fn checked(self, check: Check) -> Schema {
@@ -76,10 +100,6 @@ impl Schema {
 
     pub fn field_names(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
         self.fields.iter().map(|(name, _)| *name)
-    }
-
-    pub fn is(&self, other: &Schema) -> bool {
-        std::ptr::eq(self, other)
     }
 }
 
@@ -99,19 +119,4 @@ impl Type {
             _ => is_scalar(value),
         }
     }
-}
-
-pub fn is_scalar(value: Value<'_>) -> bool {
-    !matches!(value.kind(), Kind::Map | Kind::List)
-}
-
-/// A string field as the API server sees it: empty when it is not set.
-pub fn text<'a>(object: Value<'a>, field: &str) -> &'a str {
-    object.get(field).as_str().unwrap_or_default()
-}
-
-/// Whether some tool is going to substitute this text: `${VAR}`, `$(VAR)`, `$VAR` or `{{ var }}`.
-pub fn is_placeholder(text: &str) -> bool {
-    let opens_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '{' | '(' | '_'));
-    text.split('$').skip(1).any(opens_name) || text.contains("{{")
 }

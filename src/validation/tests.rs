@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::*;
+use super::{Defect, DefectKind, Target, validate};
 use crate::edit;
 use crate::source::FileId;
 use crate::syntax::{Dialect, Parser, Piece};

@@ -3,11 +3,10 @@
 use super::selectors::{LABEL_SELECTOR, NODE_SELECTOR, PREFERENCE, check_label_keys};
 use crate::model::well_known::{PREFERRED, REQUIRED};
 use crate::syntax::Value;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::names::Format;
+use crate::validation::defects::{Defect, Sink, code};
 use crate::validation::schema::Type::{Integer, List, Object, Text};
-use crate::validation::schema::{Field, Schema};
+use crate::validation::schema::{Field, Role, Schema};
+use crate::validation::values::names::Format;
 
 const WEIGHT: Field = ("weight", Integer { min: 1, max: 100 });
 
@@ -20,10 +19,11 @@ pub static AFFINITY: Schema = Schema::closed(
     ],
 );
 
-pub static NODE_AFFINITY: Schema = Schema::closed(
+static NODE_AFFINITY: Schema = Schema::closed(
     "`nodeAffinity`",
     &[(REQUIRED, Object(&NODE_SELECTOR)), (PREFERRED, List(&Object(&WEIGHTED_PREFERENCE)))],
-);
+)
+.in_role(Role::NodeAffinity);
 
 static WEIGHTED_PREFERENCE: Schema =
     Schema::closed("a preferred node rule", &[WEIGHT, ("preference", Object(&PREFERENCE))])
@@ -51,17 +51,17 @@ static POD_TERM: Schema = Schema::closed(
 .requiring(&[("topologyKey", "kubernetes.io/hostname")])
 .checked(label_keys_agree);
 
-fn label_keys_agree<'a>(checker: &mut Checker<'a>, term: Value<'a>) {
+fn label_keys_agree<'a>(sink: &mut Sink<'a>, term: Value<'a>) {
     for key in term.get("mismatchLabelKeys").items() {
         if let Some(other) = term.get("matchLabelKeys").items().find(|other| other.as_str() == key.as_str()) {
             let name = code(key.as_str().unwrap_or_default());
             let message = format!("{name} is in both `matchLabelKeys` and `mismatchLabelKeys`");
             let defect = Defect::invalid(key.span(), "must differ", message).related(other.span(), "must match");
-            return checker.report(defect.help("remove it from one of them"));
+            return sink.report(defect.help("remove it from one of them"));
         }
     }
-    check_label_keys(checker, term, "matchLabelKeys");
-    if checker.is_sound(term) {
-        check_label_keys(checker, term, "mismatchLabelKeys");
+    check_label_keys(sink, term, "matchLabelKeys");
+    if sink.is_sound(term) {
+        check_label_keys(sink, term, "mismatchLabelKeys");
     }
 }

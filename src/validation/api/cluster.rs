@@ -1,17 +1,17 @@
 //! Nodes, storage, and the objects that admission reads.
 
+use super::annotations;
+use super::metadata::METADATA;
 use super::pod::PREEMPTION_POLICY;
 use super::selectors::{LABEL_SELECTOR, NODE_SELECTOR};
-use super::{METADATA, resources, taints};
+use super::{resources, taints};
 use crate::model::Quantity;
 use crate::syntax::Value;
-use crate::validation::annotations;
-use crate::validation::checker::Checker;
-use crate::validation::defect::Defect;
-use crate::validation::names::Format;
-use crate::validation::scalars::{integer, quantity};
+use crate::validation::defects::{Defect, Sink};
 use crate::validation::schema::Type::{Any, Bool, Choice, Labels, List, Object, Quantities, Text};
-use crate::validation::schema::{Field, INT32, Schema, TEXT, text};
+use crate::validation::schema::{Field, INT32, Schema, TEXT};
+use crate::validation::values::names::Format;
+use crate::validation::values::read::{integer, quantity, text};
 
 const HIGHEST_USER_PRIORITY: i64 = 1_000_000_000;
 
@@ -99,28 +99,28 @@ pub static SERVICE: Schema = Schema::open("a Service", &[META, ("spec", Object(&
 
 static SERVICE_SPEC: Schema = Schema::open("a Service's spec", &[("selector", Labels)]);
 
-fn check_node<'a>(checker: &mut Checker<'a>, node: Value<'a>) {
-    annotations::check(checker, node, &["taints"], node.get("spec"));
+fn check_node<'a>(sink: &mut Sink<'a>, node: Value<'a>) {
+    annotations::check(sink, node, &["taints"], node.get("spec"));
     let amounts = ["capacity", "allocatable"].into_iter().flat_map(|field| node.get("status").get(field).entries());
     let mut counted = amounts.filter(|amount| amount.name() == "pods" || resources::is_extended(amount.name()));
     if let Some(defect) = counted.find_map(resources::indivisible) {
-        checker.report(defect);
+        sink.report(defect);
     }
 }
 
-fn asks_for_storage<'a>(checker: &mut Checker<'a>, resources: Value<'a>) {
+fn asks_for_storage<'a>(sink: &mut Sink<'a>, resources: Value<'a>) {
     let storage = resources.get("requests").get("storage");
     if quantity(storage).is_none_or(|amount| amount == Quantity::ZERO) {
         let defect = Defect::invalid(storage.span(), "no storage", "a claim must request more than zero `storage`");
-        checker.report(defect.help("for example, write `requests: {storage: 1Gi}`"));
+        sink.report(defect.help("for example, write `requests: {storage: 1Gi}`"));
     }
 }
 
-fn check_priority<'a>(checker: &mut Checker<'a>, class: Value<'a>) {
+fn check_priority<'a>(sink: &mut Sink<'a>, class: Value<'a>) {
     let (value, is_built_in) = (class.get("value"), text(class.get("metadata"), "name").starts_with("system-"));
     if !is_built_in && integer(value).is_some_and(|value| value > HIGHEST_USER_PRIORITY) {
         let message = format!("priorities above {HIGHEST_USER_PRIORITY} are reserved for the built-in classes");
-        checker.report(
+        sink.report(
             Defect::invalid(value.span(), "too high", message).help(format!("write {HIGHEST_USER_PRIORITY} or less")),
         );
     }

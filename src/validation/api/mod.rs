@@ -1,7 +1,10 @@
 //! The parts of the Kubernetes 1.34 API that bear on scheduling: their fields, and the rules between them.
 
 mod affinity;
+mod annotations;
+mod checks;
 mod cluster;
+mod metadata;
 mod pod;
 mod resources;
 mod rollout;
@@ -10,15 +13,12 @@ mod spread;
 mod taints;
 mod workloads;
 
-pub use affinity::NODE_AFFINITY;
-pub use resources::POD_RESOURCES;
+pub use metadata::METADATA;
 pub use selectors::NODE_OPERATORS;
 
-use super::Target;
-use super::schema::{Schema, Type};
+use super::schema::Schema;
+use super::target::Target;
 use crate::syntax::Value;
-
-pub static METADATA: Schema = Schema::open("`metadata`", &[("labels", Type::Labels)]);
 
 pub fn schema_of(target: Target<'_>) -> Option<&'static Schema> {
     let kind = match target {

@@ -1,20 +1,18 @@
 //! Pods, pod templates, containers and host ports.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use itertools::Itertools;
 
+use super::annotations;
+use super::checks::{refuse_empty, repeats};
+use super::metadata::METADATA;
 use super::resources::{self, CONTAINER_RESOURCES, POD_RESOURCES};
-use super::{METADATA, affinity, spread, taints};
+use super::{affinity, spread, taints};
 use crate::syntax::Value;
-use crate::validation::annotations;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::names::Format;
-use crate::validation::scalars::integer;
+use crate::validation::defects::{Defect, Sink, code};
 use crate::validation::schema::Type::{Any, Bool, Choice, Integer, Labels, List, Object, Quantities, Text};
-use crate::validation::schema::{Field, INT32, Schema, TEXT, text};
+use crate::validation::schema::{Field, INT32, Schema, TEXT};
+use crate::validation::values::names::Format;
+use crate::validation::values::read::{integer, text};
 
 pub const ANNOTATED_FIELDS: &[&str] = &["affinity", "tolerations"];
 pub const PREEMPTION_POLICY: Field = ("preemptionPolicy", Choice(&["PreemptLowerPriority", "Never"]));
@@ -57,47 +55,56 @@ static CONTAINER: Schema =
 
 static PORT: Schema = Schema::open("a port", &[("hostPort", Integer { min: 0, max: u16::MAX as i64 })]);
 
-fn check_annotations<'a>(checker: &mut Checker<'a>, pod: Value<'a>) {
-    annotations::check(checker, pod, ANNOTATED_FIELDS, pod.get("spec"));
+fn check_annotations<'a>(sink: &mut Sink<'a>, pod: Value<'a>) {
+    annotations::check(sink, pod, ANNOTATED_FIELDS, pod.get("spec"));
 }
 
-fn check_spec<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
-    spread::check_unique(checker, spec.get("topologySpreadConstraints"));
-    resources::check_pod_covers_containers(checker, spec);
-    check_gates(checker, spec);
-    resources::check_claims_are_declared(checker, spec);
-    refuse_empty(checker, spec, "preemptionPolicy");
-    refuse_empty(checker, spec, "runtimeClassName");
+fn check_spec<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
+    spread::check_unique(sink, spec.get("topologySpreadConstraints"));
+    resources::check_pod_covers_containers(sink, spec);
+    check_gates(sink, spec);
+    resources::check_claims_are_declared(sink, spec);
+    refuse_empty(sink, spec, "preemptionPolicy");
+    refuse_empty(sink, spec, "runtimeClassName");
     // Init containers run one at a time, so their ports clash only with their own.
-    check_host_ports(checker, spec, spec.get("containers").items(), true);
+    check_host_ports(sink, spec, spec.get("containers").items(), Stage::Main);
     for container in spec.get("initContainers").items() {
-        check_host_ports(checker, spec, std::iter::once(container), false);
+        check_host_ports(sink, spec, std::iter::once(container), Stage::Init);
     }
 }
 
-fn check_gates<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
+fn check_gates<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
     let names = spec.get("schedulingGates").items().map(|gate| gate.get("name"));
-    let names = names.filter(|name| name.as_str().is_some() && checker.is_sound(*name)).collect_vec();
+    let names = names.filter(|name| name.as_str().is_some() && sink.is_sound(*name)).collect_vec();
     let node = spec.get("nodeName");
-    if let Some(gate) =
-        names.first().filter(|_| checker.is_pod && !text(spec, "nodeName").is_empty() && checker.is_sound(node))
+    if sink.is_pod
+        && !text(spec, "nodeName").is_empty()
+        && sink.is_sound(node)
+        && let Some(gate) = names.first()
     {
         let defect =
             Defect::invalid(node.span(), "skips the scheduler", "a pod with `schedulingGates` cannot set `nodeName`");
-        checker.report(defect.related(gate.span(), "holds the pod back").help("remove one of them"));
+        sink.report(defect.related(gate.span(), "holds the pod back").help("remove one of them"));
     }
     for (first, second) in repeats(names, |name| name.as_str()) {
         let message = format!("the scheduling gate {} is listed twice", code(second.as_str().unwrap_or_default()));
         let defect = Defect::invalid(second.span(), "listed again", message).related(first.span(), "first listed here");
-        checker.report(defect.help("remove one of them"));
+        sink.report(defect.help("remove one of them"));
     }
 }
 
+/// When in a pod's life a container runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Init,
+    Main,
+}
+
 fn check_host_ports<'a>(
-    checker: &mut Checker<'a>,
+    sink: &mut Sink<'a>,
     spec: Value<'a>,
     containers: impl Iterator<Item = Value<'a>>,
-    must_mirror: bool,
+    stage: Stage,
 ) {
     let is_host_network = spec.get("hostNetwork").as_bool() == Some(true);
     let mut claimed = Vec::new();
@@ -105,15 +112,15 @@ fn check_host_ports<'a>(
         let (host, inner) = (port.get("hostPort"), port.get("containerPort"));
         let number = integer(host).filter(|&number| number != 0);
         match (number, integer(inner)) {
-            _ if !checker.is_sound(port) => {}
-            (Some(number), Some(wanted)) if is_host_network && must_mirror && number != wanted => {
+            _ if !sink.is_sound(port) => {}
+            (Some(number), Some(wanted)) if is_host_network && stage == Stage::Main && number != wanted => {
                 let message = format!("with `hostNetwork`, `hostPort` {number} must equal `containerPort` {wanted}");
                 let defect =
                     Defect::invalid(host.span(), "differs", message).related(inner.span(), "the container's port");
-                checker.report(defect.help("remove `hostPort`: the container listens on the node directly"));
+                sink.report(defect.help("remove `hostPort`: the container listens on the node directly"));
             }
             (Some(_), _) => claimed.push((port, host)),
-            (None, Some(_)) if is_host_network && checker.is_pod && integer(host).is_some() == host.is_set() => {
+            (None, Some(_)) if is_host_network && sink.is_pod && integer(host).is_some() == host.is_set() => {
                 claimed.push((port, inner));
             }
             _ => {}
@@ -126,24 +133,6 @@ fn check_host_ports<'a>(
     for ((_, first), second) in repeats(claimed, identity) {
         let message = format!("the pod asks for host port {} twice", identity(&second).0);
         let defect = Defect::invalid(second.1.span(), "asked for again", message).related(first.span(), "first here");
-        checker.report(defect.help("give one of them another port, protocol or `hostIP`"));
+        sink.report(defect.help("give one of them another port, protocol or `hostIP`"));
     }
-}
-
-/// For the few fields where an empty string is not the same as leaving the field out.
-pub fn refuse_empty<'a>(checker: &mut Checker<'a>, object: Value<'a>, field: &str) {
-    if let Some(entry) = object.entry(field).filter(|entry| entry.value.as_str() == Some("")) {
-        let defect = Defect::invalid(entry.value.span(), "empty", format!("`{field}` cannot be an empty string"));
-        checker.report(defect.help("leave the field out to get the default").repair(checker.remove(entry)));
-    }
-}
-
-/// Each item whose identity was seen before, after the first item that had it.
-pub fn repeats<T: Copy, K: Eq + Hash>(items: Vec<T>, identity: impl Fn(&T) -> K) -> Vec<(T, T)> {
-    let mut firsts = HashMap::new();
-    let repeat = |(index, item): (usize, &T)| {
-        let first = *firsts.entry(identity(item)).or_insert(index);
-        (first != index).then(|| (items[first], *item))
-    };
-    items.iter().enumerate().filter_map(repeat).collect()
 }

@@ -1,15 +1,14 @@
 //! Requests and limits, of containers and of whole pods.
 
 use crate::edit::{Change, Step};
-use crate::model::Quantity;
+use crate::model::{Quantity, is_placeholder};
 use crate::syntax::{Entry, Value};
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::names::Format;
-use crate::validation::scalars::{quantity, written};
+use crate::validation::defects::{Certainty, Defect, Sink, code};
 use crate::validation::schema::Type::{List, Object, Quantities};
-use crate::validation::schema::{Field, Schema, TEXT, is_placeholder, text};
-use crate::validation::spelling;
+use crate::validation::schema::{Field, Role, Schema, TEXT};
+use crate::validation::values::names::Format;
+use crate::validation::values::read::{quantity, text, written};
+use crate::validation::values::spelling;
 
 const HUGE_PAGES: &str = "hugepages-";
 const CONTAINER_RESOURCE_NAMES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
@@ -18,7 +17,8 @@ static FIELDS: [Field; 3] = [("requests", Quantities), ("limits", Quantities), (
 static CLAIM: Schema = Schema::closed("a resource claim", &[("name", TEXT), ("request", TEXT)]);
 
 pub static CONTAINER_RESOURCES: Schema = Schema::closed("`resources`", &FIELDS).checked(check_container);
-pub static POD_RESOURCES: Schema = Schema::closed("a pod's `resources`", &FIELDS).checked(check_pod_level);
+pub static POD_RESOURCES: Schema =
+    Schema::closed("a pod's `resources`", &FIELDS).checked(check_pod_level).in_role(Role::PodResources);
 
 fn amounts<'a>(resources: Value<'a>) -> impl Iterator<Item = Entry<'a>> {
     resources.get("limits").entries().chain(resources.get("requests").entries())
@@ -29,33 +29,46 @@ pub fn is_extended(name: &str) -> bool {
     name.contains('/') && !name.contains("kubernetes.io/")
 }
 
-fn check_container<'a>(checker: &mut Checker<'a>, resources: Value<'a>) {
-    if let Some(defect) =
-        amounts(resources).find_map(|amount| bad_name(checker, amount).or_else(|| indivisible(amount)))
-    {
-        return checker.report(defect);
-    }
-    check_amounts(checker, resources, false);
+/// Such a resource cannot be overcommitted.
+fn must_equal_limit(name: &str) -> bool {
+    is_extended(name) || name.starts_with(HUGE_PAGES)
 }
 
-/// Compares requests with limits. What is missing is no defect if it `is_filled_in` before validation.
-fn check_amounts<'a>(checker: &mut Checker<'a>, resources: Value<'a>, is_filled_in: bool) {
+fn check_container<'a>(sink: &mut Sink<'a>, resources: Value<'a>) {
+    if let Some(defect) = amounts(resources).find_map(|amount| bad_name(sink, amount).or_else(|| indivisible(amount))) {
+        return sink.report(defect);
+    }
+    check_amounts(sink, resources, Omissions::Count);
+}
+
+/// What becomes of a request or a limit that is left out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Omissions {
+    Count,
+    /// Defaulting supplies it before validation.
+    AreFilledIn,
+}
+
+/// Compares requests with limits.
+fn check_amounts<'a>(sink: &mut Sink<'a>, resources: Value<'a>, omissions: Omissions) {
     for request in resources.get("requests").entries() {
-        let is_exact = is_extended(request.name()) || request.name().starts_with(HUGE_PAGES);
         match resources.get("limits").entry(request.name()) {
-            Some(limit) => compare(checker, request, limit, is_exact),
-            None if is_exact && !is_filled_in => missing_limit(checker, request),
+            Some(limit) => compare(sink, request, limit),
+            None if omissions == Omissions::Count && must_equal_limit(request.name()) => missing_limit(sink, request),
             None => {}
         }
     }
-    let pages = amounts(resources).find(|amount| !is_filled_in && amount.name().starts_with(HUGE_PAGES));
-    if let Some(pages) = pages.filter(|_| !amounts(resources).any(|amount| matches!(amount.name(), "cpu" | "memory"))) {
+    let pages =
+        amounts(resources).find(|amount| omissions == Omissions::Count && amount.name().starts_with(HUGE_PAGES));
+    if !amounts(resources).any(|amount| matches!(amount.name(), "cpu" | "memory"))
+        && let Some(pages) = pages
+    {
         let defect = Defect::invalid(pages.key.span(), "on its own", "huge pages need `cpu` or `memory` beside them");
-        checker.report(defect.help("add a `memory` or `cpu` request"));
+        sink.report(defect.help("add a `memory` or `cpu` request"));
     }
 }
 
-fn bad_name<'a>(checker: &Checker<'a>, amount: Entry<'a>) -> Option<Defect> {
+fn bad_name<'a>(sink: &Sink<'a>, amount: Entry<'a>) -> Option<Defect> {
     let name = amount.name();
     let invalid = |reason: &str| {
         let message = format!("{} is not a resource that a container can ask for: {reason}", code(name));
@@ -82,7 +95,7 @@ fn bad_name<'a>(checker: &Checker<'a>, amount: Entry<'a>) -> Option<Defect> {
         None => "write `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a name like `example.com/device`"
             .to_owned(),
     };
-    let repair = meant.and_then(|meant| checker.rename(amount, meant, same.is_some()));
+    let repair = meant.and_then(|meant| sink.rename(amount, meant, Certainty::certain_if(same.is_some())));
     Some(invalid("it is not built in, and has no domain").help(help).repair(repair))
 }
 
@@ -108,9 +121,9 @@ pub fn indivisible(amount: Entry<'_>) -> Option<Defect> {
     })
 }
 
-fn compare<'a>(checker: &mut Checker<'a>, request: Entry<'a>, limit: Entry<'a>, is_exact: bool) {
+fn compare<'a>(sink: &mut Sink<'a>, request: Entry<'a>, limit: Entry<'a>) {
     let (requested, limited) = (quantity(request.value), quantity(limit.value));
-    let (label, relation, help) = if is_exact && requested != limited {
+    let (label, relation, help) = if must_equal_limit(request.name()) && requested != limited {
         ("differs from the limit", "must equal", "make them equal, or leave the request out: it then copies the limit")
     } else if requested > limited {
         ("more than the limit", "is above", "lower the request or raise the limit")
@@ -119,84 +132,85 @@ fn compare<'a>(checker: &mut Checker<'a>, request: Entry<'a>, limit: Entry<'a>, 
     };
     let (name, asked, allowed) = (code(request.name()), code(written(request.value)), code(written(limit.value)));
     let message = format!("the {name} request {asked} {relation} its limit {allowed}");
-    checker.report(
+    sink.report(
         Defect::invalid(request.value.span(), label, message).related(limit.value.span(), "the limit").help(help),
     );
 }
 
-fn missing_limit<'a>(checker: &mut Checker<'a>, request: Entry<'a>) {
+fn missing_limit<'a>(sink: &mut Sink<'a>, request: Entry<'a>) {
     let name = request.name();
-    let repair = checker.locate(request.key.span()).and_then(|mut path| {
+    let repair = sink.locate(request.key.span()).and_then(|mut path| {
         let requests = path.len() - 2;
         path[requests] = Step::Key("limits".to_owned());
-        checker.repair(
+        sink.repair(
             "add a limit equal to the request",
-            false,
+            Certainty::Guess,
             &[Change::Set { path, value: request.value.to_json() }],
         )
     });
     let message = format!("a request for {} needs an equal limit", code(name));
     let help = format!("add {} under `limits`", code(&format!("{name}: {}", written(request.value))));
-    checker.report(Defect::invalid(request.span(), "no limit", message).help(help).repair(repair));
+    sink.report(Defect::invalid(request.span(), "no limit", message).help(help).repair(repair));
 }
 
-fn check_pod_level<'a>(checker: &mut Checker<'a>, resources: Value<'a>) {
+fn check_pod_level<'a>(sink: &mut Sink<'a>, resources: Value<'a>) {
     if let Some(claims) = resources.entry("claims").filter(|claims| claims.value.is_set()) {
         let defect =
             Defect::invalid(claims.key.span(), "not for a whole pod", "a pod's `resources` cannot hold `claims`");
-        checker.report(defect.help("move them to the `resources` of a container"));
+        sink.report(defect.help("move them to the `resources` of a container"));
     }
     let is_allowed = |name: &str| matches!(name, "cpu" | "memory") || name.starts_with(HUGE_PAGES);
     if let Some(amount) = amounts(resources).find(|amount| !is_allowed(amount.name())) {
         let message = format!("a pod's `resources` take only cpu, memory and huge pages, not {}", code(amount.name()));
         let defect = Defect::invalid(amount.key.span(), "not for a whole pod", message);
-        return checker.report(defect.help("move it to the `resources` of a container"));
+        return sink.report(defect.help("move it to the `resources` of a container"));
     }
     if let Some(defect) = amounts(resources).find_map(indivisible) {
-        return checker.report(defect);
+        return sink.report(defect);
     }
     // A Pod's own requests and limits are first filled in from its containers.
-    let containers = checker.root.get("spec").get("containers").items();
+    let containers = sink.root.get("spec").get("containers").items();
     let is_filled_in =
-        checker.is_pod && containers.flat_map(|container| amounts(container.get("resources"))).next().is_some();
-    check_amounts(checker, resources, is_filled_in);
+        sink.is_pod && containers.flat_map(|container| amounts(container.get("resources"))).next().is_some();
+    check_amounts(sink, resources, if is_filled_in { Omissions::AreFilledIn } else { Omissions::Count });
 }
 
 /// A container may only use a claim that its pod declares.
-pub fn check_claims_are_declared<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
+pub fn check_claims_are_declared<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
     let declared = spec.get("resourceClaims");
     let containers = spec.get("containers").items().chain(spec.get("initContainers").items());
     for used in containers.flat_map(|container| container.get("resources").get("claims").items()) {
         let name = text(used, "name");
         let may_be_declared = declared.as_str().is_some()
             || declared.items().any(|claim| text(claim, "name") == name || is_placeholder(text(claim, "name")));
-        if !may_be_declared && checker.is_sound(used) {
+        if !may_be_declared && sink.is_sound(used) {
             let message = format!("the claim {} is not among the pod's `resourceClaims`", code(name));
             let help = "declare it under `resourceClaims` in the pod's spec, with a `resourceClaimTemplateName`";
-            checker.report(Defect::invalid(used.get("name").span(), "not declared", message).help(help));
+            sink.report(Defect::invalid(used.get("name").span(), "not declared", message).help(help));
         }
     }
 }
 
 /// Pod-level resources must cover what the containers ask for.
-pub fn check_pod_covers_containers<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
+pub fn check_pod_covers_containers<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
     let pod = spec.get("resources");
     let mut containers = spec.get("containers").items().chain(spec.get("initContainers").items());
-    if !pod.is_set()
-        || !checker.is_sound(pod)
-        || !containers.all(|container| checker.is_sound(container.get("resources")))
-    {
+    if !pod.is_set() || !sink.is_sound(pod) || !containers.all(|container| sink.is_sound(container.get("resources"))) {
         return;
     }
     // A Pod's missing request is filled in from its containers, and then has to fit the limit.
     let unrequested = pod.get("limits").entries().filter(|limit| pod.get("requests").entry(limit.name()).is_none());
-    let is_pod = checker.is_pod;
-    for amount in pod.get("requests").entries().chain(unrequested.filter(|_| is_pod)) {
-        if quantity(amount.value).is_some_and(|covered| covered < aggregate_request(spec, amount.name(), is_pod)) {
+    let omissions = if sink.is_pod { Omissions::AreFilledIn } else { Omissions::Count };
+    let mut covering: Vec<Entry<'a>> = pod.get("requests").entries().collect();
+    if omissions == Omissions::AreFilledIn {
+        covering.extend(unrequested);
+    }
+    for amount in covering {
+        if quantity(amount.value).is_some_and(|covered| covered < aggregate_request(spec, amount.name(), omissions)) {
             let (name, shown) = (code(amount.name()), code(written(amount.value)));
             let message = format!("the pod's {name} of {shown} is less than its containers request together");
             let defect = Defect::invalid(amount.value.span(), "too little", message);
-            return checker.report(defect.help("raise it, or lower the requests of the containers"));
+            return sink.report(defect.help("raise it, or lower the requests of the containers"));
         }
     }
     for limit in spec.get("containers").items().flat_map(|container| container.get("resources").get("limits").entries())
@@ -205,15 +219,18 @@ pub fn check_pod_covers_containers<'a>(checker: &mut Checker<'a>, spec: Value<'a
         if quantity(whole).is_some_and(|whole| Some(whole) < quantity(limit.value)) {
             let message = format!("a container's {} limit is above the pod's", code(limit.name()));
             let defect = Defect::invalid(limit.value.span(), "more than the pod may use", message);
-            checker.report(defect.related(whole.span(), "the pod's limit").help("lower it, or raise the pod's limit"));
+            sink.report(defect.related(whole.span(), "the pod's limit").help("lower it, or raise the pod's limit"));
         }
     }
 }
 
-fn aggregate_request(spec: Value<'_>, name: &str, limits_stand_in: bool) -> Quantity {
+fn aggregate_request(spec: Value<'_>, name: &str, omissions: Omissions) -> Quantity {
     let request = |container: Value<'_>| {
         let amount = |field| quantity(container.get("resources").get(field).get(name));
-        amount("requests").or(amount("limits").filter(|_| limits_stand_in)).unwrap_or_default()
+        match omissions {
+            Omissions::Count => amount("requests").unwrap_or_default(),
+            Omissions::AreFilledIn => amount("requests").or(amount("limits")).unwrap_or_default(),
+        }
     };
     let (mut sidecars, mut peak) = (Quantity::ZERO, Quantity::ZERO);
     for container in spec.get("initContainers").items() {

@@ -1,13 +1,12 @@
 //! Rollout strategies and disruption budgets.
 
-use super::METADATA;
+use super::metadata::METADATA;
 use super::selectors::LABEL_SELECTOR;
 use crate::syntax::Value;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::scalars::{integer, percent, written};
+use crate::validation::defects::{Defect, Sink, code};
 use crate::validation::schema::Type::{Any, Choice, CountOrPercent, Object};
-use crate::validation::schema::{COUNT, Field, Schema, text};
+use crate::validation::schema::{COUNT, Field, Schema};
+use crate::validation::values::read::{integer, percent, text, written};
 
 const SURGE_AND_UNAVAILABLE: &[Field] = &[("maxSurge", CountOrPercent), ("maxUnavailable", CountOrPercent)];
 const ROLLING_OR_ON_DELETE: Field = ("type", Choice(&["RollingUpdate", "OnDelete"]));
@@ -50,23 +49,25 @@ fn is_zero(value: Value<'_>) -> bool {
     integer(value) == Some(0) || percent(value) == Some(0)
 }
 
-fn at_most_all<'a>(checker: &mut Checker<'a>, object: Value<'a>, field: &str) {
+fn at_most_all<'a>(sink: &mut Sink<'a>, object: Value<'a>, field: &str) {
     let value = object.get(field);
     if percent(value).is_some_and(|percent| percent > 100) {
         let message = format!("`{field}` cannot be more than 100%, but is {}", code(written(value)));
-        checker.report(Defect::invalid(value.span(), "over 100%", message).help("write `100%` or less"));
+        sink.report(Defect::invalid(value.span(), "over 100%", message).help("write `100%` or less"));
     }
 }
 
-fn is_rolling_if_tuned<'a>(checker: &mut Checker<'a>, strategy: Value<'a>) {
+fn is_rolling_if_tuned<'a>(sink: &mut Sink<'a>, strategy: Value<'a>) {
     let kind = text(strategy, "type");
     let tuning = strategy.entry("rollingUpdate").filter(|tuning| tuning.value.is_set());
-    if let Some(tuning) = tuning.filter(|_| !matches!(kind, "" | "RollingUpdate")) {
+    if !matches!(kind, "" | "RollingUpdate")
+        && let Some(tuning) = tuning
+    {
         let message = format!("`rollingUpdate` is not allowed with `type: {kind}`");
         let defect = Defect::invalid(tuning.key.span(), "not allowed", message)
             .related(strategy.get("type").span(), "not a rolling update")
             .help("remove `rollingUpdate`, or write `type: RollingUpdate`");
-        checker.report(defect.repair(checker.remove(tuning)));
+        sink.report(defect.repair(sink.remove(tuning)));
     }
 }
 
@@ -77,41 +78,41 @@ fn both_zero(surge: Value<'_>, unavailable: Value<'_>) -> Defect {
     if surge.is_set() { defect.related(surge.span(), "no pod may be added") } else { defect }
 }
 
-fn check_deployment<'a>(checker: &mut Checker<'a>, strategy: Value<'a>) {
+fn check_deployment<'a>(sink: &mut Sink<'a>, strategy: Value<'a>) {
     let tuning = strategy.get("rollingUpdate");
     let (surge, unavailable) = (tuning.get("maxSurge"), tuning.get("maxUnavailable"));
     if text(strategy, "type") == "Recreate" {
-        is_rolling_if_tuned(checker, strategy);
+        is_rolling_if_tuned(sink, strategy);
     } else if is_zero(surge) && is_zero(unavailable) {
-        checker.report(both_zero(surge, unavailable));
+        sink.report(both_zero(surge, unavailable));
     } else {
-        at_most_all(checker, tuning, "maxUnavailable");
+        at_most_all(sink, tuning, "maxUnavailable");
     }
 }
 
-fn check_daemon_set<'a>(checker: &mut Checker<'a>, strategy: Value<'a>) {
+fn check_daemon_set<'a>(sink: &mut Sink<'a>, strategy: Value<'a>) {
     let tuning = strategy.get("rollingUpdate");
     let (surge, unavailable) = (tuning.get("maxSurge"), tuning.get("maxUnavailable"));
-    at_most_all(checker, tuning, "maxSurge");
-    at_most_all(checker, tuning, "maxUnavailable");
+    at_most_all(sink, tuning, "maxSurge");
+    at_most_all(sink, tuning, "maxUnavailable");
     match (surge.is_set() && !is_zero(surge), is_zero(unavailable)) {
-        (false, true) => checker.report(both_zero(surge, unavailable)),
+        (false, true) => sink.report(both_zero(surge, unavailable)),
         (true, false) => {
             let message = "a DaemonSet with `maxSurge` needs `maxUnavailable: 0`";
             let help = "set `maxUnavailable: 0`, which is 1 when left out, or remove `maxSurge`";
-            checker.report(Defect::invalid(surge.span(), "pods may also stop", message).help(help));
+            sink.report(Defect::invalid(surge.span(), "pods may also stop", message).help(help));
         }
         _ => {}
     }
 }
 
-fn check_budget<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
-    at_most_all(checker, spec, "minAvailable");
-    at_most_all(checker, spec, "maxUnavailable");
+fn check_budget<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
+    at_most_all(sink, spec, "minAvailable");
+    at_most_all(sink, spec, "maxUnavailable");
     let (least, most) = (spec.get("minAvailable"), spec.get("maxUnavailable"));
-    if [least, most].into_iter().all(|value| value.is_set() && checker.is_sound(value)) {
+    if [least, most].into_iter().all(|value| value.is_set() && sink.is_sound(value)) {
         let message = "a PodDisruptionBudget takes `minAvailable` or `maxUnavailable`, not both";
         let defect = Defect::invalid(most.span(), "set as well", message).related(least.span(), "set here");
-        checker.report(defect.help("remove one of them"));
+        sink.report(defect.help("remove one of them"));
     }
 }

@@ -1,11 +1,11 @@
 //! Label selectors and node selectors.
 
 use crate::syntax::Value;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::names::Format;
+use crate::validation::defects::{Defect, Sink, code};
 use crate::validation::schema::Type::{Choice, Labels, List, Object, Text};
-use crate::validation::schema::{Field, Schema, TEXT, text};
+use crate::validation::schema::{Field, Schema, TEXT};
+use crate::validation::values::names::Format;
+use crate::validation::values::read::text;
 
 pub const NODE_OPERATORS: &[&str] = &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
@@ -54,7 +54,7 @@ const fn expression(fields: &'static [Field]) -> Schema {
     Schema::closed("an expression", fields).requiring(KEY_AND_OPERATOR).checked(values_suit_operator)
 }
 
-fn values_suit_operator<'a>(checker: &mut Checker<'a>, expression: Value<'a>) {
+fn values_suit_operator<'a>(sink: &mut Sink<'a>, expression: Value<'a>) {
     let (operator, count) = (text(expression, "operator"), expression.get("values").items().count());
     let values = expression.entry("values");
     let (wanted, help) = match (operator, count) {
@@ -72,10 +72,10 @@ fn values_suit_operator<'a>(checker: &mut Checker<'a>, expression: Value<'a>) {
         Some(values) => (values.span(), format!("{count} given")),
         None => (expression.get("operator").span(), "no `values`".to_owned()),
     };
-    checker.report(Defect::invalid(span, label, format!("the operator `{operator}` {wanted}")).help(help));
+    sink.report(Defect::invalid(span, label, format!("the operator `{operator}` {wanted}")).help(help));
 }
 
-fn names_one_node<'a>(checker: &mut Checker<'a>, expression: Value<'a>) {
+fn names_one_node<'a>(sink: &mut Sink<'a>, expression: Value<'a>) {
     let (values, count) = (expression.get("values"), expression.get("values").items().count());
     if count != 1 {
         let help = match text(expression, "operator") {
@@ -85,46 +85,46 @@ fn names_one_node<'a>(checker: &mut Checker<'a>, expression: Value<'a>) {
         };
         let defect =
             Defect::invalid(values.span(), format!("{count} given"), "`matchFields` takes exactly one node name");
-        checker.report(defect.help(help));
+        sink.report(defect.help(help));
     }
 }
 
-fn has_terms<'a>(checker: &mut Checker<'a>, selector: Value<'a>) {
+fn has_terms<'a>(sink: &mut Sink<'a>, selector: Value<'a>) {
     let terms = selector.get("nodeSelectorTerms");
     if terms.is_set() && terms.items().next().is_none() {
         let defect = Defect::invalid(terms.span(), "empty", "`nodeSelectorTerms` needs at least one term");
-        checker.report(defect.help("add a term, or remove the whole required rule to allow every node"));
+        sink.report(defect.help("add a term, or remove the whole required rule to allow every node"));
     }
 }
 
 /// Checks `matchLabelKeys` or `mismatchLabelKeys` in a pod affinity term or a spread constraint.
-pub fn check_label_keys<'a>(checker: &mut Checker<'a>, term: Value<'a>, field: &str) {
+pub fn check_label_keys<'a>(sink: &mut Sink<'a>, term: Value<'a>, field: &str) {
     let selector = term.get("labelSelector");
     let Some(keys) = term.entry(field).filter(|keys| keys.value.items().next().is_some()) else { return };
     if !selector.is_set() {
         let message = format!("`{field}` needs a `labelSelector` to add to");
         let help = "add a `labelSelector`; `labelSelector: {}` starts from every pod";
-        return checker.report(Defect::invalid(keys.key.span(), "no `labelSelector`", message).help(help));
+        return sink.report(Defect::invalid(keys.key.span(), "no `labelSelector`", message).help(help));
     }
     if field != "matchLabelKeys" {
         return;
     }
     // The API server adds a Pod's own labels to the selector, then refuses a key that is there twice.
-    let labels = checker.root.get("metadata").get("labels");
+    let labels = sink.root.get("metadata").get("labels");
     for key in keys.value.items() {
         let name = key.as_str().unwrap_or_default();
         let in_expressions = selector.get("matchExpressions").items().map(|expression| expression.get("key"));
         let mut uses: Vec<Value<'a>> =
             selector.get("matchLabels").entry(name).map(|label| label.key).into_iter().collect();
         uses.extend(in_expressions.filter(|used| used.as_str() == Some(name)));
-        if checker.is_pod && labels.entry(name).is_some() {
+        if sink.is_pod && labels.entry(name).is_some() {
             uses.extend(keys.value.items().filter(|used| used.as_str() == Some(name)));
         }
         if let [first, _, ..] = uses[..] {
             let message = format!("{} is in both `matchLabelKeys` and `labelSelector`", code(name));
             let help = "remove it from one of them: `matchLabelKeys` adds the pod's own value to the selector";
             let defect = Defect::invalid(key.span(), "already selected on", message).help(help);
-            return checker.report(defect.related(first.span(), "first used here"));
+            return sink.report(defect.related(first.span(), "first used here"));
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 
+use super::checks::{refuse_empty, repeats};
 use super::selectors::{LABEL_SELECTOR, check_label_keys};
 use crate::syntax::Value;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::names::Format;
+use crate::validation::defects::{Defect, Sink, code};
 use crate::validation::schema::Type::{Choice, List, Object, Text};
-use crate::validation::schema::{POSITIVE, Schema, TEXT, text};
+use crate::validation::schema::{POSITIVE, Schema, TEXT};
+use crate::validation::values::names::Format;
+use crate::validation::values::read::text;
 
 const POLICIES: &[&str] = &["Honor", "Ignore"];
 
@@ -29,32 +30,32 @@ pub static CONSTRAINT: Schema = Schema::closed(
 .requiring(&[("maxSkew", "1"), ("topologyKey", "topology.kubernetes.io/zone"), ("whenUnsatisfiable", "DoNotSchedule")])
 .checked(check_constraint);
 
-fn check_constraint<'a>(checker: &mut Checker<'a>, constraint: Value<'a>) {
+fn check_constraint<'a>(sink: &mut Sink<'a>, constraint: Value<'a>) {
     let is_soft = text(constraint, "whenUnsatisfiable") == "ScheduleAnyway";
     if let Some(domains) = constraint.entry("minDomains").filter(|domains| is_soft && domains.value.is_set()) {
         let message = "`minDomains` works only with `whenUnsatisfiable: DoNotSchedule`";
         let defect = Defect::invalid(domains.span(), "needs DoNotSchedule", message)
             .related(constraint.get("whenUnsatisfiable").span(), "the constraint is soft")
             .help("remove `minDomains`, or make the constraint hard with `DoNotSchedule`");
-        checker.report(defect.repair(checker.remove(domains)));
+        sink.report(defect.repair(sink.remove(domains)));
     }
     for policy in ["nodeAffinityPolicy", "nodeTaintsPolicy"] {
-        super::pod::refuse_empty(checker, constraint, policy);
+        refuse_empty(sink, constraint, policy);
     }
-    check_label_keys(checker, constraint, "matchLabelKeys");
+    check_label_keys(sink, constraint, "matchLabelKeys");
 }
 
-pub fn check_unique<'a>(checker: &mut Checker<'a>, constraints: Value<'a>) {
+pub fn check_unique<'a>(sink: &mut Sink<'a>, constraints: Value<'a>) {
     let identity = |constraint: &Value<'a>| (text(*constraint, "topologyKey"), text(*constraint, "whenUnsatisfiable"));
     let complete = constraints.items().filter(|constraint| {
         let (key, action) = identity(constraint);
-        !key.is_empty() && !action.is_empty() && checker.is_sound(*constraint)
+        !key.is_empty() && !action.is_empty() && sink.is_sound(*constraint)
     });
-    for (first, second) in super::pod::repeats(complete.collect_vec(), identity) {
+    for (first, second) in repeats(complete.collect_vec(), identity) {
         let (key, action) = identity(&second);
         let message = format!("two spread constraints have the topologyKey {} and `{action}`", code(key));
         let defect = Defect::invalid(second.get("topologyKey").span(), "used again", message)
             .related(first.get("topologyKey").span(), "first used here");
-        checker.report(defect.help("keep one of them, or give one a different `topologyKey` or `whenUnsatisfiable`"));
+        sink.report(defect.help("keep one of them, or give one a different `topologyKey` or `whenUnsatisfiable`"));
     }
 }

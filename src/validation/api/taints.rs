@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
+use super::checks::repeats;
 use crate::syntax::Value;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code};
-use crate::validation::names::Format;
+use crate::validation::defects::{Certainty, Defect, Sink, code};
 use crate::validation::schema::Type::{Any, Choice, Text};
-use crate::validation::schema::{Field, INT64, Schema, text};
+use crate::validation::schema::{Field, INT64, Schema};
+use crate::validation::values::names::Format;
+use crate::validation::values::read::text;
 
 const KEY: Field = ("key", Text(Format::LabelKey));
 const VALUE: Field = ("value", Text(Format::LabelValue));
@@ -22,45 +23,51 @@ pub static TOLERATION: Schema = Schema::closed(
 )
 .checked(check_toleration);
 
-fn check_toleration<'a>(checker: &mut Checker<'a>, toleration: Value<'a>) {
+fn check_toleration<'a>(sink: &mut Sink<'a>, toleration: Value<'a>) {
     let is_exists = text(toleration, "operator") == "Exists";
     if text(toleration, "key").is_empty() && !is_exists {
         let help = "add the taint's `key`. With `operator: Exists` and no key, it would tolerate every taint";
         let message = "a toleration needs a `key`, unless its operator is `Exists`";
-        return checker.report(Defect::invalid(toleration.span(), "no `key`", message).help(help));
+        return sink.report(Defect::invalid(toleration.span(), "no `key`", message).help(help));
     }
-    if let Some(value) = toleration.entry("value").filter(|_| is_exists && !text(toleration, "value").is_empty()) {
+    if is_exists
+        && !text(toleration, "value").is_empty()
+        && let Some(value) = toleration.entry("value")
+    {
         let operator = toleration.get("operator");
         let defect =
             Defect::invalid(value.span(), "not allowed", "a toleration with `operator: Exists` takes no `value`")
                 .related(operator.span(), "matches any value")
                 .help("write `operator: Equal` to tolerate only this value, or remove `value` to tolerate any");
         let has_key = !text(toleration, "key").is_empty();
-        checker.report(defect.repair(has_key.then(|| checker.replace(operator, "Equal", false)).flatten()));
+        let repair = if has_key { sink.replace(operator, "Equal", Certainty::Guess) } else { None };
+        sink.report(defect.repair(repair));
     }
     let seconds = toleration.entry("tolerationSeconds").filter(|seconds| seconds.value.is_set());
-    if let Some(seconds) = seconds.filter(|_| text(toleration, "effect") != "NoExecute") {
+    if text(toleration, "effect") != "NoExecute"
+        && let Some(seconds) = seconds
+    {
         let defect = Defect::invalid(
             seconds.span(),
             "needs NoExecute",
             "`tolerationSeconds` works only with `effect: NoExecute`",
         )
         .help("remove `tolerationSeconds`, or write `effect: NoExecute`: only that effect evicts a running pod");
-        checker.report(defect.repair(checker.remove(seconds)));
+        sink.report(defect.repair(sink.remove(seconds)));
     }
 }
 
-pub fn check_unique<'a>(checker: &mut Checker<'a>, node_spec: Value<'a>) {
+pub fn check_unique<'a>(sink: &mut Sink<'a>, node_spec: Value<'a>) {
     let identity = |taint: &Value<'a>| (text(*taint, "key"), text(*taint, "effect"));
     let complete = node_spec.get("taints").items().filter(|taint| {
         let (key, effect) = identity(taint);
-        !key.is_empty() && !effect.is_empty() && checker.is_sound(*taint)
+        !key.is_empty() && !effect.is_empty() && sink.is_sound(*taint)
     });
-    for (first, second) in super::pod::repeats(complete.collect_vec(), identity) {
+    for (first, second) in repeats(complete.collect_vec(), identity) {
         let (key, effect) = identity(&second);
         let message = format!("two taints have the key {} and the effect `{effect}`", code(key));
         let defect = Defect::invalid(second.get("key").span(), "used again", message);
         let help = "keep one of them: a node has one value for each key and effect";
-        checker.report(defect.related(first.get("key").span(), "first used here").help(help));
+        sink.report(defect.related(first.get("key").span(), "first used here").help(help));
     }
 }

@@ -2,18 +2,18 @@
 
 use serde_json::json;
 
-use super::METADATA;
+use super::annotations;
 use super::cluster::CLAIM_TEMPLATE;
+use super::metadata::METADATA;
 use super::pod::{ANNOTATED_FIELDS, TEMPLATE};
 use super::rollout::{DAEMON_SET_STRATEGY, DEPLOYMENT_STRATEGY, STATEFUL_SET_STRATEGY};
 use super::selectors::{LABEL_SELECTOR, first_mismatch, first_missing};
 use crate::edit::{Change, Step};
 use crate::syntax::{Kind, Value};
-use crate::validation::annotations;
-use crate::validation::checker::Checker;
-use crate::validation::defect::{Defect, code, with_yaml};
+use crate::validation::defects::{Certainty, Defect, Sink, code, with_yaml};
 use crate::validation::schema::Type::{Bool, Choice, Labels, List, Object};
-use crate::validation::schema::{COUNT, Field, Schema, text};
+use crate::validation::schema::{COUNT, Field, Schema};
+use crate::validation::values::read::text;
 
 /// The labels that the API server gives a Job's pods, which are all that an automatic selector may use.
 const JOB_LABELS: [&str; 4] =
@@ -83,96 +83,99 @@ static JOB_TEMPLATE: Schema =
 static JOB_METADATA: Schema = Schema::open(METADATA.name, METADATA.fields).only_decoded_if(|_| true);
 
 /// The template's labels, unless they or the selector are in doubt, or there is no template to speak of.
-fn template_labels<'a>(checker: &Checker<'a>, spec: Value<'a>) -> Option<Value<'a>> {
+fn template_labels<'a>(sink: &Sink<'a>, spec: Value<'a>) -> Option<Value<'a>> {
     let (selector, template) = (spec.get("selector"), spec.get("template"));
     let labels = template.get("metadata").get("labels");
-    let is_astray = |value: Value<'_>, field| value.entries().next().is_none() && checker.awaits(field);
+    let is_astray = |value: Value<'_>, field| value.entries().next().is_none() && sink.awaits(field);
     let is_known = template.kind() == Kind::Map
-        && checker.is_sound(selector)
-        && checker.is_sound(template.get("metadata"))
+        && sink.is_sound(selector)
+        && sink.is_sound(template.get("metadata"))
         && !is_astray(selector, "selector")
         && !is_astray(labels, "labels");
     is_known.then_some(labels)
 }
 
-fn check_replicated<'a>(checker: &mut Checker<'a>, workload: Value<'a>) {
+fn check_replicated<'a>(sink: &mut Sink<'a>, workload: Value<'a>) {
     let spec = workload.get("spec");
-    annotations::check(checker, workload, ANNOTATED_FIELDS, spec.get("template").get("spec"));
+    annotations::check(sink, workload, ANNOTATED_FIELDS, spec.get("template").get("spec"));
     // The removed API versions took a missing selector from the template.
     let is_defaulted = matches!(text(workload, "apiVersion"), "extensions/v1beta1" | "apps/v1beta1");
     if spec.get("selector").is_set() || !is_defaulted {
-        check_selector(checker, workload);
+        check_selector(sink, workload);
     }
 }
 
-fn check_selector<'a>(checker: &mut Checker<'a>, workload: Value<'a>) {
+fn check_selector<'a>(sink: &mut Sink<'a>, workload: Value<'a>) {
     let (spec, kind) = (workload.get("spec"), text(workload, "kind"));
-    let (Some(labels), Some(heading)) = (template_labels(checker, spec), workload.entry("spec")) else { return };
+    let (Some(labels), Some(heading)) = (template_labels(sink, spec), workload.entry("spec")) else { return };
     let selector = spec.get("selector");
     let is_empty = selector.get("matchLabels").entries().next().is_none()
         && selector.get("matchExpressions").items().next().is_none();
     if !is_empty || (kind == "Job" && selector.is_set()) {
-        return report_mismatch(checker, spec, first_mismatch(selector, labels));
+        return report_mismatch(sink, spec, first_mismatch(selector, labels));
     }
     let span = spec.entry("selector").unwrap_or(heading).key.span();
     let defect = Defect::invalid(span, "selects no labels", "`spec.selector` must name the labels of the pod template");
     if labels.entries().next().is_none() {
         let help = "give the template a label such as `app: web`, and repeat it under `spec.selector.matchLabels`";
-        return checker.report(defect.help(help));
+        return sink.report(defect.help(help));
     }
     let path = ["spec", "selector", "matchLabels"].map(|key| Step::Key(key.to_owned())).to_vec();
     let repair =
-        checker.repair("select the template's labels", false, &[Change::Set { path, value: labels.to_json() }]);
-    let help = with_yaml("under `spec`, write", &json!({"selector": {"matchLabels": labels.to_json()}}));
-    checker.report(defect.help(help).repair(repair));
+        sink.repair("select the template's labels", Certainty::Guess, &[Change::Set { path, value: labels.to_json() }]);
+    let help = if sink.may_quote(labels) {
+        with_yaml("under `spec`, write", &json!({"selector": {"matchLabels": labels.to_json()}}))
+    } else {
+        "repeat the template's labels under `spec.selector.matchLabels`".to_owned()
+    };
+    sink.report(defect.help(help).repair(repair));
 }
 
-fn report_mismatch<'a>(checker: &mut Checker<'a>, spec: Value<'a>, mismatch: Option<(Value<'a>, &str)>) {
+fn report_mismatch<'a>(sink: &mut Sink<'a>, spec: Value<'a>, mismatch: Option<(Value<'a>, &str)>) {
     let Some((wanted, key)) = mismatch else { return };
     let message = format!("`selector` does not match the labels of the pod template: they differ in {}", code(key));
     let help = "make `selector` and `template.metadata.labels` agree. On a live object only the labels can change";
     let defect = Defect::invalid(wanted.span(), "not true of the template", message).help(help);
     let labels = spec.get("template").get("metadata").entry("labels");
-    checker.report(match (labels, labels.and_then(|labels| labels.value.entry(key))) {
+    sink.report(match (labels, labels.and_then(|labels| labels.value.entry(key))) {
         (_, Some(label)) => defect.related(label.span(), "the template has this"),
         (Some(labels), None) => defect.related(labels.key.span(), format!("no {} here", code(key))),
         (None, None) => defect,
     });
 }
 
-fn check_controller<'a>(checker: &mut Checker<'a>, spec: Value<'a>) {
-    let (Some(labels), Some(template)) = (template_labels(checker, spec), spec.entry("template")) else { return };
-    report_mismatch(checker, spec, first_missing(spec.get("selector"), labels));
+fn check_controller<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
+    let (Some(labels), Some(template)) = (template_labels(sink, spec), spec.entry("template")) else { return };
+    report_mismatch(sink, spec, first_missing(spec.get("selector"), labels));
     if spec.get("selector").entries().chain(labels.entries()).next().is_none() {
         let defect = Defect::invalid(
             template.key.span(),
             "no labels",
             "the template has no labels, by which a ReplicationController finds its pods",
         );
-        checker.report(defect.help("add a label such as `app: web` under `template.metadata.labels`"));
+        sink.report(defect.help("add a label such as `app: web` under `template.metadata.labels`"));
     }
 }
 
-fn check_job<'a>(checker: &mut Checker<'a>, job: Value<'a>) {
+fn check_job<'a>(sink: &mut Sink<'a>, job: Value<'a>) {
     let spec = job.get("spec");
     let manual = spec.get("manualSelector");
     if manual.as_bool() == Some(true) {
-        return check_selector(checker, job);
+        return check_selector(sink, job);
     }
     let is_own = spec.get("selector").get("matchLabels").entries().any(|label| !JOB_LABELS.contains(&label.name()));
     if let Some(selector) =
-        spec.entry("selector").filter(|selector| is_own && checker.is_sound(selector.value) && checker.is_sound(manual))
+        spec.entry("selector").filter(|selector| is_own && sink.is_sound(selector.value) && sink.is_sound(manual))
     {
         let defect = Defect::invalid(selector.key.span(), "not allowed", "a Job's `selector` is generated for it");
-        checker
-            .report(defect.help("remove `selector`, or add `manualSelector: true`").repair(checker.remove(selector)));
+        sink.report(defect.help("remove `selector`, or add `manualSelector: true`").repair(sink.remove(selector)));
     }
 }
 
-fn check_job_template<'a>(checker: &mut Checker<'a>, template: Value<'a>) {
+fn check_job_template<'a>(sink: &mut Sink<'a>, template: Value<'a>) {
     if let Some(selector) = template.get("spec").entry("selector").filter(|selector| selector.value.kind() == Kind::Map)
     {
         let defect = Defect::invalid(selector.key.span(), "not allowed", "a CronJob's Jobs get a generated `selector`");
-        checker.report(defect.help("remove `selector`").repair(checker.remove(selector)));
+        sink.report(defect.help("remove `selector`").repair(sink.remove(selector)));
     }
 }

@@ -2,13 +2,14 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::checker::{Checker, below};
-use super::defect::{Defect, DefectKind, with_yaml};
+use super::field_location::homes;
 use super::negation::{self, Requirement, Term};
-use super::scalars::integer;
 use crate::edit::Change;
 use crate::model::well_known::{PREFERRED, REQUIRED};
 use crate::syntax::{Entry, Kind, Value};
+use crate::validation::cursor::Cursor;
+use crate::validation::defects::{Certainty, Defect, DefectKind, Sink, below, with_yaml};
+use crate::validation::values::read::integer;
 
 const KEEPING_APART: &str = "To keep replicas apart from each other, use `podAntiAffinity` instead.";
 
@@ -19,55 +20,53 @@ struct Avoided {
     preferred: Vec<(i64, Term)>,
 }
 
-impl<'a> Checker<'a> {
-    pub fn node_anti_affinity(&mut self, entry: Entry<'a>) {
-        let message = "`nodeAntiAffinity` does not exist: kubectl refuses it, and lax clients drop it silently";
-        let mut defect = Defect::new(DefectKind::NodeAntiAffinity, entry.key.span(), "no such field", message);
-        let homes = self.homes("affinity", entry.value);
-        let existing = homes.first().and_then(|home| home.siblings.get("affinity").entry("nodeAffinity"));
-        let avoided = Avoided::read(entry.value);
-        let Some(rewritten) = avoided.as_ref().and_then(|avoided| avoided.merged_with(existing)) else {
-            return self.report(defect.help(explanation(entry.value, avoided.is_some())));
-        };
+pub fn report<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, entry: Entry<'a>) {
+    let message = "`nodeAntiAffinity` does not exist: kubectl refuses it, and lax clients drop it silently";
+    let mut defect = Defect::new(DefectKind::NodeAntiAffinity, entry.key.span(), "no such field", message);
+    let homes = homes(at, "affinity", entry.value);
+    let existing = homes.first().and_then(|home| home.siblings.get("affinity").entry("nodeAffinity"));
+    let avoided = Avoided::read(entry.value);
+    let Some(rewritten) = avoided.as_ref().and_then(|avoided| avoided.merged_with(existing)) else {
+        return sink.report(defect.help(explanation(entry.value, avoided.as_ref())));
+    };
 
-        let mut sentence = "say it with `nodeAffinity` and the opposite operators".to_owned();
-        if let Some(existing) = existing {
-            sentence += ", merged with the one you have";
-            defect = defect.related(existing.key.span(), "the exclusion belongs in here");
-        }
-        defect.help = format!("{}\n", with_yaml(&sentence, &json!({ "nodeAffinity": rewritten })));
-        if avoided.is_some_and(|avoided| avoided.has_double_negative()) {
-            defect.help += "If your `NotIn` or `DoesNotExist` already says what to avoid, only rename the field.\n";
-        }
-        defect.help += KEEPING_APART;
-
-        if let Some(affinity) = homes.first().map(|home| home.path()) {
-            let here = below(&self.path(), entry.name());
-            let changes = if existing.is_none() && self.path() == affinity {
-                let rename = Change::Rename { path: here.clone(), key: "nodeAffinity".to_owned() };
-                [rename, Change::Set { path: here, value: rewritten }]
-            } else {
-                [
-                    Change::Set { path: below(&affinity, "nodeAffinity"), value: rewritten },
-                    Change::Remove { path: here },
-                ]
-            };
-            defect.repair = self.repair("rewrite it as the opposite `nodeAffinity`", true, &changes);
-        }
-        self.report(defect);
+    let mut sentence = "say it with `nodeAffinity` and the opposite operators".to_owned();
+    if let Some(existing) = existing {
+        sentence += ", merged with the one you have";
+        defect = defect.related(existing.key.span(), "the exclusion belongs in here");
     }
+    if sink.may_quote(entry.value) && existing.is_none_or(|existing| sink.may_quote(existing.value)) {
+        sentence = with_yaml(&sentence, &json!({ "nodeAffinity": rewritten }));
+    }
+    defect.help = format!("{sentence}\n");
+    if avoided.is_some_and(|avoided| avoided.has_double_negative()) {
+        defect.help += "If your `NotIn` or `DoesNotExist` already says what to avoid, only rename the field.\n";
+    }
+    defect.help += KEEPING_APART;
+
+    if let Some(affinity) = homes.first().map(|home| home.path()) {
+        let here = below(&at.path(), entry.name());
+        let changes = if existing.is_none() && at.path() == affinity {
+            let rename = Change::Rename { path: here.clone(), key: "nodeAffinity".to_owned() };
+            [rename, Change::Set { path: here, value: rewritten }]
+        } else {
+            [Change::Set { path: below(&affinity, "nodeAffinity"), value: rewritten }, Change::Remove { path: here }]
+        };
+        defect.repair = sink.repair("rewrite it as the opposite `nodeAffinity`", Certainty::Certain, &changes);
+    }
+    sink.report(defect);
 }
 
-fn explanation(rule: Value<'_>, is_well_formed: bool) -> String {
+fn explanation(rule: Value<'_>, avoided: Option<&Avoided>) -> String {
     let is_about_pods = |term: Value<'_>| term.get("labelSelector").is_set() || term.get("podAffinityTerm").is_set();
     if rule.entries().any(|entry| entry.value.items().any(is_about_pods)) {
         return "these terms select pods, so the field meant is `podAntiAffinity`, which keeps replicas apart. \
                 To stay off nodes, use `nodeAffinity` with `NotIn` or `DoesNotExist`"
             .to_owned();
     }
-    let reason = match is_well_formed {
-        true => format!("This rule has no exact opposite in {} terms or fewer. ", negation::MOST_TERMS),
-        false => String::new(),
+    let reason = match avoided {
+        Some(_) => format!("This rule has no exact opposite in {} terms or fewer. ", negation::MOST_TERMS),
+        None => String::new(),
     };
     let term = json!({"matchExpressions": [{"key": "KEY", "operator": "NotIn", "values": ["VALUE"]}]});
     let example = json!({"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}});
@@ -79,14 +78,19 @@ fn explanation(rule: Value<'_>, is_well_formed: bool) -> String {
 fn required_terms(rule: Value<'_>) -> Option<Vec<Term>> {
     let is_wrapped = rule.entries().count() == 1;
     let terms = if is_wrapped { rule.get("nodeSelectorTerms") } else { rule };
-    (terms.kind() == Kind::List).then(|| terms.items().map(negation::read_term).collect())?
+    if terms.kind() != Kind::List {
+        return None;
+    }
+    terms.items().map(negation::read_term).collect()
 }
 
 impl Avoided {
     fn read(rule: Value<'_>) -> Option<Avoided> {
         let preference = |item: Value<'_>| {
-            let weight = integer(item.get("weight")).filter(|_| item.entries().count() == 2)?;
-            Some((weight, negation::read_term(item.get("preference"))?))
+            if item.entries().count() != 2 {
+                return None;
+            }
+            Some((integer(item.get("weight"))?, negation::read_term(item.get("preference"))?))
         };
         let mut avoided = Avoided::default();
         for entry in rule.entries().filter(|entry| entry.value.is_set()) {

@@ -2,24 +2,23 @@
 
 use serde_json::{Value as Json, json};
 
-use super::checker::{Checker, below};
-use super::defect::{Defect, DefectKind, code, with_yaml};
 use crate::edit::Change;
 use crate::syntax::{Entry, Value};
+use crate::validation::defects::{Certainty, Defect, DefectKind, Sink, below, code, with_yaml};
 
 const PREFIX: &str = "scheduler.alpha.kubernetes.io/";
 
 /// Checks an object with `metadata` and `spec`, where the spec has taken over these `fields`.
-pub fn check<'a>(checker: &mut Checker<'a>, object: Value<'a>, fields: &[&str], spec: Value<'a>) {
+pub fn check<'a>(sink: &mut Sink<'a>, object: Value<'a>, fields: &[&str], spec: Value<'a>) {
     for entry in object.get("metadata").get("annotations").entries() {
         if let Some(field) = entry.name().strip_prefix(PREFIX).filter(|field| fields.contains(field)) {
-            let defect = ignored(checker, entry, field, spec);
-            checker.report(defect);
+            let defect = ignored(sink, entry, field, spec);
+            sink.report(defect);
         }
     }
 }
 
-fn ignored<'a>(checker: &Checker<'a>, entry: Entry<'a>, field: &str, spec: Value<'a>) -> Defect {
+fn ignored<'a>(sink: &Sink<'a>, entry: Entry<'a>, field: &str, spec: Value<'a>) -> Defect {
     let message = format!("the annotation {} has no effect: only the field `{field}` is read", code(entry.name()));
     let defect = Defect::new(DefectKind::AffinityAnnotation, entry.key.span(), "ignored", message);
     let owner = if field == "taints" { "the node's" } else { "the pod's" };
@@ -33,11 +32,11 @@ fn ignored<'a>(checker: &Checker<'a>, entry: Entry<'a>, field: &str, spec: Value
         return defect.help(sentence);
     };
     let repair = || {
-        let mut spec = checker.locate(spec.entries().next()?.key.span())?;
+        let mut spec = sink.locate(spec.entries().next()?.key.span())?;
         spec.pop();
-        let remove = Change::Remove { path: checker.locate(entry.key.span())? };
+        let remove = Change::Remove { path: sink.locate(entry.key.span())? };
         let set = Change::Set { path: below(&spec, field), value: rule.clone() };
-        checker.repair(format!("turn the annotation into `{field}`"), false, &[remove, set])
+        sink.repair(format!("turn the annotation into `{field}`"), Certainty::Guess, &[remove, set])
     };
     defect.help(with_yaml(&sentence, &json!({ field: rule }))).repair(repair())
 }

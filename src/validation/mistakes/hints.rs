@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 
-use super::api;
-use super::defect::{DefectKind, with_yaml};
-use super::names::Format;
-use super::schema::Schema;
-use super::spelling::{self, Letters};
 use crate::model::Quantity;
 use crate::model::well_known::REQUIRED;
 use crate::syntax::Entry;
+use crate::validation::defects::{DefectKind, with_yaml};
+use crate::validation::schema::{Role, Schema};
+use crate::validation::values::names::Format;
+use crate::validation::values::spelling::{self, Letters};
 
+pub const ONE_STRING_EACH: &str = "give each key one string, and check the indentation of the lines below it";
 pub const QUANTITY_SYNTAX: &str = "write a number and at most one suffix, such as `2`, `500m`, `512Mi` or `1G`";
 
 /// The names that are questioned even where a schema is open. Wherever one is a real field, the schema must list it.
@@ -100,7 +100,7 @@ pub fn synonym(name: &str, schema: &Schema) -> Option<&'static str> {
 pub fn for_myth(name: &str, schema: &Schema) -> Option<(DefectKind, &'static str)> {
     let has = |field| schema.field(field).is_some();
     let is_about_nodes =
-        has("matchFields") || has("nodeSelectorTerms") || has("preference") || schema.is(&api::NODE_AFFINITY);
+        has("matchFields") || has("nodeSelectorTerms") || has("preference") || schema.role == Role::NodeAffinity;
     let help = match name {
         "taints" | "taint" if has("tolerations") => {
             "taints go on nodes (`kubectl taint node NAME key=value:NoSchedule`); a pod lists `tolerations` for them"
@@ -169,7 +169,9 @@ pub fn taint_parts(text: &str) -> Option<Json> {
 /// Advice for a name or label that breaks the rules of `format`, written in an object of `schema`.
 pub fn for_malformed(text: &str, format: Format, schema: Option<&Schema>) -> String {
     let has_effect = schema.is_some_and(|schema| schema.field("effect").is_some());
-    if let Some(parts) = taint_parts(text).filter(|_| format == Format::LabelKey) {
+    if format == Format::LabelKey
+        && let Some(parts) = taint_parts(text)
+    {
         return match has_effect {
             true => {
                 with_yaml("that is the syntax of `kubectl taint`; in a manifest each part has its own field", &parts)
@@ -193,7 +195,7 @@ pub fn for_label_collection(field: &str, entry: Entry<'_>, words: &[&str]) -> St
     let expressions = match entry.name() {
         "matchExpressions" => entry.value.to_json(),
         key if !words.is_empty() => json!([{"key": key, "operator": "In", "values": words}]),
-        _ => return "give each key one string, and check the indentation of the lines below it".to_owned(),
+        _ => return ONE_STRING_EACH.to_owned(),
     };
     let term = json!({ "matchExpressions": expressions });
     match field {

@@ -3,14 +3,16 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::checker::{MOST_DEFECTS, below, is_repair_affordable};
-use super::defect::{Defect, DefectKind, Repair, code, listed, with_yaml};
 use super::hints;
-use super::scalars::written;
-use super::schema::Type;
 use crate::edit::{self, Change, Step};
+use crate::quoting::{Withheld, known_parts};
 use crate::source::{Span, TextEdit};
 use crate::syntax::{Duplicate, Kind, Value};
+use crate::validation::defects::{
+    Certainty, Defect, DefectKind, MOST_DEFECTS, Repair, below, code, is_repair_affordable, listed, with_yaml,
+};
+use crate::validation::schema::Type;
+use crate::validation::values::read::written;
 
 pub fn defects(root: Value<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
     let own = duplicates.iter().filter(|duplicate| root.span().contains(duplicate.discarded));
@@ -28,7 +30,7 @@ pub fn defects(root: Value<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
         }
         let may_run_together = !missing_separator.is_empty();
         let is_detailed = !may_run_together && is_repair_affordable(root, defects.len());
-        let detailed = is_detailed.then(|| detailed(root, duplicate)).flatten();
+        let detailed = if is_detailed { detailed(root, duplicate) } else { None };
         if may_run_together {
             run_together.push(parent);
         }
@@ -51,7 +53,9 @@ fn detailed(root: Value<'_>, duplicate: &Duplicate) -> Option<Defect> {
         let shift = root.span().start - both.span().start;
         let path = edit::path_to(both, Span { start: duplicate.discarded.start - shift, ..duplicate.discarded })?;
         let mut defect = with_details(plain(duplicate), both, &path, &duplicate.key)?;
-        defect.repair.iter_mut().flat_map(|repair| &mut repair.edits).for_each(|edit| edit.span.start += shift);
+        for edit in defect.repair.iter_mut().flat_map(|repair| &mut repair.edits) {
+            edit.span.start += shift;
+        }
         Some(defect)
     });
     detailed.flatten()
@@ -63,21 +67,23 @@ fn with_details(mut defect: Defect, root: Value<'_>, path: &[Step], key: &str) -
     let kept_path = below(parent, key);
     let (discarded, kept) = (follow(root, path)?, follow(root, &kept_path)?);
     let remove = Change::Remove { path: path.to_vec() };
-    let repair = |title: &str, is_safe, changes: &[Change]| {
-        Some(Repair { title: title.to_owned(), edits: edit::plan(root, changes)?, is_safe })
-    };
     if discarded.to_json() == kept.to_json() {
-        return Some(defect.help("remove one: they are the same").repair(repair("remove the first", true, &[remove])));
+        let repair = Repair::plan(root, "remove the first", Certainty::Certain, &[remove]);
+        return Some(defect.help("remove one: they are the same").repair(repair));
     }
-    // Other fields are never quoted or merged: they may hold secrets, and their order may matter.
-    let is_about_scheduling = hints::is_scheduling_field(key) && root.get("kind").text() != "Secret";
+    let withheld = Withheld::of(root);
+    // Other fields are never merged: their order may matter.
+    let is_about_scheduling = hints::is_scheduling_field(key) && !withheld.is_private(kept.span());
     if !is_about_scheduling || discarded.kind() != kept.kind() || !matches!(kept.kind(), Kind::Map | Kind::List) {
         return None;
     }
 
     let lost = || discarded.entries().filter(|entry| kept.get(entry.name()).to_json() != entry.value.to_json());
-    let is_pairs = Type::Labels.suits(discarded) && Type::Labels.suits(kept);
-    if is_pairs && lost().next().is_some() {
+    // Under its stand-in key the discarded value is no known field, but it is of the same one as `kept`.
+    let is_whole = |value: Value<'_>| known_parts(key, value) == Some(value.to_json());
+    let is_quoted = withheld.allows(kept)
+        && [discarded, kept].into_iter().all(|value| Type::Labels.suits(value) && is_whole(value));
+    if is_quoted && lost().next().is_some() {
         let pairs = listed(lost().map(|entry| format!("{}={}", entry.name(), written(entry.value))), "and");
         defect.message = format!("{} appears twice, and the first, with {pairs}, is silently discarded", code(key));
         if key == "nodeSelector" {
@@ -98,8 +104,8 @@ fn with_details(mut defect: Defect, root: Value<'_>, path: &[Step], key: &str) -
     let title = if kept.kind() == Kind::Map { "merge them into one map" } else { "merge them into one list" };
     let merged: serde_json::Value =
         lost().chain(kept.entries()).map(|entry| (entry.name(), entry.value.to_json())).collect();
-    let help = if is_pairs { with_yaml(title, &json!({ key: merged })) } else { title.to_owned() };
-    Some(defect.help(help).repair(repair(title, false, &changes)))
+    let help = if is_quoted { with_yaml(title, &json!({ key: merged })) } else { title.to_owned() };
+    Some(defect.help(help).repair(Repair::plan(root, title, Certainty::Guess, &changes)))
 }
 
 fn follow<'a>(root: Value<'a>, path: &[Step]) -> Option<Value<'a>> {

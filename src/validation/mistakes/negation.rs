@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use serde_json::{Map, Value as Json, json};
 
-use super::scalars::written;
-use super::schema::{is_scalar, text};
 use crate::syntax::{Kind, Value};
+use crate::validation::api::NODE_OPERATORS;
+use crate::validation::values::read::{is_scalar, text, written};
 
 /// Beyond this, the exact form is no longer something a person could maintain.
 pub const MOST_TERMS: usize = 32;
@@ -77,7 +77,7 @@ pub fn disjoint_complement(term: &[Requirement]) -> Option<Vec<Term>> {
 
 impl Requirement {
     fn read(list: &'static str, item: Value<'_>) -> Option<Requirement> {
-        let operator = super::api::NODE_OPERATORS.iter().copied().find(|&known| known == text(item, "operator"))?;
+        let operator = NODE_OPERATORS.iter().copied().find(|&known| known == text(item, "operator"))?;
         let values = item.get("values");
         let word = |value: Value<'_>| (is_scalar(value) && value.is_set()).then(|| written(value).to_owned());
         let words: Vec<String> = values.items().map(word).collect::<Option<_>>()?;

@@ -1,0 +1,9 @@
+//! Defects, and the sink that gathers them. Nothing here knows a schema.
+
+mod defect;
+mod sink;
+mod wording;
+
+pub use defect::{Certainty, Defect, DefectKind, Repair};
+pub use sink::{MOST_DEFECTS, Sink, below, is_repair_affordable};
+pub use wording::{code, kind_of, listed, with_yaml};

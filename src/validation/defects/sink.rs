@@ -1,0 +1,159 @@
+//! Gathers the defects of one object, and keeps one mistake from being reported twice.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
+use super::defect::{Certainty, Defect, Repair};
+use super::wording::code;
+use crate::edit::{self, Change, Path, Step};
+use crate::model::is_placeholder;
+use crate::quoting::Withheld;
+use crate::source::Span;
+use crate::syntax::{Entry, Kind, Value};
+use crate::validation::target::Target;
+
+pub const MOST_DEFECTS: usize = 100;
+/// Each repair reads the object again, so a huge object gets only a few.
+const BYTES_READ_FOR_REPAIRS: usize = 16 << 20;
+
+/// Whether to work out a repair for an object that has this many defects already.
+pub fn is_repair_affordable(root: Value<'_>, defects: usize) -> bool {
+    defects < MOST_DEFECTS && defects * (root.span().len as usize) < BYTES_READ_FOR_REPAIRS
+}
+
+pub struct Sink<'a> {
+    pub root: Value<'a>,
+    /// Pods are defaulted before they are validated. Templates are not.
+    pub is_pod: bool,
+    pub is_custom: bool,
+    defects: Vec<Defect>,
+    /// Refused values and placeholders: nothing is concluded from them.
+    doubts: BTreeSet<Span>,
+    /// Fields that a misspelt or misplaced key was meant to be: they are not reported as missing.
+    awaited: BTreeSet<String>,
+    /// Worked out on first use, which a clean object never gets to.
+    withheld: OnceCell<Withheld>,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(root: Value<'a>, target: Target<'_>) -> Sink<'a> {
+        Sink {
+            root,
+            is_pod: target == Target::Pod,
+            is_custom: matches!(target, Target::Custom { .. }),
+            defects: Vec::new(),
+            doubts: BTreeSet::new(),
+            awaited: BTreeSet::new(),
+            withheld: OnceCell::new(),
+        }
+    }
+
+    pub fn into_defects(self) -> Vec<Defect> {
+        self.defects
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.defects.len() >= MOST_DEFECTS
+    }
+
+    pub fn report(&mut self, defect: Defect) {
+        if defect.kind.is_refused() {
+            self.doubts.insert(defect.span);
+        }
+        // An anchored value is walked once for each alias of it.
+        if self.is_full() || self.defects.iter().any(|known| known.span == defect.span) {
+            return;
+        }
+        let is_private = self.withheld().is_private(defect.span);
+        self.defects.push(if is_private { without_its_value(defect) } else { defect });
+    }
+
+    /// Whether a message may repeat `value`. Misplaced lines can bring anything into a scheduling field.
+    pub fn may_quote(&self, value: Value<'_>) -> bool {
+        self.withheld().allows(value)
+    }
+
+    fn withheld(&self) -> &Withheld {
+        self.withheld.get_or_init(|| Withheld::of(self.root))
+    }
+
+    /// Whether `value` is a placeholder. If so, nothing will be concluded from it.
+    pub fn is_unknown(&mut self, value: Value<'a>) -> bool {
+        let is_unknown = value.as_str().is_some_and(is_placeholder);
+        if is_unknown {
+            self.doubts.insert(value.span());
+        }
+        is_unknown
+    }
+
+    /// Whether `value` holds no refused value and no placeholder.
+    pub fn is_sound(&self, value: Value<'_>) -> bool {
+        let span = value.span();
+        let mut inside = self.doubts.range(Span { len: 0, ..span }..).take_while(|doubt| doubt.start <= span.end());
+        // Aliases lead outside a value's own span, so its members are asked too.
+        self.doubts.is_empty()
+            || value.kind() == Kind::Absent
+            || (!inside.any(|&doubt| span.contains(doubt))
+                && value.entries().all(|entry| self.is_sound(entry.key) && self.is_sound(entry.value))
+                && value.items().all(|item| self.is_sound(item)))
+    }
+
+    pub fn expect(&mut self, field: &str) {
+        self.awaited.insert(field.to_owned());
+    }
+
+    pub fn awaits(&self, field: &str) -> bool {
+        self.awaited.contains(field)
+    }
+
+    pub fn repair(&self, title: impl Into<String>, certainty: Certainty, changes: &[Change]) -> Option<Repair> {
+        if !is_repair_affordable(self.root, self.defects.len()) {
+            return None;
+        }
+        Repair::plan(self.root, title, certainty, changes)
+    }
+
+    /// The path of a key or scalar that is to be repaired.
+    pub fn locate(&self, span: Span) -> Option<Path> {
+        if !is_repair_affordable(self.root, self.defects.len()) {
+            return None;
+        }
+        edit::path_to(self.root, span)
+    }
+
+    /// A repair that gives the scalar `old` a new value.
+    pub fn replace(&self, old: Value<'a>, new: impl Into<Json>, certainty: Certainty) -> Option<Repair> {
+        let (path, value) = (self.locate(old.span())?, new.into());
+        self.repair(format!("write {}", code(&edit::to_yaml(&value))), certainty, &[Change::Set { path, value }])
+    }
+
+    /// A guess that the entry is not wanted.
+    pub fn remove(&self, entry: Entry<'a>) -> Option<Repair> {
+        let path = self.locate(entry.key.span())?;
+        self.repair(format!("remove {}", code(entry.name())), Certainty::Guess, &[Change::Remove { path }])
+    }
+
+    pub fn rename(&self, entry: Entry<'a>, key: &str, certainty: Certainty) -> Option<Repair> {
+        let path = self.locate(entry.key.span())?;
+        self.repair(format!("rename it to {}", code(key)), certainty, &[Change::Rename { path, key: key.to_owned() }])
+    }
+}
+
+/// `path`, and below it `key`.
+pub fn below(path: &[Step], key: &str) -> Path {
+    [path, &[Step::Key(key.to_owned())]].concat()
+}
+
+/// Every part of a defect's wording may repeat the value that it is about.
+fn without_its_value(defect: Defect) -> Defect {
+    Defect {
+        label: "not valid here".to_owned(),
+        message: "a scheduling field holds text that seems to belong to another field".to_owned(),
+        help: "check the indentation of this line and those around it. The text is not shown: it may be a secret"
+            .to_owned(),
+        repair: defect.repair.map(|repair| Repair { title: "correct the value".to_owned(), ..repair }),
+        ..defect
+    }
+}

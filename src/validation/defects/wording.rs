@@ -1,0 +1,43 @@
+//! Puts values into messages.
+
+use itertools::Itertools;
+
+use crate::syntax::{Kind, Value};
+
+/// Characters of a user's value that a message quotes.
+const LONGEST_QUOTE: usize = 70;
+
+/// A user's text in backticks, on one line and of bounded length.
+pub fn code(text: &str) -> String {
+    if text.is_empty() {
+        return "`\"\"`".to_owned();
+    }
+    let visible = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
+    let ellipsis = if text.chars().nth(LONGEST_QUOTE).is_some() { "..." } else { "" };
+    format!("`{}{ellipsis}`", text.chars().take(LONGEST_QUOTE).map(visible).join(""))
+}
+
+/// "`a`, `b` or `c`", with `conjunction` before the last.
+pub fn listed<T: AsRef<str>>(words: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let words: Vec<String> = words.into_iter().map(|word| code(word.as_ref())).collect();
+    match words.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} {conjunction} {last}", others.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+/// A sentence, and under it some indented YAML.
+pub fn with_yaml(sentence: &str, yaml: &serde_json::Value) -> String {
+    format!("{sentence}:\n{}", crate::edit::to_yaml(yaml).lines().map(|line| format!("  {line}")).join("\n"))
+}
+
+pub fn kind_of(value: Value<'_>) -> &'static str {
+    match value.kind() {
+        Kind::Map => "a map",
+        Kind::List => "a list",
+        Kind::Bool => "a boolean",
+        Kind::Int | Kind::Float => "a number",
+        Kind::String => "a string",
+        Kind::Absent | Kind::Null => "empty",
+    }
+}

@@ -1,0 +1,148 @@
+//! Checks single values, labels and quantities.
+
+use super::{hints, wrong_type};
+use crate::edit::Change;
+use crate::model::Quantity;
+use crate::syntax::{Entry, Kind, Value};
+use crate::validation::cursor::Cursor;
+use crate::validation::defects::{Certainty, Defect, DefectKind, Sink, code, kind_of, listed};
+use crate::validation::schema::Type;
+use crate::validation::values::names::Format;
+use crate::validation::values::read::{integer, percent, quantity, written};
+use crate::validation::values::spelling;
+
+pub fn check_scalar<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>, expected: &Type) {
+    match (expected, value.kind()) {
+        // An empty field is an unset one, but an empty item is still an item.
+        (Type::Text(_), Kind::String) if value.text().is_empty() && !at.is_list_item() => {}
+        (Type::Text(format), Kind::String | Kind::Null) => check_format(sink, at, value, *format, at.field()),
+        (Type::Text(_), _) => unquoted(sink, at, value, &at.subject()),
+        (Type::Choice(words), _) => check_choice(sink, at, value, words),
+        (&Type::Integer { min, max }, _) => check_integer(sink, at, value, min, max),
+        (Type::CountOrPercent, Kind::String) => check_percent(sink, at, value),
+        (Type::CountOrPercent, _) => check_integer(sink, at, value, 0, i32::MAX.into()),
+        (Type::Bool, kind) if kind != Kind::Bool => not_a_bool(sink, at, value),
+        _ => {}
+    }
+}
+
+/// Reports a string in `field` that is not in `format`.
+fn check_format<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>, format: Format, field: &str) {
+    let text = value.as_str().unwrap_or_default();
+    let Some(fault) = format.fault(text) else { return };
+    let message = format!("{} in {} is not a valid {}: it {fault}", code(text), code(field), format.noun());
+    let help = hints::for_malformed(text, format, at.schema());
+    report_value(sink, at, Defect::invalid(value.span(), fault, message).help(help));
+}
+
+fn unquoted<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>, subject: &str) {
+    let (text, kind) = (written(value), if value.kind() == Kind::Bool { "a boolean" } else { "a number" });
+    let message = format!("{subject} must be a string, but unquoted {} is {kind}", code(text));
+    let repair =
+        sink.repair("quote the value", Certainty::Certain, &[Change::Set { path: at.path(), value: text.into() }]);
+    let defect = Defect::new(DefectKind::WrongType, value.span(), format!("read as {kind}"), message);
+    sink.report(defect.help(format!("quote it: \"{text}\"")).repair(repair));
+}
+
+fn check_choice<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>, words: &'static [&'static str]) {
+    let word = written(value);
+    if word.is_empty() || words.contains(&word) {
+        return;
+    }
+    let same = spelling::same_letters(word, words.iter().copied());
+    let (meant, advice) = hints::for_choice(word, words);
+    let meant = same.or(meant);
+    let help = match (meant, advice) {
+        (Some(meant), _) if same.is_some() => format!("write it exactly as {}", code(meant)),
+        (_, Some(advice)) => advice.to_owned(),
+        (Some(meant), None) => format!("did you mean {}?", code(meant)),
+        (None, None) => format!("write {}", listed(words, "or")),
+    };
+    let message = format!("{} must be {}, not {}", at.subject(), listed(words, "or"), code(word));
+    let repair = meant.and_then(|meant| sink.replace(value, meant, Certainty::certain_if(same.is_some())));
+    let defect = Defect::invalid(value.span(), format!("not a known {}", at.field()), message);
+    sink.report(defect.help(help).repair(repair));
+}
+
+fn check_integer<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>, min: i64, max: i64) {
+    let text = written(value);
+    let Some(number) = integer(value) else {
+        let quoted = value.as_str().and_then(|text| text.trim().parse::<i64>().ok());
+        let (label, found) = if quoted.is_some() { ("a string", "the string ") } else { ("not a whole number", "") };
+        let message = format!("{} must be a whole number, not {found}{}", at.subject(), code(text));
+        let help = quoted.map_or("write digits only".to_owned(), |number| format!("remove the quotes: {number}"));
+        let repair = quoted.and_then(|number| sink.replace(value, number, Certainty::Certain));
+        return sink.report(Defect::new(DefectKind::WrongType, value.span(), label, message).help(help).repair(repair));
+    };
+    if !(min..=max).contains(&number) {
+        let is_unbounded = number < min && max >= i32::MAX.into();
+        let range = if is_unbounded { format!("at least {min}") } else { format!("from {min} to {max}") };
+        let message = format!("{} must be {range}, not {number}", at.subject());
+        let help = format!("the nearest allowed value is {}", number.clamp(min, max));
+        report_value(sink, at, Defect::invalid(value.span(), "out of range", message).help(help));
+    }
+}
+
+fn check_percent<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>) {
+    let text = written(value);
+    if text.parse::<i64>().is_ok() && at.are_values_checked() {
+        check_integer(sink, at, value, 0, i32::MAX.into());
+    } else if percent(value).is_none() {
+        let message = format!("{} must be a count or a whole percentage, not {}", at.subject(), code(text));
+        report_value(
+            sink,
+            at,
+            Defect::invalid(value.span(), "not a percentage", message).help("write it like `1` or `25%`"),
+        );
+    }
+}
+
+fn not_a_bool<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, value: Value<'a>) {
+    let meant = written(value).to_ascii_lowercase().parse::<bool>().ok();
+    let message = format!("{} must be a boolean, not {}", at.subject(), code(value.raw()));
+    let defect = Defect::new(DefectKind::WrongType, value.span(), "not a boolean", message);
+    let repair = meant.and_then(|meant| sink.replace(value, meant, Certainty::Certain));
+    sink.report(defect.help("write `true` or `false` without quotes").repair(repair));
+}
+
+/// Checks one entry of `labels`, which is the value of `field`.
+pub fn check_label<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, labels: Value<'a>, field: &str, entry: Entry<'a>) {
+    if entry.key.kind() == Kind::String {
+        check_format(sink, at, entry.key, Format::LabelKey, field);
+    }
+    let subject = || format!("the value of {} in {}", code(entry.name()), code(field));
+    match entry.value.kind() {
+        Kind::String | Kind::Null => check_format(sink, at, entry.value, Format::LabelValue, field),
+        Kind::Map | Kind::List => wrong_type::report_collection_as_label(sink, at, labels, field, entry),
+        _ => unquoted(sink, at, entry.value, &subject()),
+    }
+}
+
+pub fn check_quantity<'a>(sink: &mut Sink<'a>, at: &Cursor<'a>, entry: Entry<'a>) {
+    let (name, value) = (code(entry.name()), entry.value);
+    match (quantity(value), value.as_str()) {
+        (Some(amount), _) if amount >= Quantity::ZERO => {}
+        (Some(_), _) => {
+            let message = format!("{name} cannot be negative, but is {}", code(written(value)));
+            report_value(sink, at, Defect::invalid(value.span(), "negative", message).help("write zero or more"));
+        }
+        (None, Some(text)) => {
+            let (meant, help) = hints::for_quantity(entry.name(), text);
+            let message = format!("{} is not a valid quantity of {name}", code(text));
+            let repair = meant.and_then(|meant| sink.replace(value, meant, Certainty::Guess));
+            sink.report(Defect::invalid(value.span(), "not a quantity", message).help(help).repair(repair));
+        }
+        (None, None) => {
+            let message = format!("{name} must be a quantity, not {}", kind_of(value));
+            let defect = Defect::new(DefectKind::WrongType, value.span(), "not a quantity", message);
+            sink.report(defect.help(hints::QUANTITY_SYNTAX));
+        }
+    }
+}
+
+/// Reports a value that decodes, but breaks a rule.
+fn report_value(sink: &mut Sink<'_>, at: &Cursor<'_>, defect: Defect) {
+    if at.are_values_checked() {
+        sink.report(defect);
+    }
+}

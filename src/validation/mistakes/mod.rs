@@ -1,0 +1,10 @@
+//! Explains what does not fit the schema, one kind of mistake to a file, and works out the repair.
+
+pub mod duplicates;
+pub mod field_location;
+pub mod hints;
+pub mod invalid_value;
+mod negation;
+mod node_anti_affinity;
+pub mod unknown_fields;
+pub mod wrong_type;

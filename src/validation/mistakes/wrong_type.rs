@@ -1,0 +1,174 @@
+//! Explains a list where a map belongs, and the like.
+
+use itertools::Itertools;
+use serde_json::{Map, Value as Json, json};
+
+use super::hints;
+use crate::edit::{Change, Step};
+use crate::source::Span;
+use crate::syntax::{Entry, Kind, Value};
+use crate::validation::cursor::Cursor;
+use crate::validation::defects::Certainty::{self, Certain, Guess};
+use crate::validation::defects::{Defect, DefectKind, Sink, below, code, kind_of, listed, with_yaml};
+use crate::validation::schema::{Schema, Type};
+use crate::validation::values::read::{is_scalar, written};
+
+/// A value in the shape that it should have had.
+struct Reshaped {
+    title: String,
+    value: Json,
+    change: Change,
+    certainty: Certainty,
+}
+
+fn expectation(expected: &Type) -> (&'static str, String) {
+    let fields = |schema: &Schema| match schema.is_closed {
+        true => format!("the fields {}", listed(schema.field_names(), "and")),
+        false => "its fields".to_owned(),
+    };
+    match expected {
+        Type::Object(schema) => ("a map", format!("write {} with {}", schema.name, fields(schema))),
+        Type::Labels | Type::Quantities => {
+            ("a map", "write `key: value` pairs, with a space after each colon".to_owned())
+        }
+        Type::List(Type::Object(schema)) => {
+            ("a list", format!("write each item as {}, with a dash before {}", schema.name, fields(schema)))
+        }
+        Type::List(_) => ("a list", "write the items in brackets: `[a, b]`".to_owned()),
+        Type::Integer { .. } | Type::CountOrPercent => ("a number", "write a single number".to_owned()),
+        Type::Bool => ("a boolean", "write `true` or `false`".to_owned()),
+        Type::Choice(words) => ("a string", format!("write one of {}", listed(*words, "and"))),
+        Type::Text(_) | Type::Any => ("a string", "write a single value".to_owned()),
+    }
+}
+
+pub fn report_shape<'a>(
+    sink: &mut Sink<'a>,
+    at: &Cursor<'a>,
+    value: Value<'a>,
+    expected: &'static Type,
+    heading: Span,
+) {
+    let (wanted, advice) = expectation(expected);
+    let message = format!("{} must be {wanted}, not {}", at.subject(), kind_of(value));
+    let span = if value.raw().contains('\n') { heading } else { value.span() };
+    let mut defect = Defect::new(DefectKind::WrongType, span, format!("{}, not {wanted}", kind_of(value)), message);
+    defect.help = advice;
+    if let Some(Reshaped { title, value: reshaped, change, certainty }) = reshape(at, value, expected) {
+        let shown = if at.is_list_item() { json!([reshaped]) } else { json!({ at.field(): reshaped }) };
+        defect.help = if sink.may_quote(value) { with_yaml(&title, &shown) } else { title.clone() };
+        defect.repair = sink.repair(title, certainty, &[change]);
+    }
+    sink.expect(at.field());
+    sink.report(defect);
+}
+
+/// Reports a list or a map that is given as the value of one of `labels`, in `field`.
+pub fn report_collection_as_label<'a>(
+    sink: &mut Sink<'a>,
+    at: &Cursor<'a>,
+    labels: Value<'a>,
+    field: &str,
+    entry: Entry<'a>,
+) {
+    let (name, value, found) = (entry.name(), entry.value, kind_of(entry.value));
+    let message = format!("{} holds plain `key: value` pairs, but {} is {found}", code(field), code(name));
+    let mut defect = Defect::new(DefectKind::WrongType, entry.span(), format!("{found}, not a string"), message);
+    let words: Vec<&str> = value.items().filter(|item| item.is_set() && is_scalar(*item)).map(written).collect();
+    if value.kind() == Kind::Map && Type::Labels.suits(value) && (name == "matchLabels" || name == field) {
+        defect.help = with_yaml(&format!("leave out {}", code(name)), &json!({ field: value.to_json() }));
+        if labels.entries().count() == 1 {
+            let mut parent = at.path();
+            parent.pop();
+            let unwrap = Change::Move { from: at.path(), to: parent };
+            defect.repair = sink.repair(format!("remove the {} level", code(name)), Certain, &[unwrap]);
+        }
+    } else if let ([word], 1) = (&words[..], value.items().count()) {
+        let unlist = Change::Set { path: at.path(), value: json!(word) };
+        defect.help = with_yaml("write the one value without a list", &json!({ name: word }));
+        defect.repair = sink.repair("take the value out of the list", Certain, &[unlist]);
+    } else {
+        defect.help = hints::for_label_collection(field, entry, &words);
+    }
+    if !sink.may_quote(value) {
+        defect.help = hints::ONE_STRING_EACH.to_owned();
+    }
+    sink.report(defect);
+}
+
+fn reshape<'a>(at: &Cursor<'a>, value: Value<'a>, expected: &Type) -> Option<Reshaped> {
+    let path = at.path();
+    let first_item = [&path[..], &[Step::Index(0)]].concat();
+    let set = |title: &str, value: Json, certainty| {
+        let change = Change::Set { path: path.clone(), value: value.clone() };
+        Some(Reshaped { title: title.to_owned(), value, change, certainty })
+    };
+    let moved = |title: &str, value: Json, from: &[Step], to: &[Step]| {
+        let change = Change::Move { from: from.to_vec(), to: to.to_vec() };
+        Some(Reshaped { title: title.to_owned(), value, change, certainty: Certain })
+    };
+    let is_empty = value.as_str() == Some("") || [json!({}), json!([])].contains(&value.to_json());
+    let only_item = value.items().exactly_one().ok();
+    match expected {
+        Type::List(_) if is_empty => set("write an empty list", json!([]), Certain),
+        Type::Object(schema) if is_empty && !schema.required.is_empty() => None,
+        // An empty selector matches everything, which an empty list or string need not have meant.
+        Type::Object(_) if is_empty => {
+            let may_select = at.is_list_item() || at.field().ends_with("elector");
+            set("write an empty map", json!({}), Certainty::certain_if(!may_select))
+        }
+        Type::Labels | Type::Quantities if is_empty => set("write an empty map", json!({}), Certain),
+        Type::List(Type::Text(_)) if is_scalar(value) => {
+            let words: Vec<&str> = written(value).split(',').map(str::trim).collect();
+            set("make it a list", json!(words), Certainty::certain_if(words.len() == 1))
+        }
+        Type::List(item) if item.suits(value) => moved("make it a list", json!([value.to_json()]), &path, &first_item),
+        _ if only_item.is_some_and(|item| item.is_set() && expected.suits(item)) => {
+            moved("take it out of the list", only_item?.to_json(), &first_item, &path)
+        }
+        Type::Labels | Type::Quantities => set("write `key: value` pairs", pairs(value)?, Guess),
+        Type::Object(schema) if value.kind() == Kind::String => match schema.fields.first()? {
+            _ if schema.field("effect").is_some() => {
+                set("give each part its own field", hints::taint_parts(value.text())?, Guess)
+            }
+            (field, Type::Choice(words)) if words.contains(&value.text()) => {
+                set(&format!("put it under {}", code(field)), json!({ *field: value.text() }), Certain)
+            }
+            _ => None,
+        },
+        Type::Object(schema) if schema.is_closed && value.kind() == Kind::List => {
+            let holds_it =
+                |(_, field): &&(&str, Type)| matches!(field, Type::List(Type::Object(_))) && field.suits(value);
+            match schema.fields.iter().find(holds_it) {
+                Some((field, _)) => {
+                    let title = format!("put the list under {}", code(field));
+                    moved(&title, json!({ *field: value.to_json() }), &path, &below(&path, field))
+                }
+                None if value.items().all(|item| expected.suits(item)) => {
+                    set("remove the dashes", pairs(value)?, Guess)
+                }
+                None => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The map meant by `a=b,c=d`, by `a:b`, or by a list of such strings or of maps.
+fn pairs(value: Value<'_>) -> Option<Json> {
+    let parts: Vec<Value<'_>> = if value.kind() == Kind::List { value.items().collect() } else { vec![value] };
+    let mut found = Vec::new();
+    for part in parts {
+        if part.kind() == Kind::Map {
+            found.extend(part.entries().map(|entry| (entry.name(), entry.value.to_json())));
+            continue;
+        }
+        for pair in part.as_str()?.split(',') {
+            let (key, value) = pair.split_once(['=', ':'])?;
+            found.push((key.trim(), value.trim().into()));
+        }
+    }
+    let count = found.len();
+    let map: Map<String, Json> = found.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+    (map.len() == count).then_some(Json::Object(map))
+}

@@ -1,0 +1,5 @@
+//! Single values and words, apart from any object.
+
+pub mod names;
+pub mod read;
+pub mod spelling;

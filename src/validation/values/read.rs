@@ -1,0 +1,42 @@
+//! Reads scalars as the API server does.
+
+use crate::model::Quantity;
+use crate::syntax::{Kind, Value};
+
+/// A whole number, however it is written: kubectl sends `1.0` and `1e3` as integers.
+pub fn integer(value: Value<'_>) -> Option<i64> {
+    let whole = || value.to_json().as_f64().filter(|number| number.fract() == 0.0 && number.abs() < i64::MAX as f64);
+    match value.kind() {
+        Kind::Int | Kind::Float => value.as_i64().or_else(|| whole().map(|number| number as i64)),
+        _ => None,
+    }
+}
+
+/// The number before the `%`.
+pub fn percent(value: Value<'_>) -> Option<u64> {
+    let digits = value.as_str()?.strip_suffix('%')?;
+    digits.bytes().all(|digit| digit.is_ascii_digit()).then(|| digits.parse().ok())?
+}
+
+/// Null counts as zero, as it does for the API server.
+pub fn quantity(value: Value<'_>) -> Option<Quantity> {
+    match value.kind() {
+        Kind::Null => Some(Quantity::ZERO),
+        Kind::String | Kind::Int | Kind::Float => Quantity::parse(value.text()),
+        _ => None,
+    }
+}
+
+/// A scalar as its author saw it, without the quotes.
+pub fn written<'a>(value: Value<'a>) -> &'a str {
+    value.as_str().unwrap_or_else(|| value.raw().rsplit(' ').next().unwrap_or_default())
+}
+
+pub fn is_scalar(value: Value<'_>) -> bool {
+    !matches!(value.kind(), Kind::Map | Kind::List)
+}
+
+/// A string field as the API server sees it: empty when it is not set.
+pub fn text<'a>(object: Value<'a>, field: &str) -> &'a str {
+    object.get(field).as_str().unwrap_or_default()
+}
