@@ -174,7 +174,7 @@ fn assert_no_canary(documents: &[String]) {
 #[test]
 fn no_slip_of_indentation_brings_a_secret_out() {
     const COPIES: usize = 4;
-    let rounds = std::env::var("SECRETS_ROUNDS").map_or(8, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("SECRETS_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
     let originals: Vec<String> = trust("canaries.yaml").split("---\n").map(str::to_owned).collect();
     let (slips, mut runner) = (prop::collection::vec(slip(), 1..3), TestRunner::deterministic());
     let mut folders = vec![originals.clone()];

@@ -174,6 +174,11 @@ pub fn is_private_heading(key: &str) -> bool {
     matches!(Shape::Unknown.below(key), Shape::Private | Shape::Annotations)
 }
 
+/// Of the private fields, only these hold a list of bare words. `env: [prod]` is a label.
+pub fn is_command_line(key: &str) -> bool {
+    matches!(key, "args" | "command")
+}
+
 /// Whether `text` could be the name of a field or a label, rather than a piece of a command that has a colon in it.
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())

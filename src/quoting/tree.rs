@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::fields::{Shape, is_name, is_private_heading};
+use super::fields::{Shape, is_command_line, is_name, is_private_heading};
 use crate::source::Span;
 use crate::syntax::{Entry, Kind, Value};
 
@@ -64,7 +64,7 @@ fn entries<'a>(map: Value<'a>, shape: Shape) -> impl Iterator<Item = (Entry<'a>,
     map.entries().map(move |entry| {
         let (key, value) = (entry.name(), entry.value);
         let is_label_like = |item: Value<'_>| is_scalar(item) && is_name(item.text());
-        let is_choice = || value.kind() == Kind::List && !is_private_heading(key) && value.items().all(is_label_like);
+        let is_choice = || value.kind() == Kind::List && !is_command_line(key) && value.items().all(is_label_like);
         let inner = match key {
             _ if has_lost_heading => Shape::Private,
             _ if is_secret && !matches!(key, "apiVersion" | "kind" | "metadata") => Shape::Private,

@@ -152,6 +152,12 @@ fn secrets_and_environment_values_are_never_quoted() {
 }
 
 #[test]
+fn no_repair_turns_an_argument_into_a_label() {
+    let has_repair = |spec| defects(&pod(spec)).remove(0).repair.is_some();
+    assert_eq!(["nodeSelector: {args: [hunter2]}", "nodeSelector: {env: [prod]}"].map(has_repair), [false, true]);
+}
+
+#[test]
 fn every_repair_of_a_damaged_manifest_gives_one_that_still_parses() {
     let cases = recorded();
     let config = Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };

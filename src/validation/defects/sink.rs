@@ -66,13 +66,18 @@ impl<'a> Sink<'a> {
         if self.is_full() || self.defects.iter().any(|known| known.span == defect.span) {
             return;
         }
-        let is_private = self.withheld().is_private(defect.span);
+        let is_private = self.is_private(defect.span);
         self.defects.push(if is_private { without_its_value(defect) } else { defect });
     }
 
     /// Whether a message may repeat `value`. Misplaced lines can bring anything into a scheduling field.
     pub fn may_quote(&self, value: Value<'_>) -> bool {
         self.withheld().allows(value)
+    }
+
+    /// Whether the text at `span` belongs to another field, although it stands in a scheduling one.
+    pub fn is_private(&self, span: Span) -> bool {
+        self.withheld().is_private(span)
     }
 
     fn withheld(&self) -> &Withheld {

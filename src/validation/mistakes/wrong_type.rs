@@ -83,7 +83,9 @@ pub fn report_collection_as_label<'a>(
             let unwrap = Change::Move { from: at.path(), to: parent };
             defect.repair = sink.repair(format!("remove the {} level", code(name)), Certain, &[unwrap]);
         }
-    } else if let ([word], 1) = (&words[..], value.items().count()) {
+    } else if let ([word], 1) = (&words[..], value.items().count())
+        && !sink.is_private(value.span())
+    {
         let unlist = Change::Set { path: at.path(), value: json!(word) };
         defect.help = with_yaml("write the one value without a list", &json!({ name: word }));
         defect.repair = sink.repair("take the value out of the list", Certain, &[unlist]);
