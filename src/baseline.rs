@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::edit::write_atomically;
 use crate::rules::Finding;
-use crate::source::{Sources, paths};
+use crate::source::{FileId, Sources, paths, read_text};
 
 const VERSION: u32 = 1;
 
@@ -32,7 +33,7 @@ struct Document {
     findings: Vec<Entry>,
 }
 
-/// One finding. Only the fingerprint and the file are compared; the rest is for whoever reviews the baseline.
+/// One finding. The object and the rule are only for whoever reviews the baseline.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
     /// From the baseline's folder. A pipe has none.
@@ -42,6 +43,17 @@ struct Entry {
     object: Option<String>,
     rule: String,
     fingerprint: String,
+    /// How many pods could not run. An entry without it covers any number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shortfall: Option<usize>,
+}
+
+/// What a baseline made of a run's findings.
+#[derive(Default)]
+pub struct Applied {
+    pub known: Vec<Finding>,
+    /// The entries that this run could have matched and did not, in words.
+    pub stale: Vec<String>,
 }
 
 pub struct Baseline {
@@ -56,8 +68,8 @@ impl Baseline {
     }
 
     pub fn read(path: &Path) -> Result<Baseline, BaselineError> {
-        let bytes = std::fs::read(path).map_err(|cause| BaselineError::Unreadable(path.into(), cause))?;
-        match serde_json::from_slice(&bytes).map_err(|cause| BaselineError::Malformed(path.into(), cause))? {
+        let text = read_text(path).map_err(|cause| BaselineError::Unreadable(path.into(), cause))?;
+        match serde_json::from_str(&text).map_err(|cause| BaselineError::Malformed(path.into(), cause))? {
             Document { version: VERSION, findings } => Ok(Baseline { path: path.into(), entries: findings }),
             Document { version, .. } => Err(BaselineError::OtherVersion(path.into(), version)),
         }
@@ -67,7 +79,7 @@ impl Baseline {
     pub fn write(&self) -> Result<(), BaselineError> {
         let text = format!("{:#}\n", serde_json::json!({"version": VERSION, "findings": self.entries}));
         let written = match std::fs::read(&self.path) {
-            Ok(old) if !old.is_empty() && serde_json::from_slice::<Document>(&old).is_err() => {
+            Ok(old) if !old.is_empty() && !is_baseline(&self.path) => {
                 return Err(BaselineError::Occupied(self.path.clone()));
             }
             Ok(old) => write_atomically(&self.path, &old, text.as_bytes()),
@@ -77,33 +89,64 @@ impl Baseline {
         written.map_err(|cause| BaselineError::Unwritable(self.path.clone(), cause))
     }
 
-    /// Takes the known findings out and returns them. Each entry excuses one, so a second just like it is new.
-    pub fn apply(&self, findings: &mut Vec<Finding>, sources: &Sources) -> Vec<Finding> {
+    /// Takes the known findings out. Each entry excuses one, so a second just like it is new.
+    pub fn apply(&self, findings: &mut Vec<Finding>, sources: &Sources) -> Applied {
         let mut unspent = self.entries.iter().into_group_map_by(|known| known.fingerprint.as_str());
-        let mut take = |is_same_file: &dyn Fn(&Entry, &Entry) -> bool| {
-            let is_known = |finding: &mut Finding| {
-                let found = entry(&self.path, finding, sources);
-                unspent.get_mut(found.fingerprint.as_str()).is_some_and(|alike| {
-                    alike.iter().position(|known| is_same_file(known, &found)).map(|at| alike.remove(at)).is_some()
-                })
-            };
-            findings.extract_if(.., is_known).collect_vec()
-        };
-        let mut known = take(&|known, found| known.file == found.file);
-        // The file may have been renamed, or be piped in this time.
+        let found = findings.iter().map(|finding| entry(&self.path, finding, sources)).collect_vec();
+        let mut matches: Vec<Option<&Entry>> = vec![None; found.len()];
         let is_gone = |file: &String| !folder_of(&self.path).join(file).exists();
-        known.extend(take(&|known, found| found.file.is_none() || known.file.as_ref().is_none_or(is_gone)));
-        known
+        let is_same_file = |known: &Entry, found: &Entry| known.file == found.file;
+        // The file may have been renamed, or be piped in this time.
+        let may_have_moved =
+            |known: &Entry, found: &Entry| found.file.is_none() || known.file.as_ref().is_none_or(is_gone);
+        for is_match in [&is_same_file as &dyn Fn(&Entry, &Entry) -> bool, &may_have_moved] {
+            for (found, matched) in found.iter().zip(&mut matches).filter(|(_, matched)| matched.is_none()) {
+                let Some(alike) = unspent.get_mut(found.fingerprint.as_str()) else { continue };
+                *matched = alike.iter().position(|known| is_match(known, found)).map(|at| alike.remove(at));
+            }
+        }
+
+        let mut applied = Applied::default();
+        for (mut finding, matched) in std::mem::take(findings).into_iter().zip(matches) {
+            match matched.map(|known| known.shortfall) {
+                Some(Some(before)) if finding.shortfall > Some(before) => {
+                    finding.notes.push(format!("the baseline excuses a shortfall of {before}, and this one is larger"));
+                    findings.push(finding);
+                }
+                Some(_) => applied.known.push(finding),
+                None => findings.push(finding),
+            }
+        }
+        // A run over some of the files, as in a commit hook, says nothing about the others.
+        let read: FxHashSet<_> = sources.files().map(|file| file_of(&self.path, file, sources)).collect();
+        let stale = unspent
+            .into_values()
+            .flatten()
+            .filter(|known| read.contains(&known.file) || known.file.as_ref().is_some_and(is_gone));
+        let describe = |known: &Entry| {
+            format!("{} on {}", known.rule, known.object.as_deref().or(known.file.as_deref()).unwrap_or("a pipe"))
+        };
+        applied.stale = stale.sorted().map(describe).collect();
+        applied
     }
+}
+
+fn file_of(baseline: &Path, file: FileId, sources: &Sources) -> Option<String> {
+    sources.path(file).map(|path| paths::relative(&folder_of(baseline), path))
 }
 
 fn entry(baseline: &Path, finding: &Finding, sources: &Sources) -> Entry {
     Entry {
-        file: sources.path(finding.object.file).map(|file| paths::relative(&folder_of(baseline), file)),
+        file: file_of(baseline, finding.object.file, sources),
         object: finding.subject.map(|id| id.to_string()),
         rule: finding.rule.id.into(),
         fingerprint: finding.fingerprint(sources),
+        shortfall: finding.shortfall,
     }
+}
+
+fn is_baseline(path: &Path) -> bool {
+    read_text(path).is_ok_and(|text| serde_json::from_str::<Document>(&text).is_ok())
 }
 
 fn folder_of(file: &Path) -> PathBuf {

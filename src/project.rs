@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::admission::{Admission, OptionalPlugins};
-use crate::input::{self, InputError, Skipped};
+use crate::input::{self, Identity, InputError, Skipped, Unchecked, UncheckedReason, pod_signs};
 use crate::model::{Inventory, Meta, Object, Reader, SizedPool};
 use crate::simulation::Stage;
 use crate::source::{Files, Sources};
@@ -38,6 +38,8 @@ pub struct Project {
     pub sources: Sources,
     pub faults: Vec<Fault>,
     pub skipped: Vec<Skipped>,
+    /// What may create pods, and is neither judged nor invalid.
+    pub unchecked: Vec<Unchecked>,
     /// The manifests that have defects.
     pub defects: Vec<(Meta, Vec<Defect>)>,
     pub admission: Admission,
@@ -50,21 +52,38 @@ pub struct Project {
 impl Project {
     pub fn load(settings: &Settings, files: &Files) -> Result<Project, InputError> {
         let mut loaded = input::load(&settings.request, files, |found| {
-            let object = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)?;
+            let Some(object) = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)
+            else {
+                return without_template(found, &settings.reader).map(Err);
+            };
             let defects = defects_of(&object, found.root, found.api_version, found.duplicates, &settings.reader);
-            Some((object, defects))
+            Some(Ok((object, defects)))
         })?;
         let has_own_cluster = (settings.is_cluster_configured || !settings.pools.is_empty())
-            && loaded.objects.iter().any(|(object, _)| is_handed_node(object, &loaded.sources, &settings.request));
+            && loaded
+                .objects
+                .iter()
+                .flatten()
+                .any(|(object, _)| is_handed_node(object, &loaded.sources, &settings.request));
         if has_own_cluster && settings.is_cluster_configured {
-            loaded.objects.retain(|(object, _)| !object.meta().is_context);
+            loaded.objects.retain(|read| !read.as_ref().is_ok_and(|(object, _)| object.meta().is_context));
+        } else if let Some(error) = loaded.useless_cluster {
+            return Err(error);
         }
         if let Some(config) = &settings.config {
             loaded.sources.set_config(&config.name, config.text.clone());
         }
         let (mut defects, mut invalid, mut objects) =
             (Vec::new(), Vec::new(), Vec::with_capacity(loaded.objects.len()));
-        for (object, own) in loaded.objects {
+        let mut unchecked = loaded.unchecked;
+        for read in loaded.objects {
+            let (object, own) = match read {
+                Ok(read) => read,
+                Err(left) => {
+                    unchecked.push(*left);
+                    continue;
+                }
+            };
             let is_refused = own.iter().any(|defect| defect.kind.is_refused());
             if !own.is_empty() {
                 defects.push((object.meta().clone(), own));
@@ -79,11 +98,18 @@ impl Project {
         if !has_own_cluster {
             inventory.sized_pools.clone_from(&settings.pools);
         }
+        // What a live object has made is judged through its pods.
+        unchecked.retain(|each| !each.subject.as_ref().is_some_and(|id| id.is_dumped && inventory.shows_all("Pod")));
+        unchecked.sort_by_key(|each| each.span);
+        for id in unchecked.iter_mut().filter_map(|each| each.subject.as_mut()).filter(|id| id.namespace.is_empty()) {
+            id.namespace = settings.reader.default_namespace.to_string();
+        }
         let admission = Admission { inventory: Arc::new(inventory), plugins: settings.plugins };
         Ok(Project {
             sources: loaded.sources,
             faults: loaded.faults,
             skipped: loaded.skipped,
+            unchecked,
             defects,
             admission,
             has_own_cluster,
@@ -91,9 +117,31 @@ impl Project {
         })
     }
 
+    /// All that a command without findings leaves out: the unchecked, the invalid and the malformed.
+    pub fn unjudged(&self) -> Vec<Unchecked> {
+        let invalid = self.invalid.iter().map(Object::meta).map(|meta| {
+            let [kind, namespace, name] = [meta.id.kind, meta.id.namespace, meta.id.name].map(|part| part.to_string());
+            let subject = Some(Identity { kind, namespace, name, is_dumped: false });
+            Unchecked { span: meta.name_span, subject, reason: UncheckedReason::Invalid }
+        });
+        let malformed = self.faults.iter().map(|fault| Unchecked {
+            span: fault.span,
+            subject: None,
+            reason: UncheckedReason::Malformed,
+        });
+        self.unchecked.iter().cloned().chain(invalid).chain(malformed).collect()
+    }
+
     pub fn stage(&self) -> Stage {
         Stage::new(self.admission.clone(), &self.invalid)
     }
+}
+
+/// For a custom resource that the reader knows, but found no template in.
+fn without_template(found: &input::Object<'_>, reader: &Reader) -> Option<Box<Unchecked>> {
+    let custom = reader.custom_kind(found.api_version, found.kind).filter(|_| !found.is_cluster_state)?;
+    let reason = UncheckedReason::NoTemplateAt(custom.template.join("."));
+    Some(Box::new(Unchecked { span: found.root.get("kind").span(), subject: pod_signs::identity(found.root), reason }))
 }
 
 /// Whether this is a dumped Node from a pipe or a named file, rather than one met in a folder.

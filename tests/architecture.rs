@@ -6,8 +6,9 @@ use std::path::Path;
 
 use fancy_regex::Regex;
 
-/// Modules that spread one type or one table over several files, which therefore name each other.
-const ONE_UNIT: [&str; 0] = [];
+/// The modules in which no files may import each other. In the rest, files share types with their `mod.rs`.
+const WITHOUT_CIRCLES: &[&str] =
+    &["source", "input", "model", "validation", "admission", "scheduler", "simulation", "driver", "cli"];
 
 type ModulePath = Vec<String>;
 
@@ -116,7 +117,7 @@ fn no_import_points_down_the_list_of_modules() {
 #[test]
 fn no_files_import_each_other() {
     let mut left = dependencies();
-    left.retain(|file, _| !ONE_UNIT.contains(&file[0].as_str()));
+    left.retain(|file, _| WITHOUT_CIRCLES.contains(&file[0].as_str()));
     assert!(left.values().map(BTreeSet::len).sum::<usize>() > left.len(), "the imports were not understood");
     // Peel off the files that need no other, and those that no other needs. Only circles remain.
     loop {

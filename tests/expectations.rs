@@ -7,6 +7,11 @@ mod repository;
 use expectation::holds;
 
 #[test]
+fn a_pass_means_that_it_was_checked() {
+    holds("trust/expect.yaml");
+}
+
+#[test]
 fn files_stored_with_a_release_keep_working() {
     holds("released/expect.yaml");
 }

@@ -169,3 +169,24 @@ fn a_bad_baseline_is_an_error_and_other_files_are_never_replaced() {
     }
     assert_eq!(repository.read("app.yaml"), inference());
 }
+
+#[test]
+fn a_baseline_covers_a_shortfall_that_shrank_and_names_one_that_is_gone() {
+    let big = |replicas| {
+        deployment("big", replicas, &repository::asking_for_cpu("3"))
+            .replace("  replicas", "  strategy: {type: Recreate}\n  replicas")
+    };
+    let repository = Repository::with(&[
+        ("big.yaml", &big(4)),
+        ("other.yaml", &deployment("other", 1, "")),
+        ("nodes.yaml", &repository::nodes(2)),
+    ]);
+    repository.run("big.yaml --cluster nodes.yaml --write-baseline known.json");
+    let run = |file: &str, replicas| {
+        repository.write("big.yaml", &big(replicas));
+        let run = repository.run(&format!("{file} --cluster nodes.yaml --baseline known.json"));
+        (run.code, run.out.contains("still in the baseline: 1 finding (replicas-do-not-fit on Deployment/default/big)"))
+    };
+    assert_eq!([3, 5, 2].map(|replicas| run("big.yaml", replicas)), [(0, false), (1, false), (0, true)]);
+    assert_eq!(run("other.yaml", 2), (0, false));
+}

@@ -1,8 +1,10 @@
 //! Turns manifests into the pods that controllers and the API server would make of them.
 
 mod blueprint;
+mod chain;
 mod classes;
 mod defaulting;
+mod denial;
 mod doubt;
 mod late_faults;
 mod limit_ranger;
@@ -12,79 +14,10 @@ mod requests;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 pub use blueprint::Blueprint;
+pub use chain::{Admission, OptionalPlugins};
+pub use denial::Denial;
 pub use doubt::Doubt;
 pub use pod::{ClaimUse, Pod};
 pub use quota::{Charge, QuotaLedger};
 pub use requests::{Requests, amount_of, quantity_of};
-
-use crate::model::{Inventory, Labels, Meta, ObjectId, PodObject, PodSpec};
-use crate::source::Span;
-
-/// The admission plugins that Kubernetes leaves off and managed clusters may turn on.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct OptionalPlugins {
-    pub extended_resource_toleration: bool,
-    pub pod_node_selector: bool,
-}
-
-/// Why the API server would refuse to create a pod.
-#[derive(Clone, Debug)]
-pub struct Denial {
-    pub message: String,
-    pub labels: Vec<(Span, String)>,
-    pub help: String,
-}
-
-/// The API server's handling of a new pod.
-#[derive(Clone, Debug)]
-pub struct Admission {
-    pub inventory: Arc<Inventory>,
-    pub plugins: OptionalPlugins,
-}
-
-impl Admission {
-    /// A pod that exists cannot be refused, whatever the rules now say.
-    pub fn existing(&self, object: &Arc<PodObject>) -> Pod {
-        self.pod_object(object).0
-    }
-
-    pub fn pod_object(&self, object: &Arc<PodObject>) -> (Pod, Option<Denial>) {
-        let meta = &object.meta;
-        let (mut pod, denial) = if meta.is_dumped {
-            (Pod::new(meta, meta.labels.clone(), object.spec.clone()), None)
-        } else {
-            self.admit(meta, meta.labels.clone(), PodSpec::clone(&object.spec))
-        };
-        pod.object = Some(object.clone());
-        pod.resized = Requests::while_resizing(&pod.spec, &object.status);
-        pod.find_claims(&self.inventory, &[]);
-        (pod, denial)
-    }
-
-    /// Runs the plugins in the API server's order. The pod is returned even if denied, for rules to read.
-    fn admit(&self, owner: &Meta, labels: Labels, mut spec: PodSpec) -> (Pod, Option<Denial>) {
-        let (inventory, ObjectId { namespace, .. }) = (&*self.inventory, owner.id);
-        let mut doubts = Vec::new();
-        defaulting::default_requests(&mut spec);
-        let limits = limit_ranger::apply(&mut spec, namespace, inventory);
-        let selector = match inventory.namespace_selectors.get(&namespace) {
-            Some(&selector) if self.plugins.pod_node_selector => classes::apply_namespace_selector(&mut spec, selector),
-            _ => Ok(()),
-        };
-        let priority = classes::apply_priority(&mut spec, inventory, &mut doubts);
-        defaulting::add_default_tolerations(&mut spec);
-        if self.plugins.extended_resource_toleration {
-            defaulting::tolerate_extended_resources(&mut spec);
-        }
-        let runtime = classes::apply_runtime(&mut spec, inventory, &mut doubts);
-        let validity = late_faults::check(&spec, &labels);
-        defaulting::expand_label_keys(&mut spec, &labels, inventory.features);
-
-        let mut pod = Pod::new(owner, labels, Arc::new(spec));
-        pod.doubts.extend(doubts);
-        (pod, limits.and(selector).and(priority).and(runtime).and(validity).err())
-    }
-}

@@ -23,7 +23,8 @@ pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
         findings: &checked.findings,
         skipped: &checked.project.skipped,
         summary: Summary::new(&checked, settings.min_severity),
-        is_verbose: invocation.options.verbose,
+        unchecked: &checked.project.unchecked,
+        detail: invocation.options.detail(),
     };
     print(&render(&report, invocation))?;
     if invocation.options.format == Format::Github {

@@ -11,14 +11,14 @@ use crate::config::{self, Config};
 use crate::input::Request;
 use crate::project::ConfigText;
 use crate::report::{Page, human};
-use crate::source::{Sources, paths};
+use crate::source::{Sources, paths, read_text};
 
 pub fn load(options: &Options) -> Result<(Config, Option<ConfigText>), Error> {
     let path = options.config.clone().or_else(config::find).filter(|_| !options.no_config);
     let Some(path) = path else { return Ok((Config::default(), None)) };
     let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let text = config::read_text(&path)
-        .map_err(|cause| Error::Usage(format!("cannot read the configuration {name}: {cause}")))?;
+    let text =
+        read_text(&path).map_err(|cause| Error::Usage(format!("cannot read the configuration {name}: {cause}")))?;
     match Config::parse(&path, &text) {
         Ok(config) => Ok((config, Some(ConfigText { name, text }))),
         Err(mistake) => {

@@ -25,7 +25,7 @@ pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Er
 
     let mut page = invocation.options.page();
     match format {
-        Format::Json => print(&json::to_text(&json::explain(&explanations, &fixes, &project.sources)))?,
+        Format::Json => invocation.print_json(json::explain(&explanations, &fixes, &project.sources), &project)?,
         Format::Short => short::explain(&mut page, &explanations, &simulation.subjects, &project.sources),
         _ => {
             for (explanation, fixes) in explanations.iter().zip(&fixes) {

@@ -1,5 +1,7 @@
 //! `schedlint fix`: writes each edited file once, or prints a patch.
 
+use std::path::{Path, PathBuf};
+
 use itertools::Itertools;
 
 use super::args::{FixArgs, Format};
@@ -7,66 +9,90 @@ use super::invocation::Invocation;
 use super::output::{Error, Status, print, tell};
 use crate::driver::{self, EditedFile, Plan, Risk};
 use crate::edit;
-use crate::explanation::text::count;
+use crate::explanation::text::{count, shell_word};
+use crate::report::printable;
 use crate::rules::Severity;
-use crate::source::Files;
+use crate::source::{Files, paths};
 
 pub fn run(invocation: &Invocation<'_>, args: &FixArgs) -> Result<Status, Error> {
     invocation.options.require_format("fix", &[Format::Human, Format::Short])?;
     let risk = if args.allow_unsafe { Risk::Unsafe } else { Risk::Safe };
     let plan = driver::plan_fixes(&invocation.settings, &Files::default(), risk)?;
+    let project = &plan.after.project;
+    invocation.warn_of(&project.unchecked.iter().collect_vec(), &project.sources);
     if args.diff {
-        let patches = plan
-            .files
-            .iter()
-            .map(|(name, file)| edit::patch(&patch_name(name), &file.before, &file.after, file.encoding));
-        print(&patches.collect::<Result<String, _>>().map_err(|error| Error::Usage(error.to_string()))?)?;
-    } else {
-        for (name, EditedFile { path, encoding, before, after }) in &plan.files {
-            edit::write_atomically(path, &encoding.encode(before), &encoding.encode(after))
-                .map_err(|cause| Error::Usage(format!("cannot write {name}: {cause}")))?;
+        // Standard output holds the patch and nothing else.
+        let remark = print_patch(&plan)?;
+        tell(&report(&plan, "would make", risk, remark));
+        return Ok(Status::failed_if(plan.failed_before));
+    }
+    let remarks = write(&plan)?;
+    print(&report(&plan, "made", risk, remarks))?;
+    Ok(Status::failed_if(invocation.settings.fails_on(&plan.after.findings)))
+}
+
+/// Returns what there is to say about hard links.
+fn write(plan: &Plan) -> Result<Vec<String>, Error> {
+    let mut remarks = Vec::new();
+    for (done, (name, EditedFile { path, encoding, before, after })) in plan.files.iter().enumerate() {
+        let links = edit::other_hard_links(path) as usize;
+        if let Err(cause) = edit::write_atomically(path, &encoding.encode(before), &encoding.encode(after)) {
+            let changed = match done {
+                0 => "no file was changed".into(),
+                _ => format!("already changed: {}", plan.files.keys().take(done).join(", ")),
+            };
+            return Err(Error::Usage(format!("cannot write {name}: {cause}\n{changed}")));
+        }
+        if links > 0 {
+            remarks
+                .push(format!("{name} was split from {}, where the old text stays", count(links, "other hard link")));
         }
     }
-    report(&plan, args)?;
-    Ok(Status::failed_if(if args.diff { plan.failed_before } else { invocation.settings.fails_on(&plan.remaining) }))
+    Ok(remarks)
 }
 
-/// `git apply` wants a path below the working folder, and will not write through a link.
-fn patch_name(name: &str) -> String {
-    let here = std::env::current_dir().and_then(std::fs::canonicalize).ok();
-    let real = std::fs::canonicalize(name).ok();
-    let relative = real.as_deref().zip(here).and_then(|(real, here)| real.strip_prefix(here).ok());
-    relative
-        .map_or(name.trim_start_matches('/').into(), |path| path.iter().map(|part| part.to_string_lossy()).join("/"))
+/// Returns where to apply the patch, if not in the working folder.
+fn print_patch(plan: &Plan) -> Result<Vec<String>, Error> {
+    // `git apply` takes no path that leads up, and will not write through a link.
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
+    let (here, files) = (real(Path::new(".")), plan.files.values().map(|file| real(&file.path)).collect_vec());
+    let root = patch_root(&here, &files);
+    let patches = files
+        .iter()
+        .zip(plan.files.values())
+        .map(|(path, file)| edit::patch(&paths::relative(&root, path), &file.before, &file.after, file.encoding));
+    print(&patches.collect::<Result<String, _>>().map_err(|error| Error::Usage(error.to_string()))?)?;
+    let remark = format!("to apply the patch: git -C {} apply < PATCH", shell_word(&paths::relative(&here, &root)));
+    Ok(if root == here { Vec::new() } else { vec![remark] })
 }
 
-/// With `--diff`, standard output holds the patch and nothing else.
-fn report(plan: &Plan, args: &FixArgs) -> Result<(), Error> {
-    let left = plan.remaining.iter().filter(|finding| finding.part_of.is_none());
-    let errors = left.clone().filter(|finding| finding.severity == Severity::Error).count();
-    let offered =
-        left.clone().filter(|finding| !args.allow_unsafe && finding.fixes.iter().any(|fix| fix.is_applicable)).count();
-    let mut lines = plan.applied.clone();
+/// The working folder if it holds all the files, else their repository, else the nearest folder above it that does.
+fn patch_root(here: &Path, files: &[PathBuf]) -> PathBuf {
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
+    if holds_all(&here) {
+        return here.into();
+    }
+    let repository = files[0].ancestors().filter(holds_all).find(|folder| folder.join(".git").exists());
+    repository.or_else(|| here.ancestors().find(holds_all)).unwrap_or(here).into()
+}
+
+fn report(plan: &Plan, verb: &str, risk: Risk, remarks: Vec<String>) -> String {
+    let left = plan.after.findings.iter().filter(|finding| finding.part_of.is_none()).collect_vec();
+    let errors = left.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let mut lines = plan.applied.iter().chain(&plan.remarks).cloned().chain(remarks).collect_vec();
     let done = match plan.applied.len() {
         0 => "nothing to fix".into(),
-        fixes => format!(
-            "{} {} in {}",
-            if args.diff { "would make" } else { "made" },
-            count(fixes, "change"),
-            count(plan.files.len(), "file")
-        ),
+        fixes => format!("{verb} {} in {}", count(fixes, "change"), count(plan.files.len(), "file")),
     };
     lines.push(format!(
         "{done}; {} and {} remain",
         count(errors, "error"),
-        count(left.count() - errors, "other finding")
+        count(left.len() - errors, "other finding")
     ));
-    lines
-        .extend((offered > 0).then(|| format!("--unsafe would fix {offered} of them, changing where or how pods run")));
-    let text = lines.iter().map(|line| format!("{}\n", crate::report::printable(line))).join("");
-    if args.diff {
-        tell(&text);
-        return Ok(());
+    let offered =
+        left.iter().filter(|finding| finding.fixes.iter().any(|fix| fix.is_applicable && !fix.is_safe)).count();
+    if risk == Risk::Safe && offered > 0 {
+        lines.push(format!("--unsafe would fix {offered} of them, changing where or how pods run"));
     }
-    print(&text)
+    lines.iter().map(|line| format!("{}\n", printable(line))).collect()
 }

@@ -3,16 +3,19 @@
 use std::io;
 
 use clap::ValueEnum;
+use itertools::Itertools;
 
 use super::args::{Color, FailOn, Format, Level, Options};
 use super::configure;
-use super::output::{Error, Status, tell};
+use super::output::{Error, Status, print, tell};
 use crate::driver::{BaselineUse, Settings};
+use crate::input::{Unchecked, UncheckedReason};
 use crate::model::Reader;
 use crate::project::{self, Project};
-use crate::report::Page;
+use crate::report::human::{self, Detail};
+use crate::report::{Page, json};
 use crate::rules::Severity;
-use crate::source::Files;
+use crate::source::{Files, Sources};
 
 const DEFAULT_NARROW_THRESHOLD: usize = 2;
 
@@ -51,19 +54,39 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// Loads for a command that shows no findings, and so must mention unreadable input itself.
+    /// Loads for a command that shows no findings, and so must mention what it leaves out itself.
     pub fn load_and_warn(&self) -> Result<Project, Error> {
         let project = Project::load(&self.settings.project, &Files::default())?;
         for fault in &project.faults {
             let (file, at) = (project.sources.name(fault.span.file), project.sources.locate(fault.span));
             tell(&format!("{file}:{}:{}: error[yaml-syntax]: {}", at.line, at.column, fault.message));
         }
+        let shown = project.unjudged();
+        let is_off = self.settings.policy.severities.get("unchecked") == Some(&None);
+        self.warn_of(
+            &shown.iter().filter(|each| !is_off && each.reason != UncheckedReason::Malformed).collect_vec(),
+            &project.sources,
+        );
         Ok(project)
     }
 
-    /// The exit status of such a command. A malformed manifest fails it too.
+    pub fn warn_of(&self, unchecked: &[&Unchecked], sources: &Sources) {
+        let mut page = Page::new(false, None);
+        human::unchecked(&mut page, unchecked, Severity::Warning, sources, self.options.detail());
+        tell(&page.into_text());
+    }
+
+    pub fn print_json(&self, document: serde_json::Value, project: &Project) -> Result<(), Error> {
+        print(&json::to_text(&json::with_unchecked(document, &project.unjudged(), &project.sources)))
+    }
+
+    /// The exit status of such a command. A malformed manifest fails it too, and what is unchecked counts as a warning.
     pub fn status(&self, project: &Project, own: Status) -> Status {
-        Status::failed_if(self.settings.fail_on.is_some() && (own == Status::Failed || !project.faults.is_empty()))
+        let has_error = own == Status::Failed || !project.faults.is_empty();
+        let unchecked = self.settings.policy.severities.get("unchecked").copied().unwrap_or(Some(Severity::Warning));
+        let fails_unchecked =
+            unchecked.is_some_and(|severity| self.settings.fails_at(severity)) && !project.unjudged().is_empty();
+        Status::failed_if(fails_unchecked || (has_error && self.settings.fails_at(Severity::Error)))
     }
 
     pub fn require_nodes(&self, project: &Project, command: &str) -> Result<(), Error> {
@@ -80,6 +103,10 @@ impl<'a> Invocation<'a> {
 }
 
 impl Options {
+    pub fn detail(&self) -> Detail {
+        if self.verbose { Detail::Verbose } else { Detail::Brief }
+    }
+
     pub fn page(&self) -> Page {
         let has_color = match self.color {
             Color::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,

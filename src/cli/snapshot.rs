@@ -3,7 +3,7 @@
 use super::args::{Format, SnapshotArgs};
 use super::invocation::Invocation;
 use super::output::{Error, Status, print};
-use crate::input::{self, Request};
+use crate::input::{self, Request, Unchecked};
 use crate::report::position;
 use crate::snapshot::{self, Extent, Item};
 use crate::source::Files;
@@ -24,6 +24,8 @@ pub fn run(invocation: &Invocation<'_>, args: &SnapshotArgs) -> Result<Status, E
         let (place, cause) = (position(&loaded.sources, fault.span), &fault.message);
         return Err(Error::Usage(format!("{place}: {cause}\nno snapshot was made, since it would lack objects")));
     }
+    let is_manifest = |each: &&Unchecked| each.subject.as_ref().is_none_or(|id| !id.is_dumped);
+    invocation.warn_of(&loaded.unchecked.iter().filter(is_manifest).collect::<Vec<_>>(), &loaded.sources);
     let extent = if args.nodes_only { Extent::NodesOnly } else { Extent::Everything };
     let text = snapshot::write(loaded.objects, extent)
         .ok_or_else(|| Error::Usage(format!("the input holds nothing that this snapshot would keep; {DUMP_HINT}")))?;

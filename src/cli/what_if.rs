@@ -40,7 +40,7 @@ pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Err
     });
     let results = results.collect_vec();
     if invocation.options.format == Format::Json {
-        print(&json::to_text(&json::what_if(&results, &simulation, reports_all, &project.sources)))?;
+        invocation.print_json(json::what_if(&results, &simulation, reports_all, &project.sources), &project)?;
     } else {
         let mut page = invocation.options.page();
         human::what_if(&mut page, &results, subjects, &project.sources, invocation.options.verbose);

@@ -4,7 +4,6 @@ mod fields;
 mod pools;
 mod read;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::admission::OptionalPlugins;
@@ -47,8 +46,4 @@ pub fn find() -> Option<PathBuf> {
     let start = std::env::current_dir().ok()?;
     let mut candidates = start.ancestors().flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)));
     candidates.find(|path| path.is_file()).map(|path| paths::from_working_folder(&path).into())
-}
-
-pub fn read_text(path: &Path) -> io::Result<String> {
-    Ok(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').to_owned())
 }

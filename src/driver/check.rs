@@ -2,7 +2,7 @@
 
 use super::error::Error;
 use super::settings::{BaselineUse, Settings};
-use crate::baseline::Baseline;
+use crate::baseline::{Applied, Baseline};
 use crate::fix::Fixer;
 use crate::project::Project;
 use crate::rules::{self, Analysis, Finding};
@@ -20,6 +20,8 @@ pub struct Checked {
     /// What comments, annotations and the configuration took out.
     pub suppressed: Vec<Finding>,
     pub baselined: Vec<Finding>,
+    /// The baseline's entries that match nothing any more, in words.
+    pub stale: Vec<String>,
 }
 
 /// The findings, each with the fixes that a bounded search finds.
@@ -36,13 +38,14 @@ pub(super) fn without_fixes(settings: &Settings, files: &Files) -> Result<Checke
     let analysis = Analysis::new(&settings.project, &project, &simulation);
     let mut findings = rules::check(&analysis);
     let suppressed = suppression::apply(&settings.policy, &analysis, &mut findings);
-    let baselined = match baseline(settings, &project, &findings)? {
+    rules::drop_repeats(&mut findings);
+    let Applied { known: baselined, stale } = match baseline(settings, &project, &findings)? {
         Some(baseline) => baseline.apply(&mut findings, &project.sources),
-        None => Vec::new(),
+        None => Applied::default(),
     };
     let hidden = findings.extract_if(.., |finding| finding.severity < settings.min_severity).collect();
     rules::arrange(&mut findings);
-    Ok(Checked { project, simulation, findings, hidden, suppressed, baselined })
+    Ok(Checked { project, simulation, findings, hidden, suppressed, baselined, stale })
 }
 
 fn baseline(settings: &Settings, project: &Project, findings: &[Finding]) -> Result<Option<Baseline>, Error> {

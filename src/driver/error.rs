@@ -15,6 +15,6 @@ pub enum Error {
     NoSuchSubject { name: String, hint: String },
     #[error("{0} is a pipe, which cannot be edited; name the files instead")]
     EditOfPipe(String),
-    #[error("cannot edit {0} without losing bytes: it is not valid UTF-8 or UTF-16")]
-    LossyEdit(String),
+    #[error("another program changed {0} while it was being checked, so nothing was written; run fix again")]
+    ConcurrentEdit(String),
 }

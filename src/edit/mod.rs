@@ -18,7 +18,7 @@ mod write;
 
 pub use patch::patch;
 pub use render::to_yaml;
-pub use write::write_atomically;
+pub use write::{other_hard_links, write_atomically};
 
 use crate::source::{Span, TextEdit};
 use crate::syntax::{self, Value};

@@ -19,10 +19,11 @@ pub fn write_atomically(path: &Path, expected: &[u8], new: &[u8]) -> Result<()> 
     let mut replacement = tempfile::Builder::new().prefix(".schedlint-").tempfile_in(folder)?;
     replacement.write_all(new)?;
     copy_owner(&metadata, replacement.as_file());
+    copy_attributes(&target, replacement.path())?;
     replacement.as_file().set_permissions(metadata.permissions())?;
     replacement.as_file().sync_all()?;
     if fs::read(&target)? != expected {
-        return Err(Error::other("the file changed after it was read"));
+        return Err(Error::other("another program changed it after it was read"));
     }
     replacement.persist(&target).map(drop).map_err(|failure| failure.error)
 }
@@ -33,6 +34,37 @@ fn copy_owner(original: &Metadata, file: &File) {
     use std::os::unix::fs::{MetadataExt, fchown};
     let _ =
         fchown(file, Some(original.uid()), Some(original.gid())).or_else(|_| fchown(file, None, Some(original.gid())));
+}
+
+/// Extended attributes hold access lists and security labels too.
+#[cfg(unix)]
+fn copy_attributes(original: &Path, copy: &Path) -> Result<()> {
+    // A file system without attributes cannot list them, and has none to lose.
+    for name in xattr::list(original).into_iter().flatten() {
+        if let Some(value) = xattr::get(original, &name)?
+            && xattr::get(copy, &name)?.as_ref() != Some(&value)
+        {
+            let lost = |cause| Error::other(format!("its attribute {} cannot be kept: {cause}", name.display()));
+            xattr::set(copy, &name, &value).map_err(lost)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn copy_attributes(_original: &Path, _copy: &Path) -> Result<()> {
+    Ok(())
+}
+
+/// How many other names the file has. They go on leading to the old content.
+#[cfg(unix)]
+pub fn other_hard_links(path: &Path) -> u64 {
+    fs::metadata(path).map_or(0, |metadata| std::os::unix::fs::MetadataExt::nlink(&metadata).saturating_sub(1))
+}
+
+#[cfg(not(unix))]
+pub fn other_hard_links(_path: &Path) -> u64 {
+    0
 }
 
 #[cfg(not(unix))]

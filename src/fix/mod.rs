@@ -13,7 +13,9 @@ mod verdict;
 
 use crate::rules::{Analysis, Category, Finding, Fix};
 use crate::simulation::World;
-use trial::TrialRunner;
+use trial::{Scope, TrialRunner};
+
+pub use verdict::setback;
 
 /// Trials cost more the more nodes there are, so a large cluster affords few; `explain --for` searches on demand.
 const NODE_TRIALS: usize = 30_000;
@@ -24,23 +26,31 @@ pub struct Fixer<'a> {
     /// A copy of the settled cluster to try things on, made when first needed.
     world: Option<World>,
     trials_left: usize,
+    scope: Scope,
 }
 
 impl<'a> Fixer<'a> {
     /// Spends a bounded effort in all.
     pub fn new(analysis: &'a Analysis<'a>) -> Fixer<'a> {
         let nodes = analysis.simulation.world.cluster.node_ids().count();
-        Fixer { analysis, world: None, trials_left: (NODE_TRIALS / nodes.max(1)).max(FEWEST_TRIALS) }
+        Fixer {
+            analysis,
+            world: None,
+            trials_left: (NODE_TRIALS / nodes.max(1)).max(FEWEST_TRIALS),
+            scope: Scope::Affordable,
+        }
     }
 
-    /// Spends a bounded effort on each finding, however many there are.
+    /// Spends a bounded effort on each finding, however many there are, and simulates each fix whole.
     pub fn thorough(analysis: &'a Analysis<'a>) -> Fixer<'a> {
-        Fixer { trials_left: usize::MAX, ..Fixer::new(analysis) }
+        Fixer { trials_left: usize::MAX, scope: Scope::Everyone, ..Fixer::new(analysis) }
     }
 
     /// Gives the findings their checked fixes, in order, for as long as the effort lasts.
     pub fn attach_all(&mut self, findings: &mut [Finding]) {
-        findings.iter_mut().filter(|finding| finding.part_of.is_none()).for_each(|finding| self.attach(finding));
+        for finding in findings.iter_mut().filter(|finding| finding.part_of.is_none()) {
+            self.attach(finding);
+        }
     }
 
     pub fn attach(&mut self, finding: &mut Finding) {
@@ -71,12 +81,16 @@ impl<'a> Fixer<'a> {
     /// The best cures for a subject that is Pending, short of replicas or stuck in its rollout.
     /// `None` once the effort is spent.
     pub fn cures(&mut self, index: usize) -> Option<Vec<Fix>> {
+        let scope = self.scope;
         let is_worthwhile = search::is_worthwhile(self.analysis.simulation, index);
-        (self.trials_left > 0).then(|| if is_worthwhile { self.runner(Some(index), search::cures) } else { Vec::new() })
+        (self.trials_left > 0).then(|| {
+            if is_worthwhile { self.runner(Some(index), |runner| search::cures(runner, scope)) } else { Vec::new() }
+        })
     }
 
     fn runner<T>(&mut self, subject: Option<usize>, work: impl FnOnce(&mut TrialRunner<'_>) -> T) -> T {
-        let mut runner = TrialRunner { analysis: self.analysis, world: &mut self.world, subject, trials: 0 };
+        let mut runner =
+            TrialRunner { analysis: self.analysis, world: &mut self.world, subject, scope: self.scope, trials: 0 };
         let result = work(&mut runner);
         self.trials_left = self.trials_left.saturating_sub(runner.trials);
         result

@@ -6,8 +6,8 @@ use super::node_remedies::{add_nodes, more_nodes};
 use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use super::rollout_remedies::restrategise;
-use super::trial::{Trial, TrialRunner};
-use super::verdict::{describe, is_cured, is_no_worse, is_placed};
+use super::trial::{Scope, Trial, TrialRunner};
+use super::verdict::{Harm, describe, is_cured, is_no_worse, is_placed, unchecked};
 use crate::explanation::{Reason, Refusal, Row};
 use crate::rules::{Fix, Proposal};
 use crate::simulation::{Obstacle, Origin, Outcome, Simulation, Subject};
@@ -41,10 +41,12 @@ pub fn is_worthwhile(simulation: &Simulation, index: usize) -> bool {
     !is_many_pinned && (refusal_of(outcome).is_some() || outcome.deadlock().is_some())
 }
 
-pub fn cures(runner: &mut TrialRunner<'_>) -> Vec<Fix> {
+/// The search is cheap on a large cluster; the cures that it finds are then tried again in `final_scope`.
+pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<Fix> {
     let Some(index) = runner.subject else { return Vec::new() };
     let simulation = runner.analysis.simulation;
     let before = &simulation.outcomes[index];
+    runner.scope = Scope::Affordable;
     let mut queue = next_steps(runner, &simulation.subjects[index], before, &[], &[]);
     let mut found: Vec<(u32, Recipe, Trial)> = Vec::new();
     while let Some(position) =
@@ -67,7 +69,7 @@ pub fn cures(runner: &mut TrialRunner<'_>) -> Vec<Fix> {
         }
         // Placing the pods is worth showing even if it uncovers a deadlock, but ranks behind a whole cure.
         if is_cured(&trial.outcome) || (is_placed(&trial.outcome) && !is_placed(before)) {
-            let blemishes = u32::from(!is_cured(&trial.outcome)) + u32::from(!trial.harm.is_empty());
+            let blemishes = u32::from(!is_cured(&trial.outcome)) + u32::from(!trial.harm.found().is_empty());
             found.push((price(&recipe) + blemishes * cost::CONCESSION, recipe, trial));
         }
     }
@@ -80,7 +82,14 @@ pub fn cures(runner: &mut TrialRunner<'_>) -> Vec<Fix> {
             shown.push((recipe, trial));
         }
     }
-    shown.into_iter().map(|(recipe, trial)| to_fix(runner, &recipe, &trial)).collect()
+    runner.scope = final_scope;
+    let confirmed = shown.into_iter().filter_map(|(recipe, mut trial)| {
+        if trial.harm == Harm::NotChecked && final_scope == Scope::Everyone {
+            trial = runner.attempt(&recipe).filter(|trial| is_placed(&trial.outcome))?;
+        }
+        Some(to_fix(runner, &recipe, &trial))
+    });
+    confirmed.collect()
 }
 
 /// Whether `other` does all that `cure` does, if perhaps with another figure.
@@ -166,14 +175,16 @@ fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
     let is_whole = recipe.iter().all(Remedy::is_edit)
         && (trial.edits.is_empty() || !is_live)
         && edits_claim != trial.claim_edits.is_empty();
-    let outcome = match simulation.admission.inventory.can_place() {
-        true => describe(&trial.outcome, &trial.harm),
-        false => "it stays valid; without nodes, placement is unchecked".into(),
+    let (outcome, unchecked) = if simulation.admission.inventory.can_place() {
+        (describe(&trial.outcome, &trial.harm), unchecked(&trial.outcome, &trial.harm))
+    } else {
+        ("it stays valid; without nodes, placement is unchecked".into(), None)
     };
     Fix {
         title: recipe.iter().map(|remedy| &remedy.title).join(", and "),
         outcome,
-        is_applicable: is_whole && trial.harm.is_empty() && !edits.is_empty(),
+        is_applicable: is_whole && trial.harm.found().is_empty() && unchecked.is_none() && !edits.is_empty(),
+        unchecked,
         is_safe: false,
         commands: commands.collect(),
         edits,

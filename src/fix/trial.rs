@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::changes::resolve;
 use super::remedy::{Action, Remedy};
-use super::verdict;
+use super::verdict::{self, Harm};
 use crate::admission::Admission;
 use crate::edit::{self, Change};
 use crate::input::reread;
@@ -23,10 +23,19 @@ const MOST_EFFORT_FOR_A_RERUN: usize = 10_000;
 /// A trial of this many replicas costs about as much again as one of a single pod.
 const REPLICAS_PER_TRIAL: usize = 10;
 
+/// How much of the input a trial simulates again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Everything if that is cheap, and otherwise only the subject.
+    Affordable,
+    Everyone,
+}
+
 pub struct TrialRunner<'a> {
     pub analysis: &'a Analysis<'a>,
     pub world: &'a mut Option<World>,
     pub subject: Option<usize>,
+    pub scope: Scope,
     /// The effort spent so far.
     pub trials: usize,
 }
@@ -38,8 +47,7 @@ pub struct Trial {
     pub claim_edits: Vec<TextEdit>,
     pub subject: Subject,
     pub outcome: Outcome,
-    /// Other workloads that fare worse than before, in words.
-    pub harm: Vec<String>,
+    pub harm: Harm,
 }
 
 impl TrialRunner<'_> {
@@ -125,10 +133,15 @@ impl TrialRunner<'_> {
         Some(if before.meta.is_live() { Vec::new() } else { edits })
     }
 
-    fn simulate(&mut self, subject: &Subject, remedies: &[Remedy]) -> Option<(Outcome, Vec<String>)> {
+    fn simulate(&mut self, subject: &Subject, remedies: &[Remedy]) -> Option<(Outcome, Harm)> {
         let (simulation, index) = (self.analysis.simulation, self.subject?);
-        let change_cluster = |world: &mut World| remedies.iter().for_each(|remedy| apply(&remedy.action, world));
-        if simulation.effort() <= MOST_EFFORT_FOR_A_RERUN && simulation.admission.inventory.can_place() {
+        let change_cluster = |world: &mut World| {
+            for remedy in remedies {
+                apply(&remedy.action, world);
+            }
+        };
+        let is_affordable = self.scope == Scope::Everyone || simulation.effort() <= MOST_EFFORT_FOR_A_RERUN;
+        if is_affordable && simulation.admission.inventory.can_place() {
             let mut outcomes = rerun_with(simulation, index, subject, change_cluster);
             let harm = verdict::harm(simulation, index, &outcomes);
             return Some((outcomes.swap_remove(index), harm));
@@ -137,10 +150,10 @@ impl TrialRunner<'_> {
             change_cluster(world);
             try_instead(simulation, world, index, subject)
         });
-        Some((outcome, Vec::new()))
+        Some((outcome, Harm::NotChecked))
     }
 
-    /// A repair must clear a fault without making another. What it then does to placement is reported, not judged.
+    /// A repair must clear a fault without making another. One that is a guess must also harm nobody.
     pub fn check_repair(&mut self, object: Span, repair: &Repair) -> Option<Fix> {
         let (meta, defects) = self.analysis.project.defects.iter().find(|(meta, _)| meta.span == object)?;
         let before = defects.iter().filter(|defect| defect.kind.is_refused()).count();
@@ -151,8 +164,12 @@ impl TrialRunner<'_> {
             .filter(|_| faults == 0)
             .and_then(|index| simulation.subjects[index].revised(&repaired, &simulation.admission));
         let simulated = subject.and_then(|subject| self.simulate(&subject, &[]));
+        let simulated = simulated.filter(|_| simulation.admission.inventory.can_place());
+        let unchecked = simulated.as_ref().and_then(|(outcome, harm)| verdict::unchecked(outcome, harm));
+        let is_harmless = simulated.as_ref().is_none_or(|(_, harm)| *harm == Harm::None);
         let outcome = match (faults, &simulated) {
-            (0, Some((outcome, harm))) if simulation.admission.inventory.can_place() => {
+            // A repair with one meaning claims only validity, so a trial that was cut short is simply left out.
+            (0, Some((outcome, harm))) if unchecked.is_none() || !repair.is_safe => {
                 format!("it is valid; {}", verdict::describe(outcome, harm))
             }
             (0, _) => "it is valid".into(),
@@ -160,10 +177,11 @@ impl TrialRunner<'_> {
             (_, _) => format!("it then reads as meant, and {faults} other mistakes remain"),
         };
         // A repair can reveal mistakes inside what it moves or renames, which is progress; a guess must do better.
-        let is_applicable = repair.is_safe || faults < before || faults == 0;
+        let is_applicable = repair.is_safe || ((faults < before || faults == 0) && is_harmless && unchecked.is_none());
         Some(Fix {
             title: repair.title.clone(),
             outcome,
+            unchecked: unchecked.filter(|_| !repair.is_safe),
             edits: repair.edits.clone(),
             commands: Vec::new(),
             is_safe: repair.is_safe,
@@ -176,15 +194,18 @@ fn apply(action: &Action, world: &mut World) {
     match action {
         Action::ChangeNodes { nodes, change, .. } => {
             for &name in nodes {
-                world.cluster.find_node(name).into_iter().for_each(|node| change.apply(world, node));
+                if let Some(node) = world.cluster.find_node(name) {
+                    change.apply(world, node);
+                }
             }
         }
         Action::AddNodes { like, count } => {
-            let original = world.cluster.find_node(*like).map(|node| world.cluster.node(node).clone());
-            original
-                .iter()
-                .flat_map(|original| std::iter::repeat_n(original, *count))
-                .for_each(|original| _ = add_twin(world, original));
+            let Some(original) = world.cluster.find_node(*like).map(|node| world.cluster.node(node).clone()) else {
+                return;
+            };
+            for _ in 0..*count {
+                add_twin(world, &original);
+            }
         }
         Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..) => {}
     }

@@ -3,7 +3,23 @@
 use itertools::Itertools;
 
 use crate::explanation::text;
+use crate::model::ObjectId;
 use crate::simulation::{Obstacle, Outcome, Rollout, Simulation, Verdict};
+
+/// What a fix does to the other workloads.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Harm {
+    None,
+    /// In words.
+    Found(Vec<String>),
+    NotChecked,
+}
+
+impl Harm {
+    pub fn found(&self) -> &[String] {
+        if let Harm::Found(found) = self { found } else { &[] }
+    }
+}
 
 /// Whether every wanted pod runs.
 pub fn is_placed(outcome: &Outcome) -> bool {
@@ -22,25 +38,37 @@ pub fn is_no_worse(after: &Outcome, before: &Outcome) -> bool {
             && is_placed(after) >= is_placed(before))
 }
 
-/// The other subjects that fare worse in `outcomes` than they did.
-pub fn harm(simulation: &Simulation, index: usize, outcomes: &[Outcome]) -> Vec<String> {
-    let others = simulation
-        .subjects
-        .iter()
-        .zip(simulation.outcomes.iter().zip(outcomes))
-        .enumerate()
-        .filter(|&(other, _)| other != index);
-    let harmed =
-        others.filter_map(|(_, (subject, (before, after)))| match after.placed < before.placed.min(after.wanted) {
-            true => Some(format!("pushes out {} ({} of {} then fit)", subject.id.phrase(), after.placed, after.wanted)),
-            false => (is_cured(before) && after.deadlock().is_some())
-                .then(|| format!("leaves no room for the rollout of {}", subject.id.phrase())),
-        });
-    harmed.collect()
+/// How the subjects other than the one at `index` fare in `outcomes`.
+pub fn harm(simulation: &Simulation, index: usize, outcomes: &[Outcome]) -> Harm {
+    let pairs = simulation.subjects.iter().zip(simulation.outcomes.iter().zip(outcomes));
+    let others = pairs.enumerate().filter(|&(other, _)| other != index);
+    let found = others.filter_map(|(_, (subject, (before, after)))| setback(subject.id, before, after)).collect_vec();
+    if found.is_empty() { Harm::None } else { Harm::Found(found) }
+}
+
+/// What a change does to a bystander, if it is worse off.
+pub fn setback(id: ObjectId, before: &Outcome, after: &Outcome) -> Option<String> {
+    if after.placed < before.placed.min(after.wanted) {
+        return Some(format!("pushes out {} ({} of {} then fit)", id.phrase(), after.placed, after.wanted));
+    }
+    (is_cured(before) && after.deadlock().is_some())
+        .then(|| format!("leaves no room for the rollout of {}", id.phrase()))
+}
+
+/// What the trial could not show, to follow "It was not checked".
+pub fn unchecked(outcome: &Outcome, harm: &Harm) -> Option<String> {
+    let mut gaps = Vec::new();
+    if outcome.obstacle.is_none() && (outcome.verdict() == Verdict::Unknown || outcome.is_partly_assumed) {
+        gaps.push("against what the input leaves unknown about its nodes or its needs");
+    }
+    if *harm == Harm::NotChecked {
+        gaps.push("for harm to other workloads, which `schedlint explain --for` looks for");
+    }
+    (!gaps.is_empty()).then(|| gaps.join(", nor "))
 }
 
 /// `3 of 3 replicas then fit, and its rollout completes`.
-pub fn describe(outcome: &Outcome, harm: &[String]) -> String {
+pub fn describe(outcome: &Outcome, harm: &Harm) -> String {
     let Outcome { placed, wanted, .. } = *outcome;
     let why = |obstacle: &Obstacle| match obstacle {
         Obstacle::Refused(refusal) => {
@@ -60,9 +88,6 @@ pub fn describe(outcome: &Outcome, harm: &[String]) -> String {
         (None, None) if wanted == 1 => "the pod then fits on a new node".into(),
         (None, _) => format!("then {placed} of {wanted} replicas fit"),
     };
-    if is_placed(outcome) && outcome.verdict() == Verdict::Unknown {
-        words += ", as far as the input shows";
-    }
     match &outcome.rollout {
         Rollout::Stuck { .. } if outcome.obstacle.is_none() => {
             words += ", but that uncovers another problem: its rollout deadlocks"
@@ -74,6 +99,6 @@ pub fn describe(outcome: &Outcome, harm: &[String]) -> String {
     let victims =
         outcome.preemptions.iter().flat_map(|each| &each.victims).map(|victim| victim.qualified_name()).collect_vec();
     let evicts = (!victims.is_empty()).then(|| format!("evicts {}", text::list(victims, 2)));
-    let side_effects = evicts.iter().chain(harm).join(" and ");
+    let side_effects = evicts.iter().chain(harm.found()).join(" and ");
     if side_effects.is_empty() { words } else { format!("{words}; but it {side_effects}") }
 }

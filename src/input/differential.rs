@@ -41,7 +41,7 @@ pub fn objects_can_be_reread(bytes: &[u8]) {
 /// Panics unless the splitters cut the same pieces wherever the reads happen to end.
 pub fn cuts_ignore_read_size(bytes: &[u8], read_size: usize) {
     for dialect in [Dialect::Yaml, Dialect::Json] {
-        let examiner = Examiner { dialect, is_cluster_state: false, convert: &convert };
+        let examiner = Examiner { dialect, is_cluster_state: false, is_pipe: false, convert: &convert };
         let pass = Pass { examiner, file: FileId(0), start: 0, trusts_indents: false };
         let cuts = |read_size: usize| {
             let mut reads = bytes.chunks(read_size);

@@ -35,9 +35,17 @@ pub(super) fn inputs(paths: &[String], request: &Request) -> Result<Vec<Input>, 
     let cluster = std::mem::take(&mut search.found);
     search = Search { excludes: &request.excludes, is_cluster_state: false, ..search };
     paths.iter().try_for_each(|path| search.add(path))?;
-    patch::mark_listed_patches(&mut search.found);
+    mark_listed_patches(&mut search.found);
     search.found.extend(cluster);
     Ok(search.found)
+}
+
+fn mark_listed_patches(inputs: &mut [Input]) {
+    let paths: Vec<_> = inputs.iter().filter_map(|input| input.path.as_deref().map(absolute)).collect();
+    let patches = patch::listed_near(&paths);
+    for input in inputs {
+        input.is_patch = input.path.as_deref().is_some_and(|path| patches.contains(&absolute(path)));
+    }
 }
 
 #[derive(Default)]
@@ -61,7 +69,7 @@ impl Search<'_> {
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => {
                 path.read_dir().map_err(|cause| InputError::from_io(typed, cause))?;
-                self.walk(path, has_manifest_extension);
+                self.walk(path, has_manifest_extension, |_| true);
             }
             Ok(metadata) => self.add_file(path, &metadata, true),
             Err(_) if typed.contains(WILDCARDS) => self.add_glob(typed)?,
@@ -83,28 +91,55 @@ impl Search<'_> {
         let is_wanted = |path: &Path| {
             (names_extension && matches(path)) || (has_manifest_extension(path) && path.ancestors().any(matches))
         };
-        if self.walk(base, is_wanted) { Ok(()) } else { Err(InputError::NoMatch { pattern: typed.to_owned() }) }
+        let depth = |path: &Path| path.components().filter(|part| *part != Component::CurDir).count();
+        let may_hold_matches = |path: &Path| {
+            let parts = Path::new(typed).components().filter(|part| *part != Component::CurDir);
+            let start = display_name(&parts.take(depth(path)).collect::<PathBuf>());
+            start.contains("**")
+                || Pattern::new(&start)
+                    .is_ok_and(|start| path.ancestors().any(|path| start.matches_with(&display_name(path), options)))
+        };
+        if self.walk(base, is_wanted, may_hold_matches) {
+            Ok(())
+        } else {
+            Err(InputError::NoMatch { pattern: typed.to_owned() })
+        }
     }
 
-    /// Says whether any file was wanted. Loops, dangling links and closed folders are passed over.
-    fn walk(&mut self, folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> bool {
+    /// Says whether any file was wanted. What cannot be looked at is kept, so that opening it says why.
+    fn walk(
+        &mut self,
+        folder: &Path,
+        is_wanted: impl Fn(&Path) -> bool,
+        is_on_the_way: impl Fn(&Path) -> bool,
+    ) -> bool {
         let (excludes, mut visited) = (self.excludes, FxHashSet::default());
         let mut should_enter = |entry: &DirEntry| {
             let is_foreign = entry.depth() > 0 && is_foreign_folder(&entry.file_name().to_string_lossy());
             !is_foreign
                 && !is_excluded(excludes, entry.path())
-                && entry.path().metadata().is_ok_and(|metadata| visited.insert(identity(entry.path(), &metadata)))
+                && entry.path().metadata().ok().is_none_or(|metadata| visited.insert(identity(entry.path(), &metadata)))
         };
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
         let mut has_match = false;
-        for entry in walk.filter_entry(|entry| !entry.file_type().is_dir() || should_enter(entry)).flatten() {
-            if entry.file_type().is_file()
-                && is_wanted(entry.path())
-                && let Ok(metadata) = entry.path().metadata()
-            {
-                has_match = true;
-                self.add_file(entry.path(), &metadata, false);
+        for entry in walk.filter_entry(|entry| !entry.file_type().is_dir() || should_enter(entry)) {
+            let path = match &entry {
+                Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => entry.path(),
+                Err(error) if error.loop_ancestor().is_none() => error.path().unwrap_or(folder),
+                _ => continue,
+            };
+            let is_foreign =
+                path != folder && path.file_name().is_some_and(|name| is_foreign_folder(&name.to_string_lossy()));
+            let may_be_folder = !is_foreign && (path.is_dir() || path.extension().is_none()) && is_on_the_way(path);
+            match path.metadata() {
+                Ok(metadata) if entry.is_ok() => self.add_file(path, &metadata, false),
+                _ if is_excluded(self.excludes, path) || (path == folder && !path.exists()) => continue,
+                _ if is_wanted(path) || may_be_folder => {
+                    self.push(display_name(path), Some(path.to_owned()), Some(0), false)
+                }
+                _ => continue,
             }
+            has_match = true;
         }
         has_match
     }

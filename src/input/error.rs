@@ -25,6 +25,12 @@ pub enum InputError {
     Table { name: String },
     #[error("{name} is the output of `kubectl describe`, which leaves out fields. Use `{DUMP_COMMAND}` instead")]
     Description { name: String },
+    #[error("{name} holds an error message rather than objects. Check the command that wrote it: `{DUMP_COMMAND}`")]
+    Complaint { name: String },
+    #[error("{name} is a Git LFS pointer, not the file itself. Run `git lfs pull`, or check out with `lfs: true`")]
+    LfsPointer { name: String },
+    #[error("there is no cluster to judge against: {0}. Make a dump with `{DUMP_COMMAND}`")]
+    UselessCluster(String),
     #[error("{name}:{line}:{column}: past schedlint's limit: {what}. Split it up, or leave the file out")]
     PastLimit { name: String, line: u64, column: u64, what: String },
 }

@@ -3,13 +3,17 @@
 use std::io;
 
 use super::discover::{self, Input};
+use super::error::InputError;
 use super::objects::{Examiner, What};
 use super::progress::Progress;
+use super::request::Convert;
+use super::skip::SkipReason;
 use super::sniff::{self, Look, Preamble};
 use super::split_json::INDENTS_TRUSTED_AFTER;
 use super::stream::{Harvest, Pass};
-use super::{Convert, InputError, SkipReason, template};
-use crate::source::{FileId, Files, Intake, Source, Span};
+use super::unchecked::{Unchecked, UncheckedReason};
+use super::{pod_signs, template};
+use crate::source::{FileId, Files, Intake, Source, Span, to_text};
 use crate::syntax::{Cause, Dialect, Fault, MAX_OBJECT_BYTES};
 
 /// How much of a text that does not parse is looked at to tell what it was meant to be.
@@ -20,12 +24,52 @@ pub(super) struct Contents<T> {
     pub objects: Vec<T>,
     pub faults: Vec<Fault>,
     pub skipped: Option<SkipReason>,
+    pub unchecked: Vec<Unchecked>,
     pub is_incomplete: bool,
 }
 
 impl<T> Contents<T> {
-    fn skipped(reason: Option<SkipReason>) -> Contents<T> {
-        Contents { objects: Vec::new(), faults: Vec::new(), skipped: reason, is_incomplete: false }
+    fn empty() -> Contents<T> {
+        Contents { objects: Vec::new(), faults: Vec::new(), skipped: None, unchecked: Vec::new(), is_incomplete: false }
+    }
+
+    /// The only way to leave out a file that was read. It goes unmentioned only if it is plainly something else.
+    fn skipped(input: &Input, file: FileId, reason: SkipReason, text: &str) -> Contents<T> {
+        let may_create_pods = match reason {
+            SkipReason::HelmTemplate | SkipReason::OtherTemplate => pod_signs::in_text(text),
+            // Broken values files list containers too, but name no kind.
+            SkipReason::NotKubernetes | SkipReason::TooLarge => {
+                pod_signs::values_of(text, "kind").any(pod_signs::is_workload_kind)
+                    && pod_signs::values_of(text, "containers").next().is_some()
+            }
+            // macOS keeps a file's attributes beside it, under its name with `._` in front.
+            SkipReason::Undecodable => !input.name.rsplit('/').next().is_some_and(|name| name.starts_with("._")),
+            SkipReason::Encrypted | SkipReason::LfsPointer | SkipReason::Unreadable => true,
+            SkipReason::KustomizePatch | SkipReason::KubectlText | SkipReason::Empty => false,
+            SkipReason::ApiStatus | SkipReason::OtherKinds | SkipReason::Crd | SkipReason::Values => false,
+        };
+        let mut contents = Contents { skipped: Some(reason), ..Contents::empty() };
+        if may_create_pods {
+            contents.leave_unchecked(Span::new(file, 0, 0), UncheckedReason::Skipped(reason));
+        }
+        contents
+    }
+
+    fn leave_unchecked(&mut self, span: Span, reason: UncheckedReason) {
+        self.unchecked.push(Unchecked { span, subject: None, reason });
+    }
+
+    /// What a file that gave no objects is, to follow its name.
+    pub fn describe(&self) -> String {
+        match (self.faults.first(), self.skipped) {
+            (Some(fault), _) => format!("cannot be read ({})", fault.message),
+            (None, Some(SkipReason::Empty) | None) => "holds no objects".into(),
+            (None, Some(SkipReason::NotKubernetes | SkipReason::Values)) => "holds no Kubernetes objects".into(),
+            (None, Some(SkipReason::OtherKinds | SkipReason::Crd)) => {
+                "holds only kinds that scheduling does not read".into()
+            }
+            (None, Some(reason)) => format!("is of no use ({reason})"),
+        }
     }
 }
 
@@ -39,7 +83,13 @@ pub(super) fn read<T: Send>(
     match files.open(&input.name, input.path.as_deref()) {
         Ok(intake) => read_intake(intake, input, file, convert, progress),
         Err(cause) if input.is_named || input.is_cluster_state => Err(InputError::from_io(&input.name, cause)),
-        Err(_) => Ok((Source::from_text(&input.name, String::new()), Contents::skipped(Some(SkipReason::Unreadable)))),
+        Err(cause) => {
+            let is_dangling = cause.kind() == io::ErrorKind::NotFound;
+            let cause = if is_dangling { "a link to nothing".into() } else { cause.kind().to_string() };
+            let mut contents = Contents { skipped: Some(SkipReason::Unreadable), ..Contents::empty() };
+            contents.leave_unchecked(Span::new(file, 0, 0), UncheckedReason::Unreadable(cause));
+            Ok((Source::unread(&input.name, input.path.as_deref()), contents))
+        }
     }
 }
 
@@ -58,12 +108,13 @@ pub(super) fn read_intake<T: Send>(
     let mut head = Vec::new();
     supply(&mut head).map_err(unreadable)?;
     let preamble = sniff::preamble(&head);
-    let dialect = match triage(input, &head[preamble.len..])? {
+    let dialect = match triage(input, &head, &preamble)? {
         Ok(dialect) => dialect,
-        Err(reason) => return Ok((intake.finish(), Contents::skipped(Some(reason)))),
+        Err(reason) => return Ok((intake.finish(), Contents::skipped(input, file, reason, &to_text(&head)))),
     };
     let pass = |dialect, trusts_indents| {
-        let examiner = Examiner { dialect, is_cluster_state: input.is_cluster_state, convert };
+        let examiner =
+            Examiner { dialect, is_cluster_state: input.is_cluster_state, is_pipe: input.size.is_none(), convert };
         Pass { examiner, file, start: preamble.len as u64, trusts_indents }
     };
     let first = pass(dialect, true);
@@ -85,16 +136,24 @@ pub(super) fn read_intake<T: Send>(
         }
     }
     let contents = match reason_to_skip(input, &source, &harvest)? {
-        Some(reason) => Contents::skipped(Some(reason)),
+        Some(reason) => Contents::skipped(input, file, reason, &to_text(&source.bytes(0..SAMPLE_BYTES))),
         None => collect(input, file, &mut source, harvest, &preamble),
     };
+    if input.is_named && input.is_cluster_state && contents.skipped == Some(SkipReason::ApiStatus) {
+        return Err(InputError::UselessCluster(format!("{} {}", input.name, contents.describe())));
+    }
     Ok((source, contents))
 }
 
 /// The dialect to read the text in, or why its first lines are reason enough to leave it.
-fn triage(input: &Input, head: &[u8]) -> Result<Result<Dialect, SkipReason>, InputError> {
-    let name = || input.name.clone();
+fn triage(input: &Input, head: &[u8], preamble: &Preamble) -> Result<Result<Dialect, SkipReason>, InputError> {
+    let (name, head) = (|| input.name.clone(), &head[preamble.len..]);
     Ok(match sniff::look(head) {
+        Look::Blank if input.is_named && preamble.error.is_some() => {
+            return Err(InputError::Complaint { name: name() });
+        }
+        Look::Complaint if input.is_named => return Err(InputError::Complaint { name: name() }),
+        Look::LfsPointer if input.is_cluster_state => return Err(InputError::LfsPointer { name: name() }),
         Look::Blank if input.path.is_none() => return Err(InputError::EmptyPipe),
         Look::Blank if input.is_named && (input.is_cluster_state || input.size.is_none()) => {
             return Err(InputError::EmptyDump { name: name() });
@@ -102,7 +161,9 @@ fn triage(input: &Input, head: &[u8]) -> Result<Result<Dialect, SkipReason>, Inp
         Look::Table if input.is_named => return Err(InputError::Table { name: name() }),
         Look::Description if input.is_named => return Err(InputError::Description { name: name() }),
         Look::Blank => Err(SkipReason::Empty),
-        Look::Table | Look::Description => Err(SkipReason::KubectlText),
+        Look::Table | Look::Description | Look::Complaint => Err(SkipReason::KubectlText),
+        Look::LfsPointer => Err(SkipReason::LfsPointer),
+        Look::Binary => Err(SkipReason::Undecodable),
         Look::Encrypted => Err(SkipReason::Encrypted),
         Look::Text(_) if input.is_patch => Err(SkipReason::KustomizePatch),
         Look::Text(dialect) => template::evident(input.path.as_deref(), head).map_or(Ok(dialect), Err),
@@ -134,9 +195,7 @@ fn read_again<T: Send>(pass: &Pass<'_, T>, source: &Source) -> io::Result<Harves
 
 /// Why the file as a whole is to be left out, faults and all.
 fn reason_to_skip<T>(input: &Input, source: &Source, harvest: &Harvest<T>) -> Result<Option<SkipReason>, InputError> {
-    let has_placeholders =
-        harvest.findings.iter().any(|found| matches!(found.what, What::Ignored(SkipReason::OtherTemplate)));
-    if harvest.is_sound() && !has_placeholders {
+    if harvest.is_sound() {
         return Ok(None);
     }
     let sample = source.bytes(0..SAMPLE_BYTES);
@@ -154,11 +213,17 @@ fn reason_to_skip<T>(input: &Input, source: &Source, harvest: &Harvest<T>) -> Re
         let what = error.fault.message.clone();
         return Err(InputError::PastLimit { name: input.name.clone(), line: place.line, column: place.column, what });
     }
-    let is_rendered = !harvest.layout.origins.is_empty() || sniff::resembles_dump(&sample);
-    if !is_rendered && (has_placeholders || template::has_directives(&sample)) {
-        return Ok(Some(template::flavour(&sample)));
+    Ok((!is_kubernetes).then(|| template_flavour(source, harvest).unwrap_or(SkipReason::NotKubernetes)))
+}
+
+/// `Some` if the text fails to parse because a tool has yet to render it.
+fn template_flavour<T>(source: &Source, harvest: &Harvest<T>) -> Option<SkipReason> {
+    if harvest.is_sound() || !harvest.layout.origins.is_empty() {
+        return None;
     }
-    Ok((!is_kubernetes).then_some(SkipReason::NotKubernetes))
+    let sample = source.bytes(0..SAMPLE_BYTES);
+    let sample = to_text(&sample);
+    (!sniff::resembles_dump(&sample) && template::has_directives(&sample)).then(|| template::flavour(&sample))
 }
 
 fn collect<T>(
@@ -168,8 +233,9 @@ fn collect<T>(
     harvest: Harvest<T>,
     preamble: &Preamble,
 ) -> Contents<T> {
+    let template = template_flavour(source, &harvest);
     let Harvest { findings, layout } = harvest;
-    let mut contents = Contents::skipped(None);
+    let mut contents = Contents::empty();
     let mut reason = SkipReason::Empty;
     contents.objects.reserve(findings.len());
     for finding in findings {
@@ -179,6 +245,18 @@ fn collect<T>(
                 source.windows.push(finding.piece);
             }
             What::Declined(why) | What::Ignored(why) => reason = reason.min(why),
+            What::Unchecked(unchecked, why) => {
+                contents.unchecked.push(*unchecked);
+                reason = reason.min(why);
+            }
+            // The documents that do parse are judged all the same.
+            What::Broken(_) if template.is_some() && !input.is_cluster_state => {
+                let flavour = template.unwrap_or(SkipReason::OtherTemplate);
+                if pod_signs::in_text(&to_text(&source.bytes(finding.piece.start..finding.piece.end()))) {
+                    contents.leave_unchecked(Span { len: 0, ..finding.piece }, UncheckedReason::Skipped(flavour));
+                }
+                reason = reason.min(flavour);
+            }
             What::Broken(error) => {
                 let list = layout.lists.partition_point(|list| list.range.end <= finding.piece.start);
                 let is_in_list = layout.lists.get(list).is_some_and(|list| list.range.start <= finding.piece.start);

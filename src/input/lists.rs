@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::feed::ListLayout;
 use super::objects::{self, Examiner, Finding, Setting, What};
-use crate::source::{FileId, Source, Span};
+use crate::source::{FileId, Source, Span, to_text};
 use crate::syntax::{Dialect, MAX_OBJECT_BYTES, ParseError, Parser, Piece};
 
 /// A List up to this long may have been written by hand, with anchors or quotes that reach across its items.
@@ -110,8 +110,8 @@ impl<T: Send> List<'_, T> {
             stretches.push((text.len() as u64, start));
             text.extend(&*self.source.bytes(start..end));
         }
-        let mut parser = Parser::default();
-        let tree = Piece::from_bytes(self.file, 0, &text).and_then(|piece| parser.parse(piece, self.examiner.dialect));
+        let (mut parser, text) = (Parser::default(), to_text(&text));
+        let tree = parser.parse(Piece { file: self.file, offset: 0, text: &text }, self.examiner.dialect);
         let tree = tree.map_err(|mut error| {
             let span = &mut error.fault.span;
             let (here, there) = stretches.iter().rfind(|(here, _)| *here <= span.start).unwrap_or(&(0, 0));

@@ -1,6 +1,6 @@
 //! Manifests that parse, but have a mistake that would make them pass for something else and go unchecked.
 
-use super::kinds;
+use super::{kinds, pod_signs};
 use crate::source::Span;
 use crate::syntax::{Cause, Fault, NON_BREAKING_SPACE, ParseError, Style, Value};
 
@@ -25,6 +25,23 @@ pub(super) fn misspelt_kind(root: Value<'_>) -> Option<ParseError> {
     let meant = kinds::of_version(api_version).find(is_near).filter(|&meant| meant != kind.text())?;
     let message = format!("{api_version} has no such kind");
     Some(error(kind.span(), message, format!("write `kind: {meant}`"), root.style() == Style::Block))
+}
+
+/// A built-in kind under an API group that lacks it. A custom resource's group has a dot, and may reuse the name.
+pub(super) fn wrong_group(root: Value<'_>) -> Option<ParseError> {
+    let (written, kind) = (root.get("apiVersion"), root.get("kind").text());
+    let meant = kinds::api_version_of(kind)?;
+    let group = |api_version: &str| api_version.split_once('/').map_or(String::new(), |(group, _)| group.into());
+    let (own, right) = (group(written.text()), group(meant));
+    let is_slip = !own.contains('.')
+        || strsim::osa_distance(&own, &right) <= 2
+        || (pod_signs::is_workload_kind(kind)
+            && ["apps.k8s.io", "batch.k8s.io", "core.k8s.io"].contains(&own.as_str()));
+    if own == right || !is_slip || !root.get("metadata").is_set() || written.text().contains(['$', '{']) {
+        return None;
+    }
+    let message = format!("{} has no kind {kind}, so kubectl refuses it", written.text());
+    Some(error(written.span(), message, format!("write `apiVersion: {meant}`"), root.style() == Style::Block))
 }
 
 /// A line indented with non-breaking spaces, which makes its key a top-level one.

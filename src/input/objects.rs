@@ -1,8 +1,11 @@
 //! Parses one piece of text and finds the Kubernetes objects in it.
 
 use super::feed::Role;
-use super::{Convert, Object, SkipReason, kinds, mistakes, patch, template};
-use crate::source::Span;
+use super::request::{Convert, Object};
+use super::skip::SkipReason;
+use super::unchecked::{Unchecked, UncheckedReason};
+use super::{kinds, mistakes, patch, pod_signs, template};
+use crate::source::{Span, to_text};
 use crate::syntax::{Cause, Dialect, Duplicate, Fault, Kind, ParseError, Parser, Piece, Value};
 
 pub(super) struct Finding<T> {
@@ -23,6 +26,8 @@ pub(super) enum What<T> {
     Declined(SkipReason),
     /// Something that is not a whole Kubernetes object.
     Ignored(SkipReason),
+    /// Declined or ignored, although it may create pods.
+    Unchecked(Box<Unchecked>, SkipReason),
     Broken(ParseError),
     /// An item to be read again once its list's kind is known, which may be written after the items.
     Untyped,
@@ -51,20 +56,25 @@ impl From<Role> for Setting<'_> {
 pub(super) struct Examiner<'a, T> {
     pub dialect: Dialect,
     pub is_cluster_state: bool,
+    /// Nobody pipes a patch in, so a pipe is taken to hold whole objects.
+    pub is_pipe: bool,
     pub convert: Convert<'a, T>,
 }
 
 impl<T> Examiner<'_, T> {
     pub fn examine(&self, parser: &mut Parser, span: Span, bytes: &[u8], setting: Setting<'_>) -> Vec<Finding<T>> {
         let mut found = Vec::new();
-        let piece = Piece::from_bytes(span.file, span.start, bytes);
-        match piece.and_then(|piece| parser.parse(piece, self.dialect)) {
+        let text = to_text(bytes);
+        match parser.parse(Piece { file: span.file, offset: span.start, text: &text }, self.dialect) {
             Err(error) => found.push(What::Broken(error)),
             // A YAML item comes with its dash, and so parses as a list of one.
             Ok(tree) if self.dialect == Dialect::Yaml && !matches!(setting, Setting::Document) => {
                 tree.root().items().for_each(|item| self.visit(item, tree.duplicates(), setting, &mut found));
             }
-            Ok(tree) => self.visit(tree.root(), tree.duplicates(), setting, &mut found),
+            Ok(tree) => {
+                self.visit(tree.root(), tree.duplicates(), setting, &mut found);
+                found.extend(after_document_end(tree.root()));
+            }
         }
         found.into_iter().map(|what| Finding { piece: span, what }).collect()
     }
@@ -73,7 +83,8 @@ impl<T> Examiner<'_, T> {
         let (api_version, kind) = (value.get("apiVersion").text(), value.get("kind").text());
         let is_document = matches!(setting, Setting::Document);
         let items = if value.kind() == Kind::List && is_document { value } else { value.get("items") };
-        if items.kind() == Kind::Absent || !is_list_kind(kind) {
+        found.extend(overwritten_object(value, duplicates));
+        if !matches!(items.kind(), Kind::List | Kind::Null) || !is_list_kind(kind) {
             found.push(self.classify(value, duplicates, setting));
         } else if self.dialect == Dialect::Yaml && is_document && lacks_its_end(api_version, kind) {
             found.push(What::Broken(cut_off(items.span())));
@@ -90,29 +101,79 @@ impl<T> Examiner<'_, T> {
 
     fn classify(&self, root: Value<'_>, duplicates: &[Duplicate], setting: Setting<'_>) -> What<T> {
         if root.get("sops").get("mac").is_set() {
-            return What::Ignored(SkipReason::Encrypted);
+            return set_aside(root, SkipReason::Encrypted);
         }
         let (api_version, kind) = match type_of(root, setting) {
             Ok(found) => found,
             Err(what) => return what,
         };
         let is_manifest = !root.get("metadata").get("uid").is_set();
+        let is_rendered = || template::is_helm_output(root.window().0);
         if is_manifest && template::has_placeholders(root) {
-            return What::Ignored(SkipReason::OtherTemplate);
+            if is_rendered() && pod_signs::in_object(root, api_version, kind) {
+                return unchecked(root, UncheckedReason::Placeholder, SkipReason::OtherTemplate);
+            }
+            return set_aside(root, SkipReason::OtherTemplate);
         }
         if is_manifest && let Some(error) = mistakes::false_indent(root) {
             return What::Broken(error);
         }
-        if is_manifest && patch::is_patch(root, api_version, kind) {
+        if is_manifest && patch::has_directive(root) {
             return What::Ignored(SkipReason::KustomizePatch);
         }
+        if is_manifest && !self.is_pipe && patch::is_fragment(root, api_version, kind) && !is_rendered() {
+            return unchecked(root, UncheckedReason::Skipped(SkipReason::KustomizePatch), SkipReason::KustomizePatch);
+        }
         let object = Object { root, api_version, kind, is_cluster_state: self.is_cluster_state, duplicates };
-        match (self.convert)(&object) {
-            Some(converted) => What::Object(converted),
-            None if kind == "CustomResourceDefinition" => What::Declined(SkipReason::Crd),
-            None => mistakes::misspelt_kind(root).map_or(What::Declined(SkipReason::OtherKinds), What::Broken),
+        if let Some(converted) = (self.convert)(&object) {
+            return What::Object(converted);
+        }
+        let wrong_group = || mistakes::wrong_group(root).filter(|_| is_manifest && !self.is_cluster_state);
+        if let Some(error) = mistakes::misspelt_kind(root).or_else(wrong_group) {
+            return What::Broken(error);
+        }
+        match kind {
+            "CustomResourceDefinition" => What::Declined(SkipReason::Crd),
+            "Status" => What::Declined(SkipReason::ApiStatus),
+            _ if !self.is_cluster_state && pod_signs::in_object(root, api_version, kind) => {
+                unchecked(root, UncheckedReason::UnknownKind, SkipReason::OtherKinds)
+            }
+            _ => What::Declined(SkipReason::OtherKinds),
         }
     }
+}
+
+fn unchecked<T>(root: Value<'_>, reason: UncheckedReason, skip: SkipReason) -> What<T> {
+    let span = root.entry("kind").map_or(Span { len: 0, ..root.span() }, |entry| entry.span());
+    What::Unchecked(Box::new(Unchecked { span, subject: pod_signs::identity(root), reason }), skip)
+}
+
+/// Ignores a value in silence only if nothing in it could create pods.
+fn set_aside<T>(root: Value<'_>, why: SkipReason) -> What<T> {
+    if pod_signs::in_untyped(root) { unchecked(root, UncheckedReason::Skipped(why), why) } else { What::Ignored(why) }
+}
+
+/// Without `---` between two objects, the keys of the second replace those of the first.
+fn overwritten_object<T>(root: Value<'_>, duplicates: &[Duplicate]) -> Option<What<T>> {
+    let mut kinds = duplicates.iter().filter(|each| each.key == "kind" && root.span().contains(each.kept));
+    let first = kinds.find(|each| is_top_level(root, each.discarded))?.discarded;
+    let lost = root.raw().get(..(root.entry("kind")?.key.span().start - root.span().start) as usize)?;
+    let unchecked = Unchecked { span: first, subject: None, reason: UncheckedReason::MissingSeparator };
+    pod_signs::in_text(lost).then(|| What::Unchecked(Box::new(unchecked), SkipReason::OtherKinds))
+}
+
+/// A discarded key is no longer in the tree, so it belongs to the root if it lies inside none of the root's values.
+fn is_top_level(root: Value<'_>, key: Span) -> bool {
+    root.entries().all(|entry| !entry.value.span().contains(key))
+}
+
+fn after_document_end<T>(root: Value<'_>) -> Option<What<T>> {
+    let ((text, offset), end) = (root.window(), root.span().end());
+    let rest = text.get((end - offset) as usize..)?;
+    let dots = rest.find("\n...").filter(|&dots| pod_signs::in_text(&rest[dots..]))?;
+    let span = Span { start: end + dots as u64 + 1, len: 0, ..root.span() };
+    let unchecked = Unchecked { span, subject: None, reason: UncheckedReason::AfterDocumentEnd };
+    Some(What::Unchecked(Box::new(unchecked), SkipReason::OtherKinds))
 }
 
 /// The API version and kind of an object, or else what to make of a value that has none.
@@ -123,7 +184,7 @@ fn type_of<'a, T>(root: Value<'a>, setting: Setting<'a>) -> Result<(&'a str, &'a
     }
     let metadata = root.get("metadata");
     if metadata.kind() != Kind::Map {
-        return Err(What::Ignored(if root.is_set() { SkipReason::NotKubernetes } else { SkipReason::Empty }));
+        return Err(set_aside(root, if root.is_set() { SkipReason::NotKubernetes } else { SkipReason::Empty }));
     }
     let guess = match setting {
         Setting::Streamed => return Err(What::Untyped),
@@ -135,7 +196,9 @@ fn type_of<'a, T>(root: Value<'a>, setting: Setting<'a>) -> Result<(&'a str, &'a
         _ if kind.is_empty() => kinds::infer(root),
         _ => kinds::api_version_of(kind).map(|api_version| (api_version, kind)),
     };
-    guess.ok_or_else(|| mistakes::half_typed(root).map_or(What::Ignored(SkipReason::NotKubernetes), What::Broken))
+    guess.ok_or_else(|| {
+        mistakes::half_typed(root).map_or_else(|| set_aside(root, SkipReason::NotKubernetes), What::Broken)
+    })
 }
 
 /// Whether an object of this kind that has `items` is a list. The kind may be absent, or cut short.

@@ -4,43 +4,37 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::discover::Input;
-use crate::source::FileId;
 use crate::source::paths::absolute;
-use crate::syntax::{Value, parse_text};
+use crate::source::read_text;
+use crate::syntax::Value;
 
 const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const PATCH_FIELDS: [&str; 3] = ["patches", "patchesStrategicMerge", "patchesJson6902"];
 /// How many folders above a file are searched for a kustomization. A commit hook names files without their neighbours.
 const FOLDERS_SEARCHED: usize = 3;
 
-/// Marks the inputs that a kustomization in or near their folders lists as patches.
-pub(super) fn mark_listed_patches(inputs: &mut [Input]) {
-    let paths: Vec<_> = inputs.iter().map(|input| input.path.as_deref().map(absolute)).collect();
+/// The files that a kustomization in or near the folders of these absolute paths lists as patches.
+pub(super) fn listed_near(paths: &[PathBuf]) -> FxHashSet<PathBuf> {
     let folders: FxHashSet<&Path> =
-        paths.iter().flatten().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED)).collect();
-    let patches: FxHashSet<PathBuf> = folders.into_iter().flat_map(listed_patches).collect();
-    for (input, path) in inputs.iter_mut().zip(&paths) {
-        input.is_patch = path.as_ref().is_some_and(|path| patches.contains(path));
-    }
+        paths.iter().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED)).collect();
+    folders.into_iter().flat_map(listed_patches).collect()
 }
 
 fn listed_patches(folder: &Path) -> Vec<PathBuf> {
     let kustomization = KUSTOMIZATION_NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file());
-    let text = kustomization.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
-    let listed = parse_text(FileId(0), text.trim_start_matches('\u{feff}'), |root| {
-        let patches = PATCH_FIELDS.iter().flat_map(|field| root.get(field).items());
-        let names = patches.filter_map(|patch| patch.as_str().or(patch.get("path").as_str()));
-        names.map(|name| absolute(&folder.join(name))).collect::<Vec<_>>()
-    });
-    listed.unwrap_or_default().concat()
+    let text = kustomization.and_then(|path| read_text(&path).ok()).unwrap_or_default();
+    let root: serde_yaml::Value = serde_yaml::from_str(&text).unwrap_or_default();
+    let patches = PATCH_FIELDS.iter().filter_map(|field| root[field].as_sequence()).flatten();
+    let names = patches.filter_map(|patch| patch.as_str().or(patch["path"].as_str()));
+    names.map(|name| absolute(&folder.join(name))).collect()
 }
 
-/// Whether a manifest has a patch directive, or lacks too much to be a whole workload with one mistake in it.
-pub(super) fn is_patch(root: Value<'_>, api_version: &str, kind: &str) -> bool {
-    if root.raw().contains("$patch") && has_key(root, "$patch") {
-        return true;
-    }
+pub(super) fn has_directive(root: Value<'_>) -> bool {
+    root.raw().contains("$patch") && has_key(root, "$patch")
+}
+
+/// Whether a manifest lacks too much to be a whole workload with one mistake in it.
+pub(super) fn is_fragment(root: Value<'_>, api_version: &str, kind: &str) -> bool {
     // Keys are looked for at any depth, so that a manifest with a misplaced field is not taken for a patch.
     let lacks = |key| !has_key(root, key);
     match (api_version, kind) {

@@ -17,6 +17,8 @@ pub enum SkipReason {
     OtherTemplate,
     Encrypted,
     KustomizePatch,
+    /// What the API server answers in place of objects.
+    ApiStatus,
     OtherKinds,
     Crd,
     Values,
@@ -26,6 +28,8 @@ pub enum SkipReason {
     Empty,
     TooLarge,
     Unreadable,
+    Undecodable,
+    LfsPointer,
 }
 
 impl fmt::Display for SkipReason {
@@ -36,6 +40,7 @@ impl fmt::Display for SkipReason {
             SkipReason::Encrypted => "encrypted file",
             SkipReason::KustomizePatch => "kustomize patch",
             SkipReason::OtherKinds => "only kinds that scheduling does not read",
+            SkipReason::ApiStatus => "a Status from the API server, in place of objects",
             SkipReason::Crd => "CustomResourceDefinition",
             SkipReason::Values => "values file",
             SkipReason::KubectlText => "kubectl output that is not YAML or JSON",
@@ -43,6 +48,8 @@ impl fmt::Display for SkipReason {
             SkipReason::Empty => "no objects",
             SkipReason::TooLarge => "not Kubernetes, and past the reading limits",
             SkipReason::Unreadable => "could not be opened",
+            SkipReason::Undecodable => "not text in UTF-8, nor in UTF-16 with a byte order mark",
+            SkipReason::LfsPointer => "Git LFS pointer",
         })
     }
 }

@@ -7,6 +7,8 @@ use crate::syntax::Dialect;
 /// How the lines begin that kubectl and Helm write to standard error, which `2>&1` puts above the output.
 const WARNINGS: [&str; 5] = ["Warning: ", "WARNING: ", "warning: ", "Flag --", "No resources found"];
 const ERRORS: [&str; 2] = ["Error from server", "error: the server "];
+const COMPLAINTS: [&str; 4] = ["error: ", "Error: ", "The connection to the server", "Unable to connect to the server"];
+const BYTES_SNIFFED: usize = 512;
 const ENCRYPTION_MARKS: [&[u8]; 3] = [b"$ANSIBLE_VAULT;", b"\0GITCRYPT", b"-----BEGIN AGE"];
 
 pub(super) enum Look {
@@ -14,6 +16,10 @@ pub(super) enum Look {
     Table,
     Description,
     Encrypted,
+    /// An error message of kubectl or Helm.
+    Complaint,
+    LfsPointer,
+    Binary,
     Text(Dialect),
 }
 
@@ -62,6 +68,15 @@ pub(super) fn look(head: &[u8]) -> Look {
         Look::Description
     } else if ENCRYPTION_MARKS.iter().any(|mark| head.starts_with(mark)) {
         Look::Encrypted
+    } else if head.starts_with(b"version https://git-lfs.") {
+        Look::LfsPointer
+    } else if head.iter().take(BYTES_SNIFFED).any(|&byte| byte == 0) {
+        Look::Binary
+    } else if COMPLAINTS.iter().any(|start| first.starts_with(start.as_bytes()))
+        && head.len() < BYTES_SNIFFED * 8
+        && !resembles_manifest(&String::from_utf8_lossy(head))
+    {
+        Look::Complaint
     } else {
         match (head[0], head[1..].trim_ascii_start().first()) {
             (b'{', Some(b'"' | b'}') | None)

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::feed::{Batch, Feed, Layout, MAX_FAULTS, MAX_PIECES, Role, Stop, Supply};
 use super::lists::List;
 use super::objects::{Examiner, Finding, What};
+use super::skip::SkipReason;
 use super::{split_json, split_yaml};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::{Cause, Dialect, ParseError, Parser};
@@ -148,6 +149,11 @@ impl<T> Harvest<T> {
     }
 
     pub fn kubernetes_objects(&self) -> usize {
-        self.findings.iter().filter(|finding| matches!(finding.what, What::Object(_) | What::Declined(_))).count()
+        self.findings
+            .iter()
+            .filter(|finding| {
+                matches!(finding.what, What::Object(_) | What::Declined(_) | What::Unchecked(_, SkipReason::OtherKinds))
+            })
+            .count()
     }
 }

@@ -6,8 +6,8 @@ use super::SkipReason;
 use crate::source::paths;
 use crate::syntax::{Kind, Value};
 
-/// Go templates and Jinja, Jinja statements, ERB and Terraform.
-const OPENINGS: [&str; 4] = ["{{", "{%", "<%", "%{"];
+/// Go templates and Jinja, Jinja statements, ERB and Terraform's directives, which curl's `%{http_code}` is not.
+const OPENINGS: [&str; 10] = ["{{", "{%", "<%", "%{ ", "%{~", "%{if ", "%{for ", "%{else", "%{endif", "%{endfor"];
 const HELM_SIGNS: [&str; 6] = [".Values", ".Release.", ".Chart.", "{{-", "{{ include", "{{ template"];
 /// Fields that can never hold `{{` in a manifest that the API server accepts.
 const STRICT_FIELDS: [&str; 9] =
@@ -23,6 +23,14 @@ pub(super) fn evident(path: Option<&Path>, head: &[u8]) -> Option<SkipReason> {
         return Some(SkipReason::HelmTemplate);
     }
     (head.starts_with(b"#@ ") || has("\n#@ load(")).then_some(SkipReason::OtherTemplate)
+}
+
+/// Helm names the template above each document that it renders.
+pub(super) fn is_helm_output(document: &str) -> bool {
+    document
+        .lines()
+        .take_while(|line| line.starts_with('#') || line.trim().is_empty())
+        .any(|line| line.starts_with("# Source: "))
 }
 
 /// Which kind of template a text is, given that it is one.

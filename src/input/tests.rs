@@ -7,8 +7,9 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::load::Loaded;
 use super::*;
-use crate::source::{Encoding, Location, Span, TextEdit};
+use crate::source::{Encoding, Files, Location, Span, TextEdit};
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n";
 /// Makes a couple of thousand pods too large to be kept in memory.
@@ -167,7 +168,8 @@ fn a_fault_costs_only_its_own_document_or_item() {
         (ids(&json), fault_lines(&json), json.incomplete_dump),
         (vec!["v1 Pod p0", "v1 Pod p2"], vec![16], true)
     );
-    assert_eq!(fault_lines(&load_bytes([POD.as_bytes(), b"# caf\xe9\n"].concat())), [5]);
+    let stray_byte = load_bytes([b"# caf\xe9\n", POD.as_bytes()].concat());
+    assert_eq!((ids(&stray_byte), fault_lines(&stray_byte)), (vec!["v1 Pod web"], vec![]));
 }
 
 #[test]

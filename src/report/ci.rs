@@ -12,7 +12,7 @@ use crate::source::{FileId, Sources, paths};
 pub fn full_text(finding: &Finding, sources: &Sources) -> String {
     let template = sources.rendered_from(finding.place()).map(|file| format!("rendered from {file}"));
     let help = finding.help.iter().map(|help| format!("help: {help}"));
-    let fixes = finding.fixes.iter().map(|fix| format!("fix: {}. Checked: {}.", fix.title, fix.outcome));
+    let fixes = finding.fixes.iter().map(|fix| format!("fix: {fix}"));
     let notes = finding.notes.iter().map(|note| format!("note: {note}"));
     let lines = [short::one_line(finding)].into_iter().chain(template).chain(help).chain(fixes).chain(notes);
     lines.map(|line| printable(&line).into_owned()).join("\n")

@@ -17,7 +17,7 @@ pub use page::{Page, printable};
 pub use summary::Summary;
 pub use verdict::Answer;
 
-use crate::input::Skipped;
+use crate::input::{Skipped, Unchecked};
 use crate::rules::Finding;
 use crate::simulation::Simulation;
 use crate::source::{Sources, Span};
@@ -29,8 +29,9 @@ pub struct CheckReport<'a> {
     /// Those at or above the chosen severity, in reading order.
     pub findings: &'a [Finding],
     pub skipped: &'a [Skipped],
+    pub unchecked: &'a [Unchecked],
     pub summary: Summary,
-    pub is_verbose: bool,
+    pub detail: human::Detail,
 }
 
 /// `file:line:column`.

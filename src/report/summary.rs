@@ -6,7 +6,7 @@ use super::doubts;
 use crate::admission::Doubt;
 use crate::driver::Checked;
 use crate::explanation::text::{count, list};
-use crate::input::{SkipReason, Skipped};
+use crate::input::Skipped;
 use crate::rules::{Finding, Severity};
 use crate::simulation::{Origin, Outcome, Simulation, Subject, Verdict};
 
@@ -20,7 +20,10 @@ pub struct Summary {
     pub hidden_notes: usize,
     pub suppressed: usize,
     pub baselined: usize,
+    pub stale_baseline_entries: usize,
     pub workloads: usize,
+    /// Objects and files that may create pods, and were not judged.
+    pub unchecked: usize,
     /// Workloads whose placement the input leaves open.
     pub unknown: usize,
     /// `None` when placement was not checked.
@@ -48,11 +51,16 @@ impl Summary {
             hidden_notes: tally(hidden, Severity::Note),
             suppressed: visible(&checked.suppressed),
             baselined: visible(&checked.baselined),
+            stale_baseline_entries: checked.stale.len(),
             workloads,
+            unchecked: project.unchecked.len(),
             unknown: unknown_cases(simulation).count(),
             nodes: inventory.can_place().then_some(inventory.nodes.len()),
             pools: inventory.sized_pools.len() + inventory.karpenter_pools.len(),
-            found_nothing_to_check: workloads == 0 && shown.is_empty() && hidden.is_empty(),
+            found_nothing_to_check: workloads == 0
+                && shown.is_empty()
+                && hidden.is_empty()
+                && project.unchecked.is_empty(),
             ..Summary::default()
         };
         if project.has_own_cluster {
@@ -61,6 +69,13 @@ impl Summary {
         if workloads > 0 {
             summary.remarks.extend(unknowns(simulation));
             summary.remarks.extend(assumptions(simulation));
+        }
+        if !checked.stale.is_empty() {
+            summary.remarks.push(format!(
+                "no longer found, but still in the baseline: {} ({}); --write-baseline renews it",
+                count(checked.stale.len(), "finding"),
+                list(&checked.stale, 3)
+            ));
         }
         summary.remarks.extend(skipped_line(&project.skipped));
         summary
@@ -96,7 +111,8 @@ impl Summary {
         let excused = [(self.suppressed, "suppressed"), (self.baselined, "in the baseline")];
         let excused = excused.iter().filter(|(number, _)| *number > 0);
         let excused: String = excused.map(|&(number, how)| format!("; {} {how}", count(number, "finding"))).collect();
-        format!("{found} in {}{unknown}{against}{hidden}{excused}", count(self.workloads, "workload"))
+        let unchecked = if self.unchecked > 0 { format!("; {} left unchecked", self.unchecked) } else { String::new() };
+        format!("{found} in {}{unknown}{against}{hidden}{excused}{unchecked}", count(self.workloads, "workload"))
     }
 }
 
@@ -159,8 +175,6 @@ fn assumptions(simulation: &Simulation) -> Vec<String> {
 fn skipped_line(skipped: &[Skipped]) -> Option<String> {
     let reasons = skipped.iter().counts_by(|each| each.reason).into_iter().sorted();
     let reasons = reasons.map(|(reason, files)| format!("{reason}: {files}")).join(", ");
-    let has_charts = skipped.iter().any(|each| each.reason == SkipReason::HelmTemplate);
-    let hint = if has_charts { "; to check a chart, run: helm template CHART | schedlint -" } else { "" };
     (!skipped.is_empty())
-        .then(|| format!("skipped {} ({reasons}), which --verbose lists{hint}", count(skipped.len(), "file")))
+        .then(|| format!("skipped {} ({reasons}), which --verbose lists", count(skipped.len(), "file")))
 }

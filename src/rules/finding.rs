@@ -1,5 +1,7 @@
 //! One thing worth telling the user, in no particular format.
 
+use std::fmt;
+
 use super::proposal::Proposal;
 use super::rule::{Category, Rule, Severity};
 use crate::explanation::{Mark, Refusal};
@@ -25,6 +27,8 @@ pub struct Finding {
     pub help: Vec<String>,
     /// About a pod that a dump shows as Pending, which is what someone on call came for.
     pub is_pending_now: bool,
+    /// How many pods cannot run, which a baseline must not let grow.
+    pub shortfall: Option<usize>,
     /// False when the marked text is miswritten, and so is not known to be a scheduling value.
     pub is_quotable: bool,
     /// The index of the finding that a terminal shows this one inside.
@@ -32,7 +36,7 @@ pub struct Finding {
     /// Corrections that have yet to be checked: of the text, and of the meaning.
     pub repair: Option<Repair>,
     pub proposal: Option<Proposal>,
-    /// Checked, best first.
+    /// Tried, best first.
     pub fixes: Vec<Fix>,
 }
 
@@ -41,6 +45,8 @@ pub struct Finding {
 pub struct Fix {
     pub title: String,
     pub outcome: String,
+    /// What a budget or an assumption kept the trial from showing.
+    pub unchecked: Option<String>,
     /// Empty for a fix on the cluster's side, and for an object that only a dump holds.
     pub edits: Vec<TextEdit>,
     pub commands: Vec<String>,
@@ -48,6 +54,16 @@ pub struct Fix {
     pub is_safe: bool,
     /// `schedlint fix --unsafe` may apply it: its edits alone cure the trouble, and harm nothing else.
     pub is_applicable: bool,
+}
+
+impl fmt::Display for Fix {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Fix { title, outcome, .. } = self;
+        match &self.unchecked {
+            None => write!(formatter, "{title}. Checked: {outcome}."),
+            Some(what) => write!(formatter, "{title}. Tried in part: {outcome}. It was not checked {what}."),
+        }
+    }
 }
 
 impl Finding {
@@ -65,6 +81,7 @@ impl Finding {
             notes: Vec::new(),
             help: Vec::new(),
             is_pending_now: false,
+            shortfall: None,
             is_quotable: true,
             part_of: None,
             repair: None,

@@ -8,7 +8,8 @@ use crate::explanation::{Mark, MoreNodes, Refusal};
 use crate::simulation::{Downgrade, Obstacle};
 
 /// Adds the places, the reasons and the advice.
-pub fn with_obstacle(finding: Finding, obstacle: &Obstacle, case: &Case<'_>) -> Finding {
+pub fn with_obstacle(mut finding: Finding, obstacle: &Obstacle, case: &Case<'_>) -> Finding {
+    finding.shortfall = case.outcome.shortfall();
     match obstacle {
         Obstacle::Refused(refusal) => with_refusal(finding, refusal, case),
         Obstacle::Denied(denial) => {
@@ -20,6 +21,7 @@ pub fn with_obstacle(finding: Finding, obstacle: &Obstacle, case: &Case<'_>) -> 
 }
 
 pub fn with_refusal(mut finding: Finding, refusal: &Refusal, case: &Case<'_>) -> Finding {
+    finding.shortfall = case.outcome.shortfall();
     finding.marks.extend(refusal.marks());
     finding.help.extend(refusal.advice());
     finding.notes.extend(refusal_notes(refusal));

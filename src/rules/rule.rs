@@ -27,6 +27,8 @@ pub enum Category {
     Ineffective,
     /// Works today, and breaks easily.
     Fragile,
+    /// May create pods, and could not be judged.
+    Unchecked,
 }
 
 pub struct Rule {

@@ -130,6 +130,8 @@ pub struct HpaShortfall {
 pub struct Outcome {
     pub wanted: usize,
     pub placed: usize,
+    /// Some of `placed` were taken to fit without being simulated, or on nodes of no known size.
+    pub is_partly_assumed: bool,
     /// Where its first pod runs, unless that node had to be added.
     pub first_node: Option<Name>,
     pub obstacle: Option<Obstacle>,
@@ -153,6 +155,11 @@ impl Outcome {
             return Verdict::Unknown;
         }
         Verdict::of(self.obstacle.as_ref(), &self.doubts, &self.preemptions)
+    }
+
+    /// How many of the wanted pods cannot run, if any.
+    pub fn shortfall(&self) -> Option<usize> {
+        self.wanted.checked_sub(self.placed).filter(|&missing| missing > 0)
     }
 
     pub fn refusal(&self) -> Option<&Refusal> {

@@ -1,9 +1,8 @@
-//! The encodings that manifests are saved in, and the way to UTF-8 and back.
+//! The encodings that manifests are saved in, which an edit must keep.
+
+use std::borrow::Cow;
 
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
-const LEADING_SURROGATES: std::ops::Range<u16> = 0xD800..0xDC00;
-/// Never part of valid UTF-8, so that broken UTF-16 is reported by whoever reads the text.
-const INVALID_BYTE: u8 = 0xFF;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -25,7 +24,7 @@ impl Encoding {
         bytes
     }
 
-    pub(super) fn detect(start: &[u8]) -> Encoding {
+    pub(super) fn of_mark(start: &[u8]) -> Encoding {
         let marked = [Encoding::Utf8Bom, Encoding::Utf16Le, Encoding::Utf16Be];
         marked.into_iter().find(|encoding| start.starts_with(encoding.mark())).unwrap_or(Encoding::Utf8)
     }
@@ -42,27 +41,11 @@ impl Encoding {
     pub(super) fn is_utf16(self) -> bool {
         matches!(self, Encoding::Utf16Le | Encoding::Utf16Be)
     }
+}
 
-    /// Moves UTF-16 from `raw` to `text` as UTF-8. A character that is still incomplete stays behind, unless `is_last`.
-    pub(super) fn decode_utf16(self, raw: &mut Vec<u8>, is_last: bool, text: &mut Vec<u8>) {
-        let unit = if self == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
-        let mut pairs = raw.as_chunks().0;
-        if let [complete @ .., last] = pairs
-            && !is_last
-            && LEADING_SURROGATES.contains(&unit(*last))
-        {
-            pairs = complete;
-        }
-        for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-            match character {
-                Ok(character) if character.is_ascii() => text.push(character as u8),
-                Ok(character) => text.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
-                Err(_) => text.push(INVALID_BYTE),
-            }
-        }
-        raw.drain(..size_of_val(pairs));
-        if is_last && raw.pop().is_some() {
-            text.push(INVALID_BYTE);
-        }
-    }
+/// Each byte that is not UTF-8 becomes a question mark. kubectl reads past such bytes too, and this keeps offsets true.
+pub fn to_text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
+        bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect()
+    })
 }

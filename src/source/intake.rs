@@ -1,22 +1,23 @@
 //! Reads a file or pipe once, as UTF-8, keeping what is needed to come back to any place in it.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::Mutex;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::encoding::to_text;
 use super::lines::LineIndex;
 use super::store::{MEMORY_LIMIT, Store};
 use super::{Encoding, Source};
 
 /// Small enough to stay in the processor's cache between being read and being parsed.
 const CHUNK: usize = 256 << 10;
+const LONGEST_MARK: u64 = 3;
 
 pub struct Intake {
     reader: Box<dyn Read + Send>,
-    /// Bytes read but not yet handed out: the first chunk, or part of a UTF-16 character.
-    raw: Vec<u8>,
-    has_ended: bool,
     source: Source,
 }
 
@@ -44,7 +45,7 @@ impl Intake {
         // A shell may hand over a file that is partly read.
         let is_long = metadata.len() > MEMORY_LIMIT as u64;
         let original = if is_long { Some((file.try_clone()?, file.stream_position()?)) } else { None };
-        let mut intake = Intake::start(name, Box::new(file), path, metadata.len().min(CHUNK as u64) as usize)?;
+        let mut intake = Intake::start(name, Box::new(file), path)?;
         if let Some((file, position)) = original.filter(|_| !intake.source.encoding.is_utf16()) {
             let skip = position + intake.source.encoding.mark().len() as u64;
             intake.source.store = Store::Original { file: Mutex::new(file), skip };
@@ -53,29 +54,27 @@ impl Intake {
     }
 
     pub fn from_reader(name: &str, path: Option<&Path>, reader: Box<dyn Read + Send>) -> io::Result<Intake> {
-        Intake::start(name, reader, path.filter(|path| path.is_file()), CHUNK)
+        Intake::start(name, reader, path.filter(|path| path.is_file()))
     }
 
-    fn start(name: &str, mut reader: Box<dyn Read + Send>, path: Option<&Path>, expected: usize) -> io::Result<Intake> {
-        let mut raw = Vec::with_capacity(expected);
-        let has_ended = reader.by_ref().take(CHUNK as u64).read_to_end(&mut raw)? < CHUNK;
-        let encoding = Encoding::detect(&raw);
-        raw.drain(..encoding.mark().len());
-        let source =
-            Source::new(name, path.map(Path::to_owned), encoding, Store::Memory(Vec::new()), LineIndex::default());
-        Ok(Intake { reader, raw, has_ended, source })
+    fn start(name: &str, mut reader: Box<dyn Read + Send>, path: Option<&Path>) -> io::Result<Intake> {
+        // The mark is noted only so that an edited file can be saved as it was.
+        let mut mark = Vec::new();
+        reader.by_ref().take(LONGEST_MARK).read_to_end(&mut mark)?;
+        let (encoding, store) = (Encoding::of_mark(&mark), Store::Memory(Vec::new()));
+        let source = Source::new(name, path.map(Path::to_owned), encoding, store, LineIndex::default());
+        let reader =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(Cursor::new(mark).chain(reader));
+        Ok(Intake { reader: Box::new(reader), source })
     }
 
     /// Appends the next stretch of text to `text`. False when there is none left.
     pub fn read_more(&mut self, text: &mut Vec<u8>) -> io::Result<bool> {
         let start = text.len();
-        if self.source.encoding.is_utf16() {
-            self.has_ended = self.has_ended || read_chunk(&mut self.reader, &mut self.raw)?;
-            self.source.encoding.decode_utf16(&mut self.raw, self.has_ended, text);
-        } else if self.raw.is_empty() {
-            self.has_ended = self.has_ended || read_chunk(&mut self.reader, text)?;
-        } else {
-            text.extend(std::mem::take(&mut self.raw));
+        text.reserve(CHUNK);
+        if self.reader.by_ref().take(CHUNK as u64).read_to_end(text)? < CHUNK {
+            // A terminal would otherwise wait for a second end of input.
+            self.reader = Box::new(io::empty());
         }
         self.source.lines.extend(&text[start..]);
         self.source.store.append(&text[start..])?;
@@ -88,10 +87,11 @@ impl Intake {
     }
 }
 
-/// Says whether the reader has ended.
-fn read_chunk(reader: &mut dyn Read, bytes: &mut Vec<u8>) -> io::Result<bool> {
-    bytes.reserve(CHUNK);
-    Ok(reader.take(CHUNK as u64).read_to_end(bytes)? < CHUNK)
+/// The whole text of a small file, decoded as manifests are.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    Intake::open("", path)?.reader.read_to_end(&mut bytes)?;
+    Ok(to_text(&bytes).into_owned())
 }
 
 /// A pipe holds 64 KiB unless asked, so its writer would stop and wait four times for every chunk.

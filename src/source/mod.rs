@@ -9,9 +9,9 @@ mod sources;
 mod span;
 mod store;
 
-pub use encoding::Encoding;
+pub use encoding::{Encoding, to_text};
 pub use files::Files;
-pub use intake::Intake;
+pub use intake::{Intake, read_text};
 #[cfg(test)]
 pub use sources::Location;
 pub use sources::{Source, Sources};

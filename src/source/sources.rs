@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::encoding::to_text;
 use super::lines::{LineIndex, starts_character};
 use super::store::Store;
 use super::{Encoding, FileId, Span};
@@ -33,6 +34,11 @@ pub struct Source {
 impl Source {
     pub(super) fn new(name: &str, path: Option<PathBuf>, encoding: Encoding, store: Store, lines: LineIndex) -> Source {
         Source { name: name.to_owned(), path, encoding, store, lines, windows: Vec::new(), origins: Vec::new() }
+    }
+
+    /// A file that could not be opened.
+    pub fn unread(name: &str, path: Option<&Path>) -> Source {
+        Source { path: path.map(Path::to_owned), ..Source::from_text(name, String::new()) }
     }
 
     pub fn from_text(name: &str, text: String) -> Source {
@@ -103,11 +109,11 @@ impl Sources {
     }
 
     pub fn text(&self, span: Span) -> String {
-        to_text(&self.bytes(span.file, span.start..span.end()))
+        to_text(&self.bytes(span.file, span.start..span.end())).into_owned()
     }
 
     pub fn whole_text(&self, file: FileId) -> String {
-        to_text(&self.bytes(file, 0..u64::MAX))
+        to_text(&self.bytes(file, 0..u64::MAX)).into_owned()
     }
 
     pub fn locate(&self, span: Span) -> Location {
@@ -124,7 +130,7 @@ impl Sources {
         let is_cut = after.len() > bytes as usize;
         let end =
             if is_cut { after.iter().rposition(|&byte| starts_character(byte)).unwrap_or(0) } else { after.len() };
-        (to_text(&before[first..]), to_text(&after[..end]))
+        (to_text(&before[first..]).into_owned(), to_text(&after[..end]).into_owned())
     }
 
     /// The file named by Helm's `# Source:` comment in the document that holds the span.
@@ -148,14 +154,4 @@ impl Sources {
     fn bytes(&self, file: FileId, range: Range<u64>) -> Cow<'_, [u8]> {
         self.get(file).map(|source| source.bytes(range)).unwrap_or_default()
     }
-}
-
-/// Each byte that is not UTF-8 becomes a question mark, which keeps offsets true.
-fn to_text(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|_| '?'));
-    }
-    text
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::builder::{Arena, Builder};
-use super::{Cause, Fault, Kind, MAX_OBJECT_BYTES, ParseError, Tree, Value, json, scanner, yaml};
+use super::{Fault, Kind, MAX_OBJECT_BYTES, ParseError, Tree, Value, json, scanner, yaml};
 use crate::source::{FileId, Span};
 
 /// One YAML document, JSON value or List item, and where it lies in its source.
@@ -14,18 +14,7 @@ pub struct Piece<'a> {
     pub text: &'a str,
 }
 
-impl<'a> Piece<'a> {
-    pub fn from_bytes(file: FileId, offset: u64, bytes: &'a [u8]) -> Result<Piece<'a>, ParseError> {
-        str::from_utf8(bytes).map(|text| Piece { file, offset, text }).map_err(|error| {
-            let (cause, message, help) = match error.error_len() {
-                Some(_) => (Cause::Malformed, "the text is not valid UTF-8", Some("save the file as UTF-8".to_owned())),
-                None => (Cause::CutOff, "the text is cut off in the middle of a character", None),
-            };
-            let span = Span { file, start: offset + error.valid_up_to() as u64, len: 0 };
-            ParseError { fault: Box::new(Fault { span, message: message.to_owned(), help, quotable: false }), cause }
-        })
-    }
-
+impl Piece<'_> {
     pub fn span(&self, at: Range<usize>) -> Span {
         Span::new(self.file, self.offset + at.start as u64, self.offset + at.end as u64)
     }

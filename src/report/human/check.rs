@@ -1,20 +1,29 @@
 //! Findings, and the summary below them.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::excerpt::{excerpt, excerpt_of_mistake};
 use super::node_table::{node_table, quoted_marks};
+use super::unchecked::{Detail, unchecked};
 use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use crate::report::{CheckReport, Summary};
-use crate::rules::{Finding, Fix, Severity};
+use crate::rules::{Category, Finding, Fix, Severity};
 use crate::source::Sources;
 
 pub fn check(page: &mut Page, report: &CheckReport<'_>) {
     let causes = report.findings.iter().filter_map(|each| Some((each.part_of?, each))).into_group_map();
     for (index, own) in report.findings.iter().enumerate().filter(|(_, each)| each.part_of.is_none()) {
-        finding(page, own, causes.get(&index).map_or(&[], Vec::as_slice), report.sources);
+        let parts = causes.get(&index).map_or([].as_slice(), Vec::as_slice);
+        if own.category == Category::Unchecked {
+            let places: FxHashSet<_> = parts.iter().chain([&own]).map(|each| each.object).collect();
+            let shown = report.unchecked.iter().filter(|each| places.contains(&each.span)).collect_vec();
+            unchecked(page, &shown, own.severity, report.sources, report.detail);
+        } else {
+            finding(page, own, parts, report.sources);
+        }
     }
-    for skipped in report.skipped.iter().filter(|_| report.is_verbose) {
+    for skipped in report.skipped.iter().filter(|_| report.detail == Detail::Verbose) {
         page.line(&[
             (DIM, "skipped "),
             (PLAIN, report.sources.name(skipped.file)),
@@ -71,11 +80,7 @@ fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &So
 
 pub(super) fn fixes(page: &mut Page, fixes: &[Fix]) {
     for (index, fix) in fixes.iter().enumerate() {
-        page.labelled(
-            GOOD,
-            if index == 0 { "fix" } else { " or" },
-            &format!("{}. Checked: {}.", fix.title, fix.outcome),
-        );
+        page.labelled(GOOD, if index == 0 { "fix" } else { " or" }, &fix.to_string());
         fix.commands.iter().for_each(|command| page.line(&[(PLAIN, "         "), (BOLD, command)]));
     }
 }

@@ -8,10 +8,12 @@ mod explain;
 mod matrix;
 mod node_table;
 mod ranking;
+mod unchecked;
 mod what_if;
 
 pub use check::check;
 pub use config::config_mistake;
 pub use explain::{explain, verdict_line};
 pub use matrix::matrix;
+pub use unchecked::{Detail, unchecked};
 pub use what_if::what_if;

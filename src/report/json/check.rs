@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::fixes::fixes;
-use super::{VERSION, node_groups, object, spans, strings};
+use super::{VERSION, node_groups, object, spans, strings, unchecked};
 use crate::report::{Answer, CheckReport, doubts};
 use crate::rules::Finding;
 use crate::simulation::{Origin, Outcome, Rollout, Subject};
@@ -24,6 +24,7 @@ pub fn check(report: &CheckReport<'_>) -> Value {
         ("version", VERSION.into()),
         ("diagnostics", report.findings.iter().map(|finding| diagnostic(finding, report.findings, sources)).collect()),
         ("workloads", workloads.map(|(subject, outcome)| workload(subject, outcome, sources)).collect()),
+        ("unchecked", unchecked(report.unchecked, sources)),
         ("skipped", skipped.collect()),
         (
             "summary",
@@ -34,6 +35,7 @@ pub fn check(report: &CheckReport<'_>) -> Value {
                 "hidden": summary.hidden_warnings + summary.hidden_notes,
                 "suppressed": summary.suppressed,
                 "baselined": summary.baselined,
+                "stale_baseline_entries": summary.stale_baseline_entries,
                 "remarks": summary.remarks,
             }),
         ),

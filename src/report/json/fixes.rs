@@ -14,6 +14,7 @@ pub fn fixes(sources: &Sources, fixes: &[Fix]) -> Value {
         object([
             ("title", fix.title.as_str().into()),
             ("outcome", fix.outcome.as_str().into()),
+            ("unchecked", fix.unchecked.as_ref().map(|what| format!("it was not checked {what}")).into()),
             ("safe", fix.is_safe.into()),
             ("applicable", fix.is_applicable.into()),
             ("edits", edits.collect()),

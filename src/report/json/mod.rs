@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::page::{is_unprintable, replace_command_markers};
 use crate::explanation::{Mark, Reason, Refusal};
+use crate::input::Unchecked;
 use crate::rules::Rule;
 use crate::source::{Sources, Span};
 
@@ -41,6 +42,25 @@ fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::Object(
         fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)).collect(),
     )
+}
+
+/// Adds to the document of a command that has no findings.
+pub fn with_unchecked(mut document: Value, all: &[Unchecked], sources: &Sources) -> Value {
+    document["unchecked"] = unchecked(all, sources);
+    document
+}
+
+fn unchecked(all: &[Unchecked], sources: &Sources) -> Value {
+    let entry = |each: &Unchecked| {
+        object([
+            ("file", sources.name(each.span.file).into()),
+            ("line", sources.locate(each.span).line.into()),
+            ("subject", each.subject.as_ref().map(ToString::to_string).into()),
+            ("reason", each.reason.to_string().into()),
+            ("help", each.reason.advice().into()),
+        ])
+    };
+    all.iter().map(entry).collect()
 }
 
 fn strings(items: impl IntoIterator<Item = impl ToString>) -> Value {

@@ -30,6 +30,7 @@ mod suspicious_quantity;
 mod tolerates_everything;
 mod toleration_mismatch;
 mod toleration_without_affinity;
+mod unchecked;
 mod unexplained_pending;
 mod unknown_field;
 mod unknown_topology_key;
@@ -61,6 +62,7 @@ pub static RULES: &[&super::Rule] = &[
     &daemonset_matches_no_node::RULE,
     &scheduling_gated::RULE,
     &autoscaler_max_does_not_fit::RULE,
+    &unchecked::RULE,
     &label_taint_confusion::RULE,
     &missing_label::RULE,
     &unknown_topology_key::RULE,

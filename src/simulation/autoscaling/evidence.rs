@@ -1,26 +1,62 @@
-//! Tells whether an autoscaler is at work in the dumped cluster.
+//! Tells whether an autoscaler is at work in the dumped cluster. A name that sounds like one is no evidence.
 
-use crate::model::Inventory;
 use crate::model::well_known::KARPENTER_POOL;
+use crate::model::{Inventory, Node, Phase};
+
+const KARPENTER: &str = "Karpenter";
+const CLUSTER_AUTOSCALER: &str = "cluster-autoscaler";
+const CLUSTER_AUTOSCALER_TAINTS: [&str; 2] = ["ToBeDeletedByClusterAutoscaler", "DeletionCandidateOfClusterAutoscaler"];
 
 /// The autoscaler that the input shows, unless pools say exactly what it could add.
 pub fn autoscaler_at_work(inventory: &Inventory) -> Option<&'static str> {
     if inventory.has_pools() {
         return None;
     }
-    let metas = || {
-        inventory
-            .pods
-            .iter()
-            .map(|pod| &pod.meta)
-            .chain(inventory.live_workloads.values().map(|workload| &workload.meta))
-    };
-    let runs = |name: &str| metas().any(|meta| meta.id.name.contains(name));
-    let any_taint =
-        |part: &str| inventory.nodes.iter().flat_map(|node| &node.taints).any(|taint| taint.key.contains(part));
-    if inventory.nodes.iter().any(|node| node.labels().lookup(KARPENTER_POOL).is_some()) || runs("karpenter") {
-        return Some("Karpenter");
+    let pods = inventory.pods.iter().filter(|pod| pod.status.phase.item == Phase::Running).map(|pod| &pod.spec);
+    let workloads = inventory.live_workloads.values().filter(|each| each.replicas.is_none_or(|count| count.item > 0));
+    let containers = pods.chain(workloads.map(|each| &each.template.spec)).flat_map(|spec| &spec.containers);
+    let signs = inventory
+        .nodes
+        .iter()
+        .filter_map(|node| of_node(node))
+        .chain(containers.filter_map(|each| of_image(&each.image)));
+    signs.chain(inventory.has_autoscaler_status.then_some(CLUSTER_AUTOSCALER)).min()
+}
+
+fn of_node(node: &Node) -> Option<&'static str> {
+    if node.labels().lookup(KARPENTER_POOL).is_some() {
+        return Some(KARPENTER);
     }
-    let is_marked = inventory.nodes.iter().any(|node| node.has_autoscaler_annotation) || any_taint("ClusterAutoscaler");
-    (is_marked || inventory.has_autoscaler_status || runs("cluster-autoscaler")).then_some("cluster-autoscaler")
+    let is_tainted = node.taints.iter().any(|taint| CLUSTER_AUTOSCALER_TAINTS.contains(&taint.key.as_str()));
+    (is_tainted || node.has_autoscaler_annotation).then_some(CLUSTER_AUTOSCALER)
+}
+
+fn of_image(image: &str) -> Option<&'static str> {
+    let mut parts = image.split('@').next()?.rsplit('/');
+    match (parts.next()?.split(':').next()?, parts.next()) {
+        ("karpenter", _) | ("controller", Some("karpenter")) => Some(KARPENTER),
+        ("cluster-autoscaler" | "cluster-autoscaler-amd64" | "cluster-autoscaler-arm64", _) => Some(CLUSTER_AUTOSCALER),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_autoscalers_own_image_is_evidence() {
+        let rows = [
+            ("public.ecr.aws/karpenter/controller:1.5.0@sha256:ab", Some(KARPENTER)),
+            ("registry.k8s.io/autoscaling/cluster-autoscaler:v1.33.0", Some(CLUSTER_AUTOSCALER)),
+            ("mirror:5000/cluster-autoscaler", Some(CLUSTER_AUTOSCALER)),
+            ("example/karpenter-docs:1", None),
+            ("registry.k8s.io/cpa/cluster-proportional-autoscaler:1", None),
+            ("example/cluster-autoscaler-exporter", None),
+            ("ingress-nginx/controller:karpenter", None),
+        ];
+        for (image, expected) in rows {
+            assert_eq!(of_image(image), expected, "{image}");
+        }
+    }
 }

@@ -29,8 +29,12 @@ pub fn is_unbounded(pool: Name, inventory: &Inventory) -> bool {
     inventory.karpenter_pools.iter().any(|each| each.meta.id.name == pool && each.replicas.is_none())
 }
 
+pub fn is_node_pool(pool: Name, inventory: &Inventory) -> bool {
+    inventory.karpenter_pools.iter().any(|each| each.meta.id.name == pool)
+}
+
 pub fn is_imagined(node: &Node, inventory: &Inventory) -> bool {
-    node.is_added && inventory.karpenter_pools.iter().any(|pool| Some(pool.meta.id.name) == node.pool)
+    node.is_added && node.pool.is_some_and(|pool| is_node_pool(pool, inventory))
 }
 
 /// Whether some NodePool could create a node that meets the requirement.

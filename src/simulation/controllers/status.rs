@@ -43,6 +43,8 @@ pub struct WorkloadStatus {
     pub old: Vec<Replica>,
     /// Counted as placed without being simulated.
     pub assumed: usize,
+    /// A budget ran out, so the rest of the replicas are among the assumed.
+    pub is_cut_short: bool,
     /// Further pods, like the last waiting one, that quota has been charged for.
     prepaid: usize,
     pub denial: Option<Denial>,
@@ -147,7 +149,8 @@ impl WorkloadStatus {
     }
 
     pub fn create_and_place(&mut self, subject: &Subject, index: usize, placer: &mut Placer<'_>) -> Created {
-        if is_beyond_simulating(placer) {
+        if self.uncreated() > 0 && is_beyond_simulating(placer) {
+            self.is_cut_short = true;
             self.assumed += self.uncreated();
         }
         if self.uncreated() == 0 {

@@ -1,0 +1,10 @@
+//! Why the API server would refuse to create a pod.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Denial {
+    pub message: String,
+    pub labels: Vec<(Span, String)>,
+    pub help: String,
+}

@@ -1,0 +1,64 @@
+//! The files that a run has edited so far.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use crate::driver::error::Error;
+use crate::edit;
+use crate::source::{Encoding, FileId, Files, Sources, TextEdit, read_text};
+
+#[derive(Clone)]
+pub struct EditedFile {
+    pub path: PathBuf,
+    pub encoding: Encoding,
+    /// As it is on disk.
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Clone, Default)]
+pub struct Edited {
+    /// What the next pass reads.
+    pub files: Files,
+    pub by_name: BTreeMap<String, EditedFile>,
+}
+
+impl Edited {
+    /// A pipe can be read only once, so later passes get its text from memory.
+    pub fn new(files: &Files, sources: &Sources) -> Edited {
+        let mut files = files.clone();
+        for file in sources.files().filter(|&file| sources.path(file).is_none()) {
+            files.replace(sources.name(file), sources.whole_text(file));
+        }
+        Edited { files, by_name: BTreeMap::new() }
+    }
+
+    /// False for a file that holds bytes which its text does not, and which saving it would lose.
+    pub fn can_edit(&self, file: FileId, sources: &Sources) -> Result<bool, Error> {
+        let name = sources.name(file);
+        if self.by_name.contains_key(name) {
+            return Ok(true);
+        }
+        let (path, text) =
+            (sources.path(file).ok_or_else(|| Error::EditOfPipe(name.into()))?, sources.whole_text(file));
+        if std::fs::read(path).is_ok_and(|bytes| bytes == sources.encoding(file).encode(&text)) {
+            return Ok(true);
+        }
+        if read_text(path).is_ok_and(|now| now == text) { Ok(false) } else { Err(Error::ConcurrentEdit(name.into())) }
+    }
+
+    pub fn apply(&mut self, edits: impl Iterator<Item = TextEdit>, sources: &Sources) {
+        for (file, edits) in edits.into_group_map_by(|edit| edit.span.file) {
+            let (name, before) = (sources.name(file), sources.whole_text(file));
+            let after = edit::apply(&before, &edits);
+            self.files.replace(name, after.clone());
+            let (path, encoding) = (sources.path(file).map(PathBuf::from).unwrap_or_default(), sources.encoding(file));
+            self.by_name
+                .entry(name.into())
+                .or_insert(EditedFile { path, encoding, before, after: String::new() })
+                .after = after;
+        }
+    }
+}

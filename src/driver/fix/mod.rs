@@ -1,0 +1,9 @@
+//! Applies checked fixes in memory until none is left. Nothing is written here.
+
+mod choice;
+mod edited;
+mod plan;
+
+pub use choice::Risk;
+pub use edited::EditedFile;
+pub use plan::{Plan, plan_fixes};

@@ -1,0 +1,107 @@
+//! Reads every file of a request in parallel, and gathers what they hold.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::discover::{self, Input};
+use super::error::InputError;
+use super::file;
+use super::progress::Progress;
+use super::request::{Convert, Object, Request};
+use super::skip::Skipped;
+use super::unchecked::Unchecked;
+use crate::source::{FileId, Files, Sources};
+use crate::syntax::Fault;
+
+const MOST_FILES_NAMED: usize = 3;
+
+pub struct Loaded<T> {
+    pub sources: Sources,
+    /// In input order, the inputs before the cluster state.
+    pub objects: Vec<T>,
+    pub faults: Vec<Fault>,
+    pub skipped: Vec<Skipped>,
+    /// What may create pods, and is neither among the objects nor among the faults.
+    pub unchecked: Vec<Unchecked>,
+    /// Cluster state was asked for and gave no object. That matters only if it is going to be used.
+    pub useless_cluster: Option<InputError>,
+    /// A List or a cluster file was cut off or lost items to a fault, so nothing may be judged against it as if whole.
+    pub incomplete_dump: bool,
+}
+
+/// Reads every object and keeps what `convert` makes of it.
+///
+/// `convert` returns `None` for kinds that it has no use for. It may see an object more than once.
+pub fn load<T: Send>(
+    request: &Request,
+    files: &Files,
+    convert: impl Fn(&Object<'_>) -> Option<T> + Sync,
+) -> Result<Loaded<T>, InputError> {
+    let read = |paths: &[String]| read_all(&discover::inputs(paths, request)?, request, files, &convert);
+    if !request.inputs.is_empty() {
+        return read(&request.inputs);
+    }
+    let has_configured_paths = !request.configured_paths.is_empty();
+    if !request.ignores_stdin
+        && discover::stdin_is_redirected()
+        && !request.cluster.iter().any(|path| path == discover::STDIN)
+    {
+        match read(&[discover::STDIN.to_owned()]) {
+            // CI runners often attach an empty pipe.
+            Err(InputError::EmptyPipe) if has_configured_paths => {}
+            result => return result,
+        }
+    }
+    if has_configured_paths { read(&request.configured_paths) } else { read(&[".".to_owned()]) }
+}
+
+fn read_all<T: Send>(
+    inputs: &[Input],
+    request: &Request,
+    files: &Files,
+    convert: Convert<'_, T>,
+) -> Result<Loaded<T>, InputError> {
+    let progress = Progress::new(request.progress, inputs.iter().map(|input| input.size).sum());
+    let read: Vec<_> = inputs
+        .par_iter()
+        .with_max_len(1)
+        .enumerate()
+        .map(|(index, input)| file::read(input, files, FileId(index as u32), convert, &progress))
+        .collect();
+    let mut loaded = Loaded {
+        sources: Sources::default(),
+        objects: Vec::new(),
+        faults: Vec::new(),
+        skipped: Vec::new(),
+        unchecked: Vec::new(),
+        useless_cluster: None,
+        incomplete_dump: false,
+    };
+    let (mut has_cluster_objects, mut useless_files) = (false, Vec::new());
+    for (input, file) in inputs.iter().zip(read) {
+        let (source, contents) = file?;
+        if input.is_cluster_state {
+            has_cluster_objects |= !contents.objects.is_empty();
+            useless_files.push(format!("{} {}", input.name, contents.describe()));
+        } else {
+            loaded.unchecked.extend(contents.unchecked);
+        }
+        let file = loaded.sources.add(source);
+        if loaded.objects.is_empty() {
+            loaded.objects = contents.objects;
+        } else {
+            loaded.objects.extend(contents.objects);
+        }
+        loaded.faults.extend(contents.faults);
+        loaded.skipped.extend(contents.skipped.map(|reason| Skipped { file, reason }));
+        loaded.incomplete_dump |= contents.is_incomplete;
+    }
+    if !request.cluster.is_empty() && !has_cluster_objects {
+        if useless_files.is_empty() {
+            useless_files.push(format!("{} holds no YAML or JSON file", request.cluster.join(", ")));
+        }
+        loaded.useless_cluster =
+            Some(InputError::UselessCluster(useless_files.iter().take(MOST_FILES_NAMED).join("; ")));
+    }
+    Ok(loaded)
+}

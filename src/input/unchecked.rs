@@ -1,0 +1,102 @@
+//! What may create pods, and could be neither judged nor called invalid.
+
+use std::fmt;
+
+use super::skip::SkipReason;
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unchecked {
+    /// The start of the file, where it is about a whole file.
+    pub span: Span,
+    /// `Kind/namespace/name`, where that much can be told.
+    pub subject: Option<Identity>,
+    pub reason: UncheckedReason,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    pub kind: String,
+    /// Empty when it is not written.
+    pub namespace: String,
+    pub name: String,
+    /// It came from a cluster, so a dump of the pods shows what it made.
+    pub is_dumped: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum UncheckedReason {
+    Skipped(SkipReason),
+    /// With the system's own words.
+    Unreadable(String),
+    UnknownKind,
+    /// A custom resource that we know has nothing at this path.
+    NoTemplateAt(String),
+    MissingSeparator,
+    AfterDocumentEnd,
+    /// Rendered output that still holds `{{`.
+    Placeholder,
+    /// These two are findings of their own in `check`, and are listed here by the other commands.
+    Invalid,
+    Malformed,
+}
+
+impl UncheckedReason {
+    pub fn advice(&self) -> &'static str {
+        match self {
+            UncheckedReason::Skipped(SkipReason::HelmTemplate) => "render it: helm template CHART | schedlint -",
+            UncheckedReason::Skipped(SkipReason::OtherTemplate) => {
+                "render it and pipe the result in; if it is no template, quote the braces"
+            }
+            UncheckedReason::Skipped(SkipReason::KustomizePatch) => {
+                "if it is a workload, give it its selector, labels and image; if it is a patch, check what it builds"
+            }
+            UncheckedReason::Skipped(SkipReason::Encrypted) => "decrypt it and pipe the result in, or exclude it",
+            UncheckedReason::Skipped(SkipReason::LfsPointer) => "run git lfs pull, or exclude it",
+            UncheckedReason::Skipped(SkipReason::Undecodable) => "save it as UTF-8, or exclude it",
+            UncheckedReason::Skipped(_) => "give it an apiVersion and a kind at its top level, or exclude it",
+            UncheckedReason::Unreadable(_) => "mend the link or the permissions, or exclude it",
+            UncheckedReason::UnknownKind => "describe the kind under custom-resources in .schedlint.yaml",
+            UncheckedReason::NoTemplateAt(_) => "correct the resource, or its path under custom-resources",
+            UncheckedReason::MissingSeparator | UncheckedReason::AfterDocumentEnd => {
+                "put a line with --- between the objects"
+            }
+            UncheckedReason::Placeholder => "fill in the value; the API server refuses it as it is",
+            UncheckedReason::Invalid | UncheckedReason::Malformed => "`schedlint check` says what is wrong",
+        }
+    }
+}
+
+impl fmt::Display for UncheckedReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            UncheckedReason::Skipped(SkipReason::KustomizePatch) => {
+                formatter.write_str("incomplete workload, or a patch that no kustomization lists")
+            }
+            UncheckedReason::Skipped(SkipReason::NotKubernetes) => {
+                formatter.write_str("holds a pod template, but is not a Kubernetes object")
+            }
+            UncheckedReason::Skipped(reason) => reason.fmt(formatter),
+            UncheckedReason::Unreadable(cause) => write!(formatter, "cannot be read: {cause}"),
+            UncheckedReason::UnknownKind => formatter.write_str("unknown kind that holds a pod template"),
+            UncheckedReason::NoTemplateAt(path) => write!(formatter, "has no pod template at {path}"),
+            UncheckedReason::MissingSeparator => {
+                formatter.write_str("runs into the next object, with no --- between them")
+            }
+            UncheckedReason::AfterDocumentEnd => {
+                formatter.write_str("follows a line with ..., after which kubectl reads nothing")
+            }
+            UncheckedReason::Placeholder => {
+                formatter.write_str("rendered, but still holds {{ in a name, label or scheduling field")
+            }
+            UncheckedReason::Invalid => formatter.write_str("invalid manifest"),
+            UncheckedReason::Malformed => formatter.write_str("not valid YAML or JSON"),
+        }
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}/{}", self.kind, self.namespace, self.name)
+    }
+}
