@@ -47,9 +47,9 @@ fn a_workload_that_a_repair_pushes_out_is_named_and_left_alone() {
         ("m/db.yaml", &db),
         ("nodes.yaml", &nodes(1)),
     ]);
-    let run = repository.run("fix m --cluster nodes.yaml --unsafe");
-    assert_has(&run.out, "pushes out Deployment default/db");
-    assert_eq!((run.code, repository.read("m/db.yaml")), (1, db));
+    assert_has(&repository.run("fix m --cluster nodes.yaml --diff").err, "the input pushes out Deployment default/db");
+    repository.run("fix m --cluster nodes.yaml --unsafe");
+    assert_eq!(repository.read("m/db.yaml"), db);
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn a_damaged_workload_is_judged_or_invalid_or_named() {
     let outcome = TestRunner::new(config).run(&files.no_shrink(), |files| {
         let repository = Repository::with(&[]);
         for (number, (workload, first, second)) in files.iter().enumerate() {
-            let mut bytes = mutate(workload.get(&workloads), first.0, first.1);
+            let mut bytes = mutate(&workloads[workload.index(workloads.len())], first.0, first.1);
             if let (Some((how, at)), Ok(text)) = (second, str::from_utf8(&bytes)) {
                 bytes = mutate(text, *how, *at);
             }

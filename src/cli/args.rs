@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::inputs::Inputs;
+use super::what_if_args::WhatIfArgs;
 use crate::rules::Severity;
 
 const EXAMPLES: &str = "\
@@ -50,13 +52,6 @@ pub enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Inputs {
-    /// Files, folders, globs or `-`. With none: a pipe, else the configured paths, else `.`
-    #[arg(value_name = "INPUT", value_hint = clap::ValueHint::AnyPath)]
-    pub paths: Vec<String>,
-}
-
-#[derive(Debug, clap::Args)]
 pub struct CheckArgs {
     #[command(flatten)]
     pub inputs: Inputs,
@@ -72,31 +67,6 @@ pub struct ExplainArgs {
     /// Judge each subject against the pods already bound, ignoring the other subjects
     #[arg(long)]
     pub alone: bool,
-}
-
-#[derive(Debug, clap::Args)]
-#[command(after_help = "NODES is a node's name, or a label as key=value. All changes apply together, in one scenario.")]
-pub struct WhatIfArgs {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// Remove these nodes
-    #[arg(long, value_name = "NODES")]
-    pub lose: Vec<String>,
-    /// Cordon these nodes
-    #[arg(long, value_name = "NODES")]
-    pub cordon: Vec<String>,
-    /// Uncordon these nodes
-    #[arg(long, value_name = "NODES")]
-    pub uncordon: Vec<String>,
-    /// Add the taint key=value:Effect, or remove it with a trailing `-`
-    #[arg(long, num_args = 2, value_names = ["NODES", "TAINT"])]
-    pub taint: Vec<String>,
-    /// Set the label key=value, or remove it with `key-`
-    #[arg(long, num_args = 2, value_names = ["NODES", "LABEL"])]
-    pub label: Vec<String>,
-    /// Make one scenario for each value of this label, in which its nodes are lost
-    #[arg(long, value_name = "LABEL_KEY")]
-    pub lose_each: Option<String>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -6,6 +6,7 @@ mod completions;
 mod configure;
 mod explain;
 mod fix;
+mod inputs;
 mod invocation;
 mod matrix;
 mod output;
@@ -13,6 +14,7 @@ mod rules;
 mod snapshot;
 mod threads;
 mod what_if;
+mod what_if_args;
 
 use std::ffi::OsString;
 use std::path::Path;

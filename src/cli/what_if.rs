@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::args::{Format, WhatIfArgs};
+use super::args::Format;
 use super::invocation::Invocation;
 use super::output::{Error, Status, abandon, print};
+use super::what_if_args::WhatIfArgs;
 use crate::explanation::{NodeLabels, spelling, text};
 use crate::model::{Effect, Name, Taint};
 use crate::report::{human, json};

@@ -18,13 +18,13 @@ pub fn is_workload_kind(kind: &str) -> bool {
 pub fn in_object(root: Value<'_>, api_version: &str, kind: &str) -> bool {
     let group = api_version.split('/').next().unwrap_or_default();
     let is_inert = MAKE_NO_PODS.contains(&kind) || POLICY_GROUPS.iter().any(|known| group.ends_with(known));
-    !is_inert && (holds_containers(root) || holds_workload(root))
+    // Every other kind in these two groups is a workload.
+    !is_inert && (matches!(api_version, "apps/v1" | "batch/v1") || holds_containers(root) || holds_workload(root))
 }
 
 /// For a value that has none. A chart's values may list containers, so it must look like an object or hold one.
 pub fn in_untyped(root: Value<'_>) -> bool {
-    let has = |key: &str| root.entries().any(|entry| entry.name().eq_ignore_ascii_case(key));
-    holds_workload(root) || ((has("metadata") || has("apiVersion")) && has("spec") && holds_containers(root))
+    holds_workload(root) || holds_containers(root.get("spec"))
 }
 
 /// For text that does not parse. It is enough that it names a workload's kind or lists containers.
@@ -65,9 +65,15 @@ fn holds_containers(value: Value<'_>) -> bool {
     value.get("containers").items().any(is_container) || children(value).any(holds_containers)
 }
 
+fn has_key(map: Value<'_>, key: &str) -> bool {
+    map.entries().any(|entry| entry.name().eq_ignore_ascii_case(key))
+}
+
 /// A reference to a workload has its kind too, but no spec.
 fn holds_workload(value: Value<'_>) -> bool {
-    let is_object =
-        || value.get("spec").is_set() && (value.get("metadata").is_set() || value.get("apiVersion").is_set());
-    (is_workload_kind(value.get("kind").text()) && is_object()) || children(value).any(holds_workload)
+    let is_typed = has_key(value, "apiVersion");
+    let is_workload = is_workload_kind(value.get("kind").text())
+        && has_key(value, "spec")
+        && (is_typed || has_key(value, "metadata"));
+    is_workload || (is_typed && holds_containers(value)) || children(value).any(holds_workload)
 }

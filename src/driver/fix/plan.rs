@@ -1,6 +1,6 @@
 //! The loop: choose fixes, simulate them together with all before them, and keep them if nobody is worse off.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
@@ -19,6 +19,8 @@ use crate::source::{Files, Sources};
 /// Each mistake in an object takes a pass, so only fixes that feed each other could use all of these.
 const PASSES_PER_FINDING: usize = 200;
 
+type Outcomes = HashMap<Definition, Vec<Outcome>>;
+
 pub struct Plan {
     /// By name.
     pub files: BTreeMap<String, EditedFile>,
@@ -35,6 +37,7 @@ pub fn plan_fixes(settings: &Settings, files: &Files, risk: Risk) -> Result<Plan
     let checked = without_fixes(settings, files)?;
     let (failed_before, most_passes) =
         (settings.fails_on(&checked.findings), PASSES_PER_FINDING * checked.findings.len());
+    let start = outcomes(&checked);
     let mut run = Run {
         settings,
         chooser: Chooser::new(&checked, risk),
@@ -59,7 +62,8 @@ pub fn plan_fixes(settings: &Settings, files: &Files, risk: Risk) -> Result<Plan
         }
         run.pass(chosen)?;
     }
-    let Run { mut checked, mut edited, applied, remarks, .. } = run;
+    let Run { mut checked, mut edited, applied, mut remarks, .. } = run;
+    remarks.extend(setbacks(&start, &checked).iter().map(|harm| format!("once repaired, the input {harm}")));
     let analysis = Analysis::new(&settings.project, &checked.project, &checked.simulation);
     Fixer::new(&analysis).attach_all(&mut checked.findings);
     edited.by_name.retain(|_, file| file.before != file.after);
@@ -85,11 +89,10 @@ impl Run<'_> {
             let mut edited = self.edited.clone();
             edited.apply(chosen.iter().flat_map(|each| each.fix.edits.clone()), &self.checked.project.sources);
             let (digest, after) = (FxBuildHasher.hash_one(&edited.files), without_fixes(self.settings, &edited.files)?);
-            let harm = setbacks(&self.checked, &after);
+            let harm = setbacks(&outcomes(&self.checked), &after);
             // A repair with one meaning is what the author wrote, whatever follows from it.
             let holds = first.fix.is_safe || (harm.is_empty() && (chosen.len() == 1 || are_all_cured(&chosen, &after)));
             if holds && self.seen.insert(digest) {
-                self.remarks.extend(harm.iter().map(|harm| format!("once repaired, the input {harm}")));
                 self.applied.extend(chosen.iter().map(|each| describe(each, &self.checked.project.sources)));
                 (self.edited, self.checked) = (edited, after);
                 return Ok(());
@@ -142,9 +145,8 @@ fn are_all_cured(chosen: &[Choice], after: &Checked) -> bool {
     })
 }
 
-fn setbacks(before: &Checked, after: &Checked) -> Vec<String> {
-    let earlier = outcomes(before).into_group_map();
-    let later = outcomes(after).into_group_map();
+fn setbacks(earlier: &Outcomes, after: &Checked) -> Vec<String> {
+    let later = outcomes(after);
     let pairs = later.iter().filter_map(|(definition, now)| Some((definition.id?, earlier.get(definition)?, now)));
     pairs
         .flat_map(|(id, then, now)| then.iter().zip(now).filter_map(move |(then, now)| setback(id, then, now)))
@@ -152,10 +154,13 @@ fn setbacks(before: &Checked, after: &Checked) -> Vec<String> {
         .collect()
 }
 
-fn outcomes(checked: &Checked) -> impl Iterator<Item = (Definition, &Outcome)> {
+fn outcomes(checked: &Checked) -> Outcomes {
     let cases = checked.simulation.subjects.iter().zip(&checked.simulation.outcomes);
-    cases.filter(|(subject, _)| subject.origin != Origin::Invalid).map(|(subject, outcome)| {
-        let file = checked.project.sources.name(subject.meta().span.file).into();
-        (Definition { file, id: Some(subject.id) }, outcome)
-    })
+    cases
+        .filter(|(subject, _)| subject.origin != Origin::Invalid)
+        .map(|(subject, outcome)| {
+            let file = checked.project.sources.name(subject.meta().span.file).into();
+            (Definition { file, id: Some(subject.id) }, outcome.clone())
+        })
+        .into_group_map()
 }

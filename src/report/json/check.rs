@@ -1,13 +1,13 @@
 //! The document of `schedlint check`.
 
-use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::fixes::fixes;
+use super::workload::workload;
 use super::{VERSION, node_groups, object, spans, strings, unchecked};
-use crate::report::{Answer, CheckReport, doubts};
+use crate::report::CheckReport;
 use crate::rules::Finding;
-use crate::simulation::{Origin, Outcome, Rollout, Subject};
+use crate::simulation::{Origin, Subject};
 use crate::source::Sources;
 
 pub fn check(report: &CheckReport<'_>) -> Value {
@@ -57,27 +57,5 @@ fn diagnostic(finding: &Finding, all: &[Finding], sources: &Sources) -> Value {
         ("scheduler_message", refusal.and_then(|refusal| refusal.scheduler_message.as_deref()).into()),
         ("node_groups", refusal.map(|refusal| node_groups(sources, refusal)).into()),
         ("fixes", fixes(sources, &finding.fixes)),
-    ])
-}
-
-fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Value {
-    let rollout = match outcome.rollout {
-        Rollout::Completes => "completes",
-        Rollout::Stuck { .. } => "stuck",
-        Rollout::Unknown => "unknown",
-    };
-    let added = outcome.added_nodes.iter().map(|&(pool, nodes)| (pool.to_string(), nodes.into()));
-    object([
-        ("id", subject.id.to_string().into()),
-        ("file", sources.name(subject.meta().span.file).into()),
-        ("wanted", outcome.wanted.into()),
-        ("placed", outcome.placed.into()),
-        ("rollout", rollout.into()),
-        ("verdict", Answer::of_check(outcome.verdict()).to_string().into()),
-        (
-            "unknown",
-            (!outcome.doubts.is_empty()).then(|| strings(outcome.doubts.iter().map(doubts::describe).unique())).into(),
-        ),
-        ("added_nodes", (!outcome.added_nodes.is_empty()).then(|| Value::Object(added.collect())).into()),
     ])
 }

@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod fixes;
 mod scenarios;
+mod workload;
 
 pub use check::check;
 pub use explain::explain;

@@ -1,0 +1,31 @@
+//! What became of one workload.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{object, strings};
+use crate::report::{Answer, doubts};
+use crate::simulation::{Outcome, Rollout, Subject};
+use crate::source::Sources;
+
+pub fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Value {
+    let rollout = match outcome.rollout {
+        Rollout::Completes => "completes",
+        Rollout::Stuck { .. } => "stuck",
+        Rollout::Unknown => "unknown",
+    };
+    let added = outcome.added_nodes.iter().map(|&(pool, nodes)| (pool.to_string(), nodes.into()));
+    object([
+        ("id", subject.id.to_string().into()),
+        ("file", sources.name(subject.meta().span.file).into()),
+        ("wanted", outcome.wanted.into()),
+        ("placed", outcome.placed.into()),
+        ("rollout", rollout.into()),
+        ("verdict", Answer::of_check(outcome.verdict()).to_string().into()),
+        (
+            "unknown",
+            (!outcome.doubts.is_empty()).then(|| strings(outcome.doubts.iter().map(doubts::describe).unique())).into(),
+        ),
+        ("added_nodes", (!outcome.added_nodes.is_empty()).then(|| Value::Object(added.collect())).into()),
+    ])
+}
