@@ -141,7 +141,7 @@ impl Project {
 fn without_template(found: &input::Object<'_>, reader: &Reader) -> Option<Box<Unchecked>> {
     let custom = reader.custom_kind(found.api_version, found.kind).filter(|_| !found.is_cluster_state)?;
     let reason = UncheckedReason::NoTemplateAt(custom.template.join("."));
-    Some(Box::new(Unchecked { span: found.root.get("kind").span(), subject: pod_signs::identity(found.root), reason }))
+    Some(Box::new(pod_signs::unchecked(found.root, reason)))
 }
 
 /// Whether this is a dumped Node from a pipe or a named file, rather than one met in a folder.

@@ -16,6 +16,7 @@ pub mod pod_signs;
 mod progress;
 mod request;
 mod reread;
+mod run_together;
 mod skip;
 mod sniff;
 mod split_json;

@@ -4,7 +4,7 @@ use super::feed::Role;
 use super::request::{Convert, Object};
 use super::skip::SkipReason;
 use super::unchecked::{Unchecked, UncheckedReason};
-use super::{kinds, mistakes, patch, pod_signs, template};
+use super::{kinds, mistakes, patch, pod_signs, run_together, template};
 use crate::source::{Span, to_text};
 use crate::syntax::{Cause, Dialect, Duplicate, Fault, Kind, ParseError, Parser, Piece, Value};
 
@@ -73,7 +73,7 @@ impl<T> Examiner<'_, T> {
             }
             Ok(tree) => {
                 self.visit(tree.root(), tree.duplicates(), setting, &mut found);
-                found.extend(after_document_end(tree.root()));
+                found.extend(run_together::after_document_end(tree.root()).map(dropped));
             }
         }
         found.into_iter().map(|what| Finding { piece: span, what }).collect()
@@ -83,7 +83,7 @@ impl<T> Examiner<'_, T> {
         let (api_version, kind) = (value.get("apiVersion").text(), value.get("kind").text());
         let is_document = matches!(setting, Setting::Document);
         let items = if value.kind() == Kind::List && is_document { value } else { value.get("items") };
-        found.extend(overwritten_object(value, duplicates));
+        found.extend(run_together::within(value, duplicates).map(dropped));
         if !matches!(items.kind(), Kind::List | Kind::Null) || !is_list_kind(kind) {
             found.push(self.classify(value, duplicates, setting));
         } else if self.dialect == Dialect::Yaml && is_document && lacks_its_end(api_version, kind) {
@@ -144,36 +144,16 @@ impl<T> Examiner<'_, T> {
 }
 
 fn unchecked<T>(root: Value<'_>, reason: UncheckedReason, skip: SkipReason) -> What<T> {
-    let span = root.entry("kind").map_or(Span { len: 0, ..root.span() }, |entry| entry.span());
-    What::Unchecked(Box::new(Unchecked { span, subject: pod_signs::identity(root), reason }), skip)
+    What::Unchecked(Box::new(pod_signs::unchecked(root, reason)), skip)
+}
+
+fn dropped<T>(unchecked: Unchecked) -> What<T> {
+    What::Unchecked(Box::new(unchecked), SkipReason::OtherKinds)
 }
 
 /// Ignores a value in silence only if nothing in it could create pods.
 fn set_aside<T>(root: Value<'_>, why: SkipReason) -> What<T> {
     if pod_signs::in_untyped(root) { unchecked(root, UncheckedReason::Skipped(why), why) } else { What::Ignored(why) }
-}
-
-/// Without `---` between two objects, the keys of the second replace those of the first.
-fn overwritten_object<T>(root: Value<'_>, duplicates: &[Duplicate]) -> Option<What<T>> {
-    let mut kinds = duplicates.iter().filter(|each| each.key == "kind" && root.span().contains(each.kept));
-    let first = kinds.find(|each| is_top_level(root, each.discarded))?.discarded;
-    let lost = root.raw().get(..(root.entry("kind")?.key.span().start - root.span().start) as usize)?;
-    let unchecked = Unchecked { span: first, subject: None, reason: UncheckedReason::MissingSeparator };
-    pod_signs::in_text(lost).then(|| What::Unchecked(Box::new(unchecked), SkipReason::OtherKinds))
-}
-
-/// A discarded key is no longer in the tree, so it belongs to the root if it lies inside none of the root's values.
-fn is_top_level(root: Value<'_>, key: Span) -> bool {
-    root.entries().all(|entry| !entry.value.span().contains(key))
-}
-
-fn after_document_end<T>(root: Value<'_>) -> Option<What<T>> {
-    let ((text, offset), end) = (root.window(), root.span().end());
-    let rest = text.get((end - offset) as usize..)?;
-    let dots = rest.find("\n...").filter(|&dots| pod_signs::in_text(&rest[dots..]))?;
-    let span = Span { start: end + dots as u64 + 1, len: 0, ..root.span() };
-    let unchecked = Unchecked { span, subject: None, reason: UncheckedReason::AfterDocumentEnd };
-    Some(What::Unchecked(Box::new(unchecked), SkipReason::OtherKinds))
 }
 
 /// The API version and kind of an object, or else what to make of a value that has none.

@@ -1,6 +1,7 @@
 //! Tells whether something that will not be judged may create pods. Whatever is set aside passes through here.
 
-use super::unchecked::Identity;
+use super::unchecked::{Identity, Unchecked, UncheckedReason};
+use crate::source::Span;
 use crate::syntax::Value;
 
 const WORKLOAD_KINDS: [&str; 8] =
@@ -45,7 +46,13 @@ pub fn values_of<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a st
     })
 }
 
-pub fn identity(root: Value<'_>) -> Option<Identity> {
+/// Points at the object's kind.
+pub fn unchecked(root: Value<'_>, reason: UncheckedReason) -> Unchecked {
+    let span = root.entry("kind").map_or(Span { len: 0, ..root.span() }, |entry| entry.span());
+    Unchecked { span, subject: identity(root), reason }
+}
+
+fn identity(root: Value<'_>) -> Option<Identity> {
     let (kind, metadata) = (root.get("kind").text(), root.get("metadata"));
     let [name, namespace] = ["name", "namespace"].map(|field| metadata.get(field).text().to_owned());
     (!kind.is_empty() && !name.is_empty()).then(|| Identity {

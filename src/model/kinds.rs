@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::custom_kinds::{CUSTOM_KINDS, CustomKind, steps};
 use super::meta::{Meta, annotation};
 use super::node::Node;
 use super::pod::PodObject;
@@ -64,39 +65,6 @@ impl Object {
     }
 }
 
-/// Where a custom resource keeps its pod template and its replica count.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CustomKind {
-    pub group: String,
-    pub kind: String,
-    pub template: Vec<String>,
-    /// Empty when the resource has no count; one pod is then judged.
-    pub replicas: Vec<String>,
-}
-
-impl CustomKind {
-    /// The paths are dotted, as in `spec.template`.
-    pub fn new(group: &str, kind: &str, template: &str, replicas: &str) -> CustomKind {
-        CustomKind { group: group.into(), kind: kind.into(), template: steps(template), replicas: steps(replicas) }
-    }
-}
-
-fn steps(dotted: &str) -> Vec<String> {
-    dotted.split('.').filter(|step| !step.is_empty()).map(String::from).collect()
-}
-
-static CUSTOM_KINDS: LazyLock<Vec<CustomKind>> = LazyLock::new(|| {
-    let rows = [
-        ("argoproj.io", "Rollout", "spec.template", "spec.replicas"),
-        ("apps.openshift.io", "DeploymentConfig", "spec.template", "spec.replicas"),
-        ("apps.kruise.io", "CloneSet", "spec.template", "spec.replicas"),
-        ("apps.kruise.io", "StatefulSet", "spec.template", "spec.replicas"),
-        ("apps.kruise.io", "DaemonSet", "spec.template", ""),
-        ("apps.kruise.io", "BroadcastJob", "spec.template", ""),
-        ("keda.sh", "ScaledJob", "spec.jobTargetRef.template", "spec.jobTargetRef.parallelism"),
-    ];
-    rows.into_iter().map(|(group, kind, template, replicas)| CustomKind::new(group, kind, template, replicas)).collect()
-});
 static TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.template"));
 static CRON_TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.jobTemplate.spec.template"));
 
@@ -161,9 +129,7 @@ impl Reader {
             _ => {
                 let template = descend(root, self.template_path(api_version, kind)?);
                 let workload = match self.custom_kind(api_version, kind) {
-                    // An Argo Rollout may borrow another workload's template.
-                    Some(_) if !template.get("spec").is_set() => return None,
-                    Some(custom) => Workload::read_custom(root, template, descend(root, &custom.replicas), meta()),
+                    Some(custom) => Workload::read_custom(root, template, descend(root, &custom.replicas), meta())?,
                     None => Workload::read(root, template, meta()),
                 };
                 Object::Workload(workload.into())

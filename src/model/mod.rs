@@ -1,6 +1,7 @@
 //! Turns trees into typed Kubernetes objects that remember where each value was written.
 
 mod affinity;
+mod custom_kinds;
 mod features;
 mod inventory;
 mod kinds;
@@ -21,9 +22,10 @@ pub mod well_known;
 mod workload;
 
 pub use affinity::{PodTerm, Polarity, Spread};
+pub use custom_kinds::CustomKind;
 pub use features::{Feature, Features};
 pub use inventory::{Inventory, Key};
-pub use kinds::{CustomKind, Object, Reader};
+pub use kinds::{Object, Reader};
 pub use labels::{Label, Labels};
 pub use meta::{Meta, ObjectId, Owner};
 pub use node::Node;

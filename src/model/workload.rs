@@ -109,7 +109,7 @@ impl Workload {
     pub(super) fn read(root: Value<'_>, template: Value<'_>, meta: Meta) -> Workload {
         let spec = root.get("spec");
         let kind = meta.id.kind.as_str();
-        let mut workload = Workload::read_custom(root, template, spec.get("replicas"), meta);
+        let mut workload = Workload::read_common(root, template, spec.get("replicas"), meta);
         workload.selector = LabelSelector::read(spec.get("selector"));
         match kind {
             "Deployment" => {
@@ -143,7 +143,17 @@ impl Workload {
         workload
     }
 
-    pub(super) fn read_custom(root: Value<'_>, template: Value<'_>, replicas: Value<'_>, mut meta: Meta) -> Workload {
+    /// `None` without a template, as when an Argo Rollout borrows another workload's.
+    pub(super) fn read_custom(
+        root: Value<'_>,
+        template: Value<'_>,
+        replicas: Value<'_>,
+        meta: Meta,
+    ) -> Option<Workload> {
+        template.get("spec").is_set().then(|| Workload::read_common(root, template, replicas, meta))
+    }
+
+    fn read_common(root: Value<'_>, template: Value<'_>, replicas: Value<'_>, mut meta: Meta) -> Workload {
         meta.ignores.extend(optional_word(annotation(template, IGNORE_ANNOTATION)));
         Workload {
             controller: Controller::Custom,
