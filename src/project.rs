@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::admission::{Admission, OptionalPlugins};
 use crate::input::{self, Identity, InputError, Skipped, Unchecked, UncheckedReason, pod_signs};
-use crate::model::{Inventory, Meta, Object, Reader, SizedPool};
+use crate::model::{CustomResource, Injector, Inventory, Meta, Object, Reader, SizedPool, embedded_parts};
 use crate::simulation::Stage;
 use crate::source::{Files, Sources};
 use crate::syntax::{Duplicate, Fault, Value};
@@ -19,6 +19,7 @@ pub struct Settings {
     pub is_complete: bool,
     pub plugins: OptionalPlugins,
     pub pools: Vec<SizedPool>,
+    pub injectors: Vec<Injector>,
     /// Hard rules that leave this many nodes or fewer are called narrow.
     pub narrow_threshold: usize,
     pub config: Option<ConfigText>,
@@ -43,6 +44,7 @@ pub struct Project {
     /// The manifests that have defects.
     pub defects: Vec<(Meta, Vec<Defect>)>,
     pub admission: Admission,
+    pub custom_resources: Vec<Arc<CustomResource>>,
     /// The configured cluster files and pools were left out, since the input is a cluster of its own.
     pub has_own_cluster: bool,
     /// The workloads and Pods that the API server would refuse.
@@ -52,10 +54,13 @@ pub struct Project {
 impl Project {
     pub fn load(settings: &Settings, files: &Files) -> Result<Project, InputError> {
         let mut loaded = input::load(&settings.request, files, |found| {
-            let Some(object) = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)
-            else {
-                return without_template(found, &settings.reader).map(Err);
-            };
+            let object = settings.reader.read(found.root, found.api_version, found.kind, found.is_cluster_state)?;
+            if let Object::Custom(resource) = &object
+                && resource.workloads.is_empty()
+            {
+                let reason = UncheckedReason::NoTemplateAt(resource.sought.clone());
+                return (!found.is_cluster_state).then(|| Err(Box::new(pod_signs::unchecked(found.root, reason))));
+            }
             let defects = defects_of(&object, found.root, found.api_version, found.duplicates, &settings.reader);
             Some(Ok((object, defects)))
         })?;
@@ -75,7 +80,7 @@ impl Project {
         }
         let (mut defects, mut invalid, mut objects) =
             (Vec::new(), Vec::new(), Vec::with_capacity(loaded.objects.len()));
-        let mut unchecked = loaded.unchecked;
+        let (mut unchecked, mut custom_resources) = (loaded.unchecked, Vec::new());
         for read in loaded.objects {
             let (object, own) = match read {
                 Ok(read) => read,
@@ -84,16 +89,20 @@ impl Project {
                     continue;
                 }
             };
+            if let Object::Custom(resource) = &object {
+                custom_resources.push(resource.clone());
+            }
             let is_refused = own.iter().any(|defect| defect.kind.is_refused());
             if !own.is_empty() {
                 defects.push((object.meta().clone(), own));
             }
             // A faulty Node or claim still says what the cluster is meant to be, and leaving it out would blame pods.
-            let makes_pods =
-                matches!(&object, Object::Workload(_)) || matches!(&object, Object::Pod(pod) if !pod.exists());
-            if is_refused && makes_pods { &mut invalid } else { &mut objects }.push(object);
+            let makes_pods = matches!(&object, Object::Workload(_) | Object::Custom(_))
+                || matches!(&object, Object::Pod(pod) if !pod.exists());
+            if is_refused && makes_pods { &mut invalid } else { &mut objects }.extend(object.into_parts());
         }
         let mut inventory = Inventory::new(objects, settings.is_complete);
+        inventory.injectors.clone_from(&settings.injectors);
         inventory.is_cut_off = loaded.incomplete_dump;
         if !has_own_cluster {
             inventory.sized_pools.clone_from(&settings.pools);
@@ -112,6 +121,7 @@ impl Project {
             unchecked,
             defects,
             admission,
+            custom_resources,
             has_own_cluster,
             invalid,
         })
@@ -137,13 +147,6 @@ impl Project {
     }
 }
 
-/// For a custom resource that the reader knows, but found no template in.
-fn without_template(found: &input::Object<'_>, reader: &Reader) -> Option<Box<Unchecked>> {
-    let custom = reader.custom_kind(found.api_version, found.kind).filter(|_| !found.is_cluster_state)?;
-    let reason = UncheckedReason::NoTemplateAt(custom.template.join("."));
-    Some(Box::new(pod_signs::unchecked(found.root, reason)))
-}
-
 /// Whether this is a dumped Node from a pipe or a named file, rather than one met in a folder.
 fn is_handed_node(object: &Object, sources: &Sources, request: &input::Request) -> bool {
     let meta = object.meta();
@@ -166,10 +169,11 @@ pub fn defects_of(
         return Vec::new();
     }
     let kind = object.meta().id.kind.as_str();
+    let parts = embedded_parts(root, &reader.rows(api_version, kind));
     let target = match (object, reader.template_path(api_version, kind)) {
         (Object::Pod(_), _) => Target::Pod,
         (Object::Node(_), _) => Target::Node,
-        (_, Some(template)) if reader.custom_kind(api_version, kind).is_some() => Target::Custom { template },
+        (Object::Custom(_), _) => Target::Custom { parts: &parts },
         (_, Some(template)) => Target::Workload { kind, template },
         (_, None) => Target::Other { kind },
     };

@@ -9,9 +9,10 @@ use crate::source::Files;
 pub fn settings() -> Settings {
     Settings {
         request: Request { inputs: vec!["-".into()], ..Request::default() },
-        reader: Reader { default_namespace: "default".into(), custom_kinds: Vec::new() },
+        reader: Reader { default_namespace: "default".into(), ..Reader::default() },
         is_complete: false,
         plugins: OptionalPlugins::default(),
+        injectors: Vec::new(),
         pools: Vec::new(),
         narrow_threshold: 2,
         config: None,

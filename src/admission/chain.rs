@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::denial::Denial;
 use super::pod::Pod;
 use super::requests::Requests;
-use super::{classes, defaulting, late_faults, limit_ranger};
+use super::{classes, defaulting, injection, late_faults, limit_ranger};
 use crate::model::{Inventory, Labels, Meta, ObjectId, PodObject, PodSpec};
 
 /// The admission plugins that Kubernetes leaves off and managed clusters may turn on.
@@ -45,6 +45,7 @@ impl Admission {
     pub(super) fn admit(&self, owner: &Meta, labels: Labels, mut spec: PodSpec) -> (Pod, Option<Denial>) {
         let (inventory, ObjectId { namespace, .. }) = (&*self.inventory, owner.id);
         let mut doubts = Vec::new();
+        injection::inject_configured(&mut spec, namespace, &labels, inventory);
         defaulting::default_requests(&mut spec);
         let limits = limit_ranger::apply(&mut spec, namespace, inventory);
         let selector = match inventory.namespace_selectors.get(&namespace) {

@@ -94,7 +94,7 @@ impl Pod {
     }
 
     pub fn id(&self) -> ObjectId {
-        ObjectId { kind: "Pod".into(), namespace: self.namespace, name: self.name }
+        ObjectId::new("Pod".into(), self.namespace, self.name)
     }
 
     pub fn qualified_name(&self) -> String {

@@ -32,10 +32,15 @@ impl<'a> Invocation<'a> {
         let project = project::Settings {
             is_cluster_configured: options.cluster.is_empty() && !request.cluster.is_empty(),
             request,
-            reader: Reader { default_namespace: namespace.into(), custom_kinds: config.custom_kinds },
+            reader: Reader {
+                default_namespace: namespace.into(),
+                custom_kinds: config.custom_kinds,
+                ..Reader::default()
+            },
             is_complete: options.complete,
             plugins: config.plugins,
             pools: config.pools,
+            injectors: config.injectors,
             narrow_threshold: config.narrow_threshold.unwrap_or(DEFAULT_NARROW_THRESHOLD),
             config: config_text,
         };

@@ -1,5 +1,6 @@
 //! Finds and reads `.schedlint.yaml`.
 
+mod custom;
 mod fields;
 mod pools;
 mod read;
@@ -7,7 +8,7 @@ mod read;
 use std::path::{Path, PathBuf};
 
 use crate::admission::OptionalPlugins;
-use crate::model::{CustomKind, SizedPool};
+use crate::model::{CustomKind, Injector, SizedPool};
 use crate::rules::Severity;
 use crate::source::paths;
 use crate::suppression::Policy;
@@ -28,6 +29,7 @@ pub struct Config {
     pub narrow_threshold: Option<usize>,
     pub plugins: OptionalPlugins,
     pub custom_kinds: Vec<CustomKind>,
+    pub injectors: Vec<Injector>,
     pub baseline: Option<PathBuf>,
     /// `Some(None)` is `never`.
     pub fail_on: Option<Option<Severity>>,

@@ -30,8 +30,7 @@ pub fn read(value: Value<'_>) -> Result<Vec<SizedPool>> {
 fn pool(item: Value<'_>) -> Result<SizedPool> {
     only_keys(item, &KEYS)?;
     let name = required(item, "name")?;
-    let mut labels = Labels::default();
-    map(item.get("labels"), label)?.into_iter().for_each(|label| labels.push(label));
+    let labels = labels(item.get("labels"))?;
     let amounts = map(item.get("allocatable"), amount)?;
     let allocatable_span = item.entry("allocatable").map_or(name.span(), |entry| entry.key.span());
     let (min, max) = size(item)?;
@@ -44,6 +43,12 @@ fn pool(item: Value<'_>) -> Result<SizedPool> {
         min,
         max,
     })
+}
+
+pub fn labels(value: Value<'_>) -> Result<Labels> {
+    let mut labels = Labels::default();
+    map(value, label)?.into_iter().for_each(|label| labels.push(label));
+    Ok(labels)
 }
 
 fn label(entry: Entry<'_>) -> Result<Label> {
@@ -65,7 +70,7 @@ fn taint(value: Value<'_>) -> Result<Taint> {
     Ok(Taint::new(text(required(value, "key")?)?, spelt(value.get("value")), effect))
 }
 
-fn amount(entry: Entry<'_>) -> Result<Amount> {
+pub fn amount(entry: Entry<'_>) -> Result<Amount> {
     let resource = entry.name();
     if !BUILT_IN_RESOURCES.contains(&resource) && !resource.starts_with("hugepages-") && !resource.contains('/') {
         let known = [&BUILT_IN_RESOURCES[..], &["hugepages-2Mi", "nvidia.com/gpu"]].concat();

@@ -5,15 +5,15 @@ use std::path::Path;
 use glob::Pattern;
 
 use super::fields::{Mistake, Result, choice, list, map, number, only_keys, optional, required, text};
-use super::{Config, pools};
+use super::{Config, custom, pools};
 use crate::admission::OptionalPlugins;
-use crate::model::{CustomKind, Spanned};
+use crate::model::Spanned;
 use crate::rules::{Rule, Severity, find_rule, unknown_rule_hint};
 use crate::source::{FileId, paths};
 use crate::suppression::{Ignore, ObjectPattern, Policy};
 use crate::syntax::{Dialect, Parser, Piece, Value, parse_text};
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "version",
     "paths",
     "exclude",
@@ -24,6 +24,7 @@ const KEYS: [&str; 14] = [
     "narrow-threshold",
     "admission-plugins",
     "custom-resources",
+    "injectors",
     "ignore",
     "baseline",
     "fail-on",
@@ -67,7 +68,8 @@ fn document(folder: &Path, root: Value<'_>) -> Result<Config> {
         policy: Policy { severities: severities.into_iter().collect(), ignores: list(root.get("ignore"), ignore)? },
         narrow_threshold: optional(root.get("narrow-threshold"), number)?,
         plugins: plugins(root.get("admission-plugins"))?,
-        custom_kinds: list(root.get("custom-resources"), custom_kind)?,
+        custom_kinds: list(root.get("custom-resources"), custom::custom_kind)?,
+        injectors: list(root.get("injectors"), custom::injector)?,
         baseline: optional(root.get("baseline"), path)?.map(Into::into),
         fail_on: optional(root.get("fail-on"), |value| severity_or("never", value))?,
         min_severity: optional(root.get("min-severity"), |value| choice(value, "severity", &SEVERITIES))?,
@@ -108,14 +110,4 @@ fn plugins(value: Value<'_>) -> Result<OptionalPlugins> {
         extended_resource_toleration: named.contains(&TOLERATION),
         pod_node_selector: named.contains(&SELECTOR),
     })
-}
-
-fn custom_kind(item: Value<'_>) -> Result<CustomKind> {
-    only_keys(item, &["group", "kind", "template", "replicas"])?;
-    let field = |key| text(required(item, key)?);
-    if field("group")?.contains('/') {
-        return Err(Mistake::expected("an API group with no version", item.get("group")));
-    }
-    let replicas = optional(item.get("replicas"), text)?.unwrap_or_default();
-    Ok(CustomKind::new(field("group")?, field("kind")?, field("template")?, replicas))
 }

@@ -65,10 +65,10 @@ pub struct PodTerm {
 }
 
 impl PodTerm {
-    pub(super) fn read_all(affinity: Value<'_>) -> Vec<Spanned<PodTerm>> {
+    pub(super) fn read_all<'a>(field: impl Fn(&str) -> Value<'a>) -> Vec<Spanned<PodTerm>> {
         let mut terms = Vec::new();
         for polarity in [Polarity::Attract, Polarity::Repel] {
-            let rules = affinity.get(polarity.field());
+            let rules = field(polarity.field());
             terms.extend(rules.get(REQUIRED).items().map(|item| PodTerm::read(item, polarity, None)));
             terms.extend(rules.get(PREFERRED).items().map(|item| {
                 let weight = integer(item.get("weight")).map_or(1, |weight| weight.item);

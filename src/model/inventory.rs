@@ -7,11 +7,13 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::features::Features;
+use super::injector::Injector;
 use super::kinds::Object;
 use super::labels::Labels;
 use super::meta::ObjectId;
 use super::node::Node;
 use super::pod::PodObject;
+use super::pod_spec::PodSpec;
 use super::policy::{
     HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
 };
@@ -61,13 +63,16 @@ pub struct Inventory {
     pub budgets: Vec<Arc<PodDisruptionBudget>>,
     pub autoscalers: Vec<Arc<HorizontalPodAutoscaler>>,
     pub services: Vec<Arc<Service>>,
+    pub injectors: Vec<Injector>,
+    /// The workloads of the revision that this one is compared with.
+    pub base_workloads: FxHashMap<ObjectId, Arc<Workload>>,
 }
 
 impl Inventory {
     pub fn new(objects: impl IntoIterator<Item = Object>, is_complete: bool) -> Inventory {
         let mut inventory = Inventory { is_complete, ..Inventory::default() };
         let mut distinct: Vec<Object> = Vec::new();
-        let mut places: FxHashMap<ObjectId, usize> = FxHashMap::default();
+        let mut places: FxHashMap<_, usize> = FxHashMap::default();
         for object in objects {
             if object.meta().is_live() {
                 inventory.dumped_kinds.insert(object.meta().id.kind);
@@ -76,7 +81,8 @@ impl Inventory {
                 distinct.push(object);
                 continue;
             }
-            match places.entry(object.meta().id) {
+            // Knative's Service has the kind and the name of the Service that it makes.
+            match places.entry((object.meta().id, std::mem::discriminant(&object))) {
                 Entry::Occupied(place) => distinct[*place.get()] = merge(&distinct[*place.get()], &object),
                 Entry::Vacant(place) => {
                     place.insert(distinct.len());
@@ -111,6 +117,8 @@ impl Inventory {
                 self.live_workloads.extend([(workload.meta.id, workload)])
             }
             Object::Workload(workload) => self.manifests.push(workload),
+            // Its groups of pods arrive as workloads.
+            Object::Custom(_) => {}
             Object::Claim(claim) => self.claims.extend([((namespace, name), claim)]),
             Object::Volume(volume) => self.volumes.extend([(name, volume)]),
             Object::StorageClass(class) => self.storage_classes.extend([(name, class)]),
@@ -135,6 +143,12 @@ impl Inventory {
     /// Whether an object of this kind that the input lacks can be taken not to exist.
     pub fn shows_all(&self, kind: &str) -> bool {
         !self.is_cut_off && (self.is_complete || self.dumped_kinds.contains(&Name::from(kind)))
+    }
+
+    /// The templates that a workload's running pods may have been made from.
+    pub fn earlier_templates(&self, id: ObjectId) -> impl Iterator<Item = &PodSpec> {
+        let workloads = self.live_workloads.get(&id).into_iter().chain(self.base_workloads.get(&id));
+        workloads.map(|workload| &*workload.template.spec)
     }
 
     pub fn has_pools(&self) -> bool {

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::custom_kinds::{CUSTOM_KINDS, CustomKind, steps};
+use rustc_hash::FxHashMap;
+
+use super::custom::{CustomKind, CustomResource, rows_for};
 use super::meta::{Meta, annotation};
 use super::node::Node;
 use super::pod::PodObject;
@@ -13,6 +15,7 @@ use super::pool::KarpenterPool;
 use super::spanned::{Name, Word, is_true, optional_word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
 use super::workload::Workload;
+use crate::source::FileId;
 use crate::syntax::Value;
 
 /// An object that bears on scheduling.
@@ -22,6 +25,7 @@ pub enum Object {
     Namespace { meta: Arc<Meta>, node_selector: Option<Word> },
     Pod(Arc<PodObject>),
     Workload(Arc<Workload>),
+    Custom(Arc<CustomResource>),
     Claim(Arc<Claim>),
     Volume(Arc<Volume>),
     StorageClass(Arc<StorageClass>),
@@ -41,12 +45,22 @@ pub enum Object {
 }
 
 impl Object {
+    /// Itself, or for a custom resource each of its groups of pods.
+    pub fn into_parts(self) -> impl Iterator<Item = Object> {
+        let (whole, groups) = match self {
+            Object::Custom(resource) => (None, resource.workloads.clone()),
+            other => (Some(other), Vec::new()),
+        };
+        whole.into_iter().chain(groups.into_iter().map(Object::Workload))
+    }
+
     pub fn meta(&self) -> &Meta {
         match self {
             Object::Namespace { meta, .. } | Object::CsiDriver { meta, .. } | Object::AutoscalerStatus(meta) => meta,
             Object::Node(object) => &object.meta,
             Object::Pod(object) => &object.meta,
             Object::Workload(object) => &object.meta,
+            Object::Custom(object) => &object.meta,
             Object::Claim(object) => &object.meta,
             Object::Volume(object) => &object.meta,
             Object::StorageClass(object) => &object.meta,
@@ -63,6 +77,10 @@ impl Object {
             Object::KarpenterPool(object) => &object.meta,
         }
     }
+}
+
+fn steps(dotted: &str) -> Vec<String> {
+    dotted.split('.').filter(|step| !step.is_empty()).map(String::from).collect()
 }
 
 static TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.template"));
@@ -82,9 +100,11 @@ const CLUSTER_WIDE: [&str; 10] = [
 ];
 
 /// Reads objects under one run's settings.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Reader {
     pub default_namespace: Name,
+    /// The namespace that a release gives the objects of a file, in place of the default.
+    pub release_namespaces: FxHashMap<FileId, Name>,
     /// Added by the user; they take precedence over the built-in table.
     pub custom_kinds: Vec<CustomKind>,
 }
@@ -92,8 +112,8 @@ pub struct Reader {
 impl Reader {
     /// `None` for a kind that scheduling does not read.
     pub fn read(&self, root: Value<'_>, api_version: &str, kind: &str, is_context: bool) -> Option<Object> {
-        let meta =
-            || Meta::read(root, kind, (!CLUSTER_WIDE.contains(&kind)).then_some(self.default_namespace), is_context);
+        let namespace = || self.release_namespaces.get(&root.span().file).copied().unwrap_or(self.default_namespace);
+        let meta = || Meta::read(root, kind, (!CLUSTER_WIDE.contains(&kind)).then(namespace), is_context);
         Some(match (group(api_version), kind) {
             ("", "Pod") => Object::Pod(PodObject::read(root, meta()).into()),
             ("", "Node") => Object::Node(Node::read(root, meta()).into()),
@@ -126,22 +146,18 @@ impl Reader {
                 Object::Autoscaler(HorizontalPodAutoscaler::read(root, meta()).into())
             }
             ("karpenter.sh", "NodePool") => Object::KarpenterPool(KarpenterPool::read(root, meta()).into()),
-            _ => {
-                let template = descend(root, self.template_path(api_version, kind)?);
-                let workload = match self.custom_kind(api_version, kind) {
-                    Some(custom) => Workload::read_custom(root, template, descend(root, &custom.replicas), meta())?,
-                    None => Workload::read(root, template, meta()),
-                };
-                Object::Workload(workload.into())
-            }
+            _ => match self.rows(api_version, kind).as_slice() {
+                [] => {
+                    let template = descend(root, self.template_path(api_version, kind)?);
+                    Object::Workload(Workload::read(root, template, meta()).into())
+                }
+                rows => Object::Custom(CustomResource::read(root, rows, meta()).into()),
+            },
         })
     }
 
-    /// The path of the pod template, for a kind that has one.
+    /// The path of the pod template, for one of Kubernetes' own kinds that has one.
     pub fn template_path(&self, api_version: &str, kind: &str) -> Option<&[String]> {
-        if let Some(custom) = self.custom_kind(api_version, kind) {
-            return Some(&custom.template);
-        }
         match (group(api_version), kind) {
             ("batch", "CronJob") => Some(&CRON_TEMPLATE),
             ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet")
@@ -152,9 +168,9 @@ impl Reader {
         }
     }
 
-    pub fn custom_kind(&self, api_version: &str, kind: &str) -> Option<&CustomKind> {
-        let mut known = self.custom_kinds.iter().chain(CUSTOM_KINDS.iter());
-        known.find(|custom| custom.kind == kind && custom.group == group(api_version))
+    /// Empty unless it is a custom resource that makes pods.
+    pub fn rows(&self, api_version: &str, kind: &str) -> Vec<&CustomKind> {
+        rows_for(&self.custom_kinds, group(api_version), kind)
     }
 }
 

@@ -25,14 +25,26 @@ pub struct ObjectId {
     /// Empty for a cluster-wide object.
     pub namespace: Name,
     pub name: Name,
+    /// Which of a custom resource's groups of pods is meant. Sentences name it, and the written id leaves it out.
+    pub part: Name,
 }
 
 impl ObjectId {
+    pub fn new(kind: Name, namespace: Name, name: Name) -> ObjectId {
+        ObjectId { kind, namespace, name, part: Name::default() }
+    }
+
+    /// The id of the whole object.
+    pub fn whole(self) -> ObjectId {
+        ObjectId::new(self.kind, self.namespace, self.name)
+    }
+
     /// `Deployment shop/web`, for sentences.
     pub fn phrase(&self) -> String {
         match self.name.is_empty() {
             true => format!("an unnamed {}", self.kind),
-            false => format!("{} {}", self.kind, self.qualified_name()),
+            false if self.part.is_empty() => format!("{} {}", self.kind, self.qualified_name()),
+            false => format!("{} {} ({})", self.kind, self.qualified_name(), self.part),
         }
     }
 
@@ -91,7 +103,7 @@ impl Meta {
             .map(|default| optional_word(metadata.get("namespace")).map_or(default, |written| written.item));
         let controller = metadata.get("ownerReferences").items().max_by_key(|owner| is_true(owner.get("controller")));
         Meta {
-            id: ObjectId { kind: kind.into(), namespace: namespace.unwrap_or_default(), name: name(written_name) },
+            id: ObjectId::new(kind.into(), namespace.unwrap_or_default(), name(written_name)),
             labels: Labels::read(metadata.get("labels")),
             span: root.span(),
             name_span: written_name.span(),

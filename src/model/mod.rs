@@ -1,8 +1,9 @@
 //! Turns trees into typed Kubernetes objects that remember where each value was written.
 
 mod affinity;
-mod custom_kinds;
+mod custom;
 mod features;
+mod injector;
 mod inventory;
 mod kinds;
 mod labels;
@@ -22,15 +23,16 @@ pub mod well_known;
 mod workload;
 
 pub use affinity::{PodTerm, Polarity, Spread};
-pub use custom_kinds::CustomKind;
+pub use custom::{CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, embedded_parts, read_paths};
 pub use features::{Feature, Features};
+pub use injector::Injector;
 pub use inventory::{Inventory, Key};
 pub use kinds::{Object, Reader};
 pub use labels::{Label, Labels};
 pub use meta::{Meta, ObjectId, Owner};
 pub use node::Node;
 pub use pod::{Phase, PodObject, PodStatus, Waiting};
-pub use pod_spec::{Container, ContainerRole, Disk, HostPort, PodSpec, PodVolume};
+pub use pod_spec::{Container, ContainerRole, Disk, HostPort, Injection, PodSpec, PodVolume};
 pub use policy::{Limits, PodDisruptionBudget, Quota};
 pub use pool::{KarpenterPool, SizedPool};
 pub use quantity::Quantity;

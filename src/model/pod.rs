@@ -52,7 +52,7 @@ pub struct Waiting {
 
 impl PodObject {
     pub(super) fn read(root: Value<'_>, meta: Meta) -> PodObject {
-        let spec = PodSpec::read(root.get("spec"), meta.is_dumped);
+        let spec = PodSpec::read(root, meta.is_dumped);
         let mut status = PodStatus::read(root.get("status"), &spec);
         status.is_static = meta.owner.is_some_and(|owner| owner.kind == "Node")
             || annotation(root, "kubernetes.io/config.mirror").is_set();

@@ -42,6 +42,8 @@ pub struct PodSpec {
     pub has_deadline: bool,
     /// The first variable in a field that decides placement.
     pub placeholder: Option<Span>,
+    /// The labels and annotations that turn an injector off, such as `sidecar.istio.io/inject`.
+    pub declined_injectors: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +53,17 @@ pub enum ContainerRole {
     App,
 }
 
+/// How we know of a container that the manifest lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Injection {
+    /// The running pods have it.
+    Seen,
+    Configured,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Container {
+    pub injection: Option<Injection>,
     pub name: Word,
     pub role: ContainerRole,
     pub image: Name,
@@ -95,38 +106,53 @@ pub struct Disk {
 const ANY_ADDRESS: &str = "0.0.0.0";
 
 impl PodSpec {
-    pub(super) fn read(spec: Value<'_>, is_dumped: bool) -> PodSpec {
-        let affinity = spec.get("affinity");
-        let host_network = is_true(spec.get("hostNetwork"));
-        let init = spec.get("initContainers").items().map(|item| {
+    /// `pod` is a Pod or a pod template.
+    pub(super) fn read(pod: Value<'_>, is_dumped: bool) -> PodSpec {
+        let spec = pod.get("spec");
+        let field =
+            |name: &str| if name.ends_with("Affinity") { spec.get("affinity").get(name) } else { spec.get(name) };
+        let switches = ["labels", "annotations"].into_iter().flat_map(|map| pod.get("metadata").get(map).entries());
+        let declined = switches.filter(|entry| {
+            ["false", "disabled"].contains(&entry.value.text())
+                && (entry.name().contains("inject") || entry.name().ends_with("/enabled"))
+        });
+        let declined_injectors = declined.map(|entry| name(entry.key)).collect();
+        PodSpec { declined_injectors, ..PodSpec::read_fields(spec, field, is_dumped) }
+    }
+
+    /// `field` gives each field of the spec by name, and also the three kinds of affinity. `spec` is the map that holds most.
+    pub(super) fn read_fields<'a>(spec: Value<'a>, field: impl Fn(&str) -> Value<'a>, is_dumped: bool) -> PodSpec {
+        let host_network = is_true(field("hostNetwork"));
+        let init = field("initContainers").items().map(|item| {
             let is_sidecar = item.get("restartPolicy").text() == "Always";
             Container::read(item, if is_sidecar { ContainerRole::Sidecar } else { ContainerRole::Init }, host_network)
         });
-        let apps = spec.get("containers").items().map(|item| Container::read(item, ContainerRole::App, host_network));
-        let known_word = |field| optional_word(spec.get(field)).filter(|written| !is_placeholder(written));
+        let apps = field("containers").items().map(|item| Container::read(item, ContainerRole::App, host_network));
+        let known_word = |name| optional_word(field(name)).filter(|written| !is_placeholder(written));
         PodSpec {
             span: spec.span(),
             node_name: known_word("nodeName"),
-            other_scheduler: optional_word(spec.get("schedulerName")).filter(|name| name.item != "default-scheduler"),
-            node_selector: Requirement::read_map(spec.get("nodeSelector")),
-            node_affinity: NodeAffinity::read(affinity.get("nodeAffinity")),
-            pod_terms: PodTerm::read_all(affinity),
-            spread: Spread::read_all(spec.get("topologySpreadConstraints")),
-            tolerations: Toleration::read_list(spec.get("tolerations")),
+            other_scheduler: optional_word(field("schedulerName")).filter(|name| name.item != "default-scheduler"),
+            node_selector: Requirement::read_map(field("nodeSelector")),
+            node_affinity: NodeAffinity::read(field("nodeAffinity")),
+            pod_terms: PodTerm::read_all(&field),
+            spread: Spread::read_all(field("topologySpreadConstraints")),
+            tolerations: Toleration::read_list(field("tolerations")),
             containers: init.chain(apps).collect(),
-            resources: Resources::read(spec.get("resources")),
-            overhead: ResourceList::read(spec.get("overhead")),
-            volumes: spec.get("volumes").items().filter_map(PodVolume::read).collect(),
+            resources: Resources::read(field("resources")),
+            overhead: ResourceList::read(field("overhead")),
+            volumes: field("volumes").items().filter_map(PodVolume::read).collect(),
             host_network,
-            priority: integer(spec.get("priority")),
+            priority: integer(field("priority")),
             priority_class: known_word("priorityClassName"),
             preemption_policy: known_word("preemptionPolicy"),
             runtime_class: known_word("runtimeClassName"),
-            os: optional_word(spec.get("os").get("name")),
-            gates: spec.get("schedulingGates").items().map(|gate| word(gate.get("name"))).collect(),
-            resource_claims: spec.get("resourceClaims").items().next().map(|_| key_span(spec, "resourceClaims")),
-            has_deadline: spec.get("activeDeadlineSeconds").is_set(),
-            placeholder: if is_dumped { None } else { placement_placeholder(spec) },
+            os: optional_word(field("os").get("name")),
+            gates: field("schedulingGates").items().map(|gate| word(gate.get("name"))).collect(),
+            resource_claims: field("resourceClaims").items().next().map(|_| key_span(spec, "resourceClaims")),
+            has_deadline: field("activeDeadlineSeconds").is_set(),
+            placeholder: if is_dumped { None } else { placement_placeholder(&field) },
+            declined_injectors: Vec::new(),
         }
     }
 
@@ -156,11 +182,13 @@ impl PodSpec {
     }
 }
 
-fn placement_placeholder(spec: Value<'_>) -> Option<Span> {
-    const FIELDS: [&str; 9] = [
+fn placement_placeholder<'a>(field: impl Fn(&str) -> Value<'a>) -> Option<Span> {
+    const FIELDS: [&str; 11] = [
         "nodeName",
         "nodeSelector",
-        "affinity",
+        "nodeAffinity",
+        "podAffinity",
+        "podAntiAffinity",
         "tolerations",
         "topologySpreadConstraints",
         "resources",
@@ -168,14 +196,19 @@ fn placement_placeholder(spec: Value<'_>) -> Option<Span> {
         "runtimeClassName",
         "hostNetwork",
     ];
-    let containers = spec.get("initContainers").items().chain(spec.get("containers").items());
+    let containers = field("initContainers").items().chain(field("containers").items());
     let of_containers = containers.flat_map(|container| {
         container.get("ports").items().map(|port| port.get("hostPort")).chain([container.get("resources")])
     });
-    FIELDS.into_iter().map(|field| spec.get(field)).chain(of_containers).find_map(first_placeholder)
+    FIELDS.into_iter().chain(["affinity"]).map(&field).chain(of_containers).find_map(first_placeholder)
 }
 
 impl Container {
+    pub fn named(name: Word) -> Container {
+        let (image, resources, host_ports) = Default::default();
+        Container { injection: None, name, role: ContainerRole::App, image, resources, host_ports }
+    }
+
     fn read(value: Value<'_>, role: ContainerRole, host_network: bool) -> Container {
         let host_ports = value.get("ports").items().filter_map(|item| {
             let written = integer(item.get("hostPort")).filter(|port| port.item > 0);
@@ -186,6 +219,7 @@ impl Container {
             Some(Spanned::new(HostPort { port: port.item, protocol, ip }, port.span))
         });
         Container {
+            injection: None,
             name: word(value.get("name")),
             role,
             image: name(value.get("image")),

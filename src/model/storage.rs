@@ -150,7 +150,7 @@ impl Claim {
     }
 
     pub(super) fn read_template(template: Value<'_>, name: Word) -> Claim {
-        let id = ObjectId { kind: "PersistentVolumeClaim".into(), namespace: Name::default(), name: name.item };
+        let id = ObjectId::new("PersistentVolumeClaim".into(), Name::default(), name.item);
         let meta = Meta { id, span: template.span(), name_span: name.span, ..Meta::default() };
         // kubectl prints `phase: Pending` in every template; it says nothing about the claims made from it.
         Claim { phase: None, ..Claim::read(template, meta) }

@@ -4,10 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::labels::Labels;
-use super::meta::{Meta, annotation};
+use super::meta::{Meta, ObjectId, annotation};
 use super::pod_spec::PodSpec;
 use super::selector::{LabelSelector, Requirement};
-use super::spanned::{Spanned, first_placeholder, integer, is_placeholder, is_true, key_span, optional_word, word};
+use super::spanned::{
+    Name, Spanned, first_placeholder, integer, is_placeholder, is_true, key_span, optional_word, word,
+};
 use super::storage::Claim;
 use super::well_known::IGNORE_ANNOTATION;
 use crate::source::Span;
@@ -27,6 +29,18 @@ pub struct Workload {
     pub strategy: Option<Spanned<Strategy>>,
     /// How many pods its status says are running.
     pub ready: i64,
+    /// Set when an operator makes the pods from more than a template.
+    pub operated: Option<Arc<Operated>>,
+}
+
+/// How to tell an operator's pods from others. A value may end in `*`.
+#[derive(Clone, Debug)]
+pub struct Operated {
+    pub selector: Vec<(Name, Name)>,
+    /// The name of the object through which it makes them.
+    pub owner: Option<Name>,
+    /// The workload whose scheduling fields it takes, having none of its own.
+    pub placed_like: Option<ObjectId>,
 }
 
 #[derive(Clone, Debug)]
@@ -143,17 +157,8 @@ impl Workload {
         workload
     }
 
-    /// `None` without a template, as when an Argo Rollout borrows another workload's.
-    pub(super) fn read_custom(
-        root: Value<'_>,
-        template: Value<'_>,
-        replicas: Value<'_>,
-        meta: Meta,
-    ) -> Option<Workload> {
-        template.get("spec").is_set().then(|| Workload::read_common(root, template, replicas, meta))
-    }
-
-    fn read_common(root: Value<'_>, template: Value<'_>, replicas: Value<'_>, mut meta: Meta) -> Workload {
+    /// What every kind has. By itself, that is a custom resource.
+    pub(super) fn read_common(root: Value<'_>, template: Value<'_>, replicas: Value<'_>, mut meta: Meta) -> Workload {
         meta.ignores.extend(optional_word(annotation(template, IGNORE_ANNOTATION)));
         Workload {
             controller: Controller::Custom,
@@ -162,9 +167,10 @@ impl Workload {
             selector: None,
             template: Template {
                 labels: Labels::read(template.get("metadata").get("labels")),
-                spec: Arc::new(PodSpec::read(template.get("spec"), meta.is_dumped)),
+                spec: Arc::new(PodSpec::read(template, meta.is_dumped)),
             },
             strategy: None,
+            operated: None,
             ready: integer(root.get("status").get("readyReplicas")).map_or(0, |ready| ready.item),
             meta,
         }

@@ -25,10 +25,12 @@ const WORDS: &[&str] = &[
     "apiVersion",
     "claimName",
     "completions",
+    "count",
     "globalDefault",
     "hostNetwork",
     "hostPort",
     "image",
+    "instances",
     "kind",
     "manualSelector",
     "maxReplicas",
@@ -77,6 +79,8 @@ const PAIRS: &[&str] = &[
 ];
 
 const RULES: &[&str] = &[
+    "additionalPodAffinity",
+    "additionalPodAntiAffinity",
     "affinity",
     "allowedTopologies",
     "matchExpressions",
@@ -105,6 +109,7 @@ const RULES: &[&str] = &[
 ];
 
 const WORDS_IN_RULES: &[&str] = &[
+    "additionalLabelSelectors",
     "containerPort",
     "cpu",
     "effect",
@@ -122,6 +127,7 @@ const WORDS_IN_RULES: &[&str] = &[
     "nodeTaintsPolicy",
     "operator",
     "partition",
+    "podAntiAffinityType",
     "protocol",
     "request",
     "scopeName",

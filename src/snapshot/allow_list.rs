@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::model::Reader;
+use crate::edit::Step;
 use crate::model::well_known::OMITTED;
+use crate::model::{Reader, read_paths};
 use crate::quoting::known_parts;
 use crate::rules::digest;
 use crate::syntax::{Kind, Value};
@@ -21,19 +22,29 @@ static ALLOWED: LazyLock<Json> = LazyLock::new(|| {
 
 pub fn filter(root: Value<'_>, api_version: &str, kind: &str, reader: &Reader) -> Json {
     let mut kept = json!({"apiVersion": api_version, "kind": kind});
-    let mut add = |allowed: &Json| merge(&mut kept, copy("", root, allowed));
-    add(&ALLOWED["everyObject"]);
-    match reader.custom_kind(api_version, kind) {
-        Some(custom) => {
-            add(&ALLOWED["customResource"]);
-            if !custom.replicas.is_empty() {
-                add(&nested(&custom.replicas, "keep".into()));
-            }
-        }
-        None => add(&ALLOWED["kinds"][kind]),
-    }
+    let (rows, mut allowed) = (reader.rows(api_version, kind), ALLOWED["everyObject"].clone());
+    let mut allow = |more: Json| merge(&mut allowed, Some(more).filter(|more| !more.is_null()));
+    allow(if rows.is_empty() { &ALLOWED["kinds"][kind] } else { &ALLOWED["customResource"] }.clone());
     if let Some(path) = reader.template_path(api_version, kind) {
-        add(&nested(path, ALLOWED["podTemplate"].clone()));
+        allow(nested(path, ALLOWED["podTemplate"].clone()));
+    }
+    let mut markers = Vec::new();
+    for (field, path) in read_paths(root, &rows) {
+        let key = |step| if let Step::Key(key) = step { Some(key) } else { None };
+        let (depth, path) = (path.len(), path.into_iter().filter_map(key).collect::<Vec<_>>());
+        let of_spec = &ALLOWED["podTemplate"]["spec"];
+        match field {
+            "when" if path.len() == depth => markers.push(nested(&path, "presence".into())),
+            "when" => {}
+            "template" => {
+                allow(nested(&path, ALLOWED["podTemplate"].clone()));
+                allow(nested(&path, of_spec.clone()));
+            }
+            _ => allow(nested(&path, of_spec.get(field).cloned().unwrap_or("keep".into()))),
+        }
+    }
+    for allowed in markers.iter().chain([&allowed]) {
+        merge(&mut kept, copy("", root, allowed));
     }
     kept
 }

@@ -97,9 +97,18 @@ podTemplate:
     labels: keep
     annotations:
       schedlint/ignore: text
+      sidecar.istio.io/inject: keep
+      linkerd.io/inject: keep
   spec: *podSpec
 
+# Beside what the rows of a custom resource name: what src/model/custom/operators.rs reads.
 customResource:
+  metadata:
+    annotations: {cnpg.io/hibernation: keep, strimzi.io/node-pools: keep}
+  spec:
+    affinity: {enablePodAntiAffinity: keep, podAntiAffinityType: keep, topologyKey: keep}
+    leaderWorkerTemplate: {size: keep}
+    replicatedJobs: {dependsOn: {status: keep}, template: {spec: {completions: keep}}}
   status: *ready
 
 kinds:

@@ -51,7 +51,8 @@ impl Item {
 
     /// Nodes lead. Manifests come last and stay in their order, which is the order in which they are placed.
     fn rank(&self) -> (bool, Option<(bool, ObjectId)>) {
-        let is_manifest = matches!(self.object, Object::Pod(_) | Object::Workload(_)) && !self.object.meta().is_dumped;
+        let is_manifest = matches!(self.object, Object::Pod(_) | Object::Workload(_) | Object::Custom(_))
+            && !self.object.meta().is_dumped;
         (is_manifest, (!is_manifest).then(|| (self.id().kind != "Node", self.id())))
     }
 }

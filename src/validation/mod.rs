@@ -26,7 +26,12 @@ pub fn validate(root: Value<'_>, target: Target<'_>, duplicates: &[Duplicate]) -
     let mut walk = Walk::new(root, target);
     match (api::schema_of(target), target) {
         (Some(schema), _) => walk.start(&[], schema),
-        (None, Target::Workload { template, .. } | Target::Custom { template }) => {
+        (None, Target::Custom { parts }) => {
+            for part in parts {
+                walk.start_at(&part.path, |embedded| api::type_of_embedded(part.field.as_deref(), embedded));
+            }
+        }
+        (None, Target::Workload { template, .. }) => {
             let embedded = template.iter().fold(root, |value, key| value.get(key));
             walk.start(template, api::schema_of_embedded(embedded));
         }

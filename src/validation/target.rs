@@ -1,6 +1,8 @@
 //! What an object is, as far as validation cares.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::model::Embedded;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target<'a> {
     Pod,
     Node,
@@ -9,9 +11,9 @@ pub enum Target<'a> {
         kind: &'a str,
         template: &'a [String],
     },
-    /// A custom resource, of which only the embedded pod template is checked.
+    /// A custom resource, of which only the embedded pod templates and pod fields are checked.
     Custom {
-        template: &'a [String],
+        parts: &'a [Embedded],
     },
     /// Any other built-in kind.
     Other {

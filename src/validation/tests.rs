@@ -10,6 +10,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{Defect, DefectKind, Target, validate};
 use crate::edit;
+use crate::edit::Step;
+use crate::model::Embedded;
 use crate::source::FileId;
 use crate::syntax::{Dialect, Parser, Piece};
 
@@ -17,11 +19,11 @@ use crate::syntax::{Dialect, Parser, Piece};
 fn try_defects(text: &str) -> Option<Vec<Defect>> {
     let mut parser = Parser::default();
     let tree = parser.parse(Piece { file: FileId(0), offset: 0, text }, Dialect::Yaml).ok()?;
-    let template = ["spec".to_owned(), "template".to_owned()];
+    let parts = [Embedded { path: ["spec", "template"].map(|key| Step::Key(key.into())).into(), field: None }];
     let target = match tree.root().get("kind").as_str()? {
         "Pod" => Target::Pod,
         "Node" => Target::Node,
-        "Rollout" => Target::Custom { template: &template },
+        "Rollout" => Target::Custom { parts: &parts },
         kind => Target::Other { kind },
     };
     Some(validate(tree.root(), target, tree.duplicates()))

@@ -6,6 +6,7 @@ use super::mistakes::{field_location, hints, invalid_value, unknown_fields, wron
 use super::schema::{Schema, Type};
 use super::target::Target;
 use super::values::read::is_scalar;
+use crate::edit::Step;
 use crate::source::Span;
 use crate::syntax::{Entry, Kind, Value};
 
@@ -38,6 +39,24 @@ impl<'a> Walk<'a> {
         }
         if value.kind() == Kind::Map {
             self.object(value, schema, value.span());
+        }
+    }
+
+    /// Checks the value at `path` as whatever `expected` makes of it.
+    pub fn start_at(&mut self, path: &[Step], expected: impl FnOnce(Value<'a>) -> Option<&'static Type>) {
+        let (mut value, mut heading) = (self.sink.root, self.sink.root.span());
+        self.at.hops.clear();
+        for step in path {
+            let member = match step {
+                Step::Key(key) => value.entry(key).map(|entry| (Hop::Key(entry.name()), entry.value, entry.key.span())),
+                Step::Index(index) => value.items().nth(*index).map(|item| (Hop::Index(*index), item, item.span())),
+            };
+            let Some((hop, inner, place)) = member else { return };
+            self.at.hops.push(hop);
+            (value, heading) = (inner, place);
+        }
+        if let Some(expected) = expected(value) {
+            self.value(value, expected, heading);
         }
     }
 

@@ -44,7 +44,7 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
     }
     cluster.forget_history();
 
-    let subjects = sort_into_subjects(admission, owned, invalid);
+    let subjects = sort_into_subjects(admission, &ownership, owned, invalid);
     let daemons = subjects
         .iter()
         .filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.holds_no_room());
@@ -56,6 +56,7 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
 
 fn sort_into_subjects(
     admission: &Admission,
+    ownership: &Ownership<'_>,
     mut owned: FxHashMap<ObjectId, Vec<Existing>>,
     invalid: &[Object],
 ) -> Vec<Subject> {
@@ -77,7 +78,13 @@ fn sort_into_subjects(
     let live = inventory.live_workloads.values().filter(|workload| {
         !updated.contains(&workload.meta.id) && managing_owner(workload).is_none() && !workload.meta.is_terminating
     });
-    subjects.extend(live.map(|workload| {
+    // An operator's StatefulSet stands for the same pods as its resource. A resource with none has ended, or is idle.
+    let live = live.filter(|workload| match workload.operated {
+        Some(_) => owned.contains_key(&workload.meta.id) || !inventory.shows_all("Pod"),
+        None => ownership.operator_of(&workload.meta, &workload.template.labels).is_none(),
+    });
+    let live: Vec<_> = live.collect();
+    subjects.extend(live.into_iter().map(|workload| {
         Subject::of_workload(workload, owned.remove(&workload.meta.id).unwrap_or_default(), admission)
     }));
     subjects.extend(owned.into_iter().filter_map(|(id, existing)| {

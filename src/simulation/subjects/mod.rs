@@ -1,6 +1,7 @@
 //! Sorts the input's workloads and pods into the things that get a verdict.
 
 mod gather;
+mod operated;
 mod ownership;
 mod subject;
 

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::operated::group_of;
 use crate::model::well_known::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
-use crate::model::{Controller, Inventory, Name, ObjectId, Owner, PodObject, Workload};
+use crate::model::{Controller, Inventory, Labels, Meta, Name, ObjectId, Owner, PodObject, Workload};
 
 /// The label in which each kind that works through ReplicaSets keeps their hash.
 const HASH_LABELS: [(&str, &str); 2] = [("Deployment", POD_TEMPLATE_HASH), ("Rollout", "rollouts-pod-template-hash")];
@@ -11,6 +12,8 @@ const HASH_LABELS: [(&str, &str); 2] = [("Deployment", POD_TEMPLATE_HASH), ("Rol
 pub struct Ownership<'a> {
     inventory: &'a Inventory,
     by_namespace: FxHashMap<Name, Vec<&'a Workload>>,
+    /// Those among them that operators make.
+    operated: FxHashMap<Name, Vec<&'a Workload>>,
 }
 
 impl<'a> Ownership<'a> {
@@ -21,11 +24,26 @@ impl<'a> Ownership<'a> {
         for workload in inventory.manifests.iter().map(|workload| &**workload).chain(live) {
             by_namespace.entry(workload.meta.id.namespace).or_default().push(workload);
         }
-        Ownership { inventory, by_namespace }
+        let mut operated = by_namespace.clone();
+        operated.retain(|_, workloads| {
+            workloads.retain(|workload| workload.operated.is_some());
+            !workloads.is_empty()
+        });
+        Ownership { inventory, by_namespace, operated }
+    }
+
+    /// The group of a custom resource that an operator made this object for. `labels` are its pods'.
+    pub fn operator_of(&self, meta: &Meta, labels: &Labels) -> Option<ObjectId> {
+        let group =
+            group_of(self.operated.get(&meta.id.namespace)?, labels, (meta.id.name, meta.owner), self.inventory);
+        group.filter(|&group| group != meta.id)
     }
 
     /// The pod's own id, if it has no controller.
     pub fn owner_of(&self, pod: &PodObject) -> ObjectId {
+        if let Some(group) = self.operator_of(&pod.meta, &pod.meta.labels) {
+            return group;
+        }
         match pod.meta.owner.filter(|_| !pod.status.is_static) {
             Some(owner) => self.top_owner(owner, pod),
             None => self.adopter(pod).unwrap_or(pod.meta.id),
@@ -34,7 +52,7 @@ impl<'a> Ownership<'a> {
 
     /// Looks through a ReplicaSet to its Deployment, also when the dump holds neither.
     fn top_owner(&self, owner: Owner, pod: &PodObject) -> ObjectId {
-        let id = |kind, name| ObjectId { kind, namespace: pod.meta.id.namespace, name };
+        let id = |kind, name| ObjectId::new(kind, pod.meta.id.namespace, name);
         let direct = id(owner.kind, owner.name);
         if let Some(known) = self.inventory.live_workloads.get(&direct) {
             return managing_owner(known).map_or(direct, |above| id(above.kind, above.name));

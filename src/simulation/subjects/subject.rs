@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::admission::{Admission, Blueprint, Denial, Pod};
+use super::operated::with_inherited_placement;
+use crate::admission::{Admission, Blueprint, Denial, Pod, with_seen_containers};
 use crate::model::well_known::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
 use crate::model::{Controller, Meta, Name, Object, ObjectId, PodObject, Workload};
 use crate::scheduler::ResidentId;
@@ -129,6 +130,11 @@ impl Subject {
         let id = workload.meta.id;
         let live = admission.inventory.live_workloads.get(&id);
         let newest = existing.iter().min_by_key(|existing| existing.pod.spec.node_name.is_some());
+        let mut workload = with_inherited_placement(workload, &admission.inventory);
+        if let Some(running) = newest {
+            workload = with_seen_containers(&workload, &running.pod, &admission.inventory);
+        }
+        let workload = &workload;
         let as_it_runs = newest.map(|existing| Blueprint::new(workload, revision_of(&existing.pod), admission));
         let is_outdated = !workload.meta.is_live()
             && !matches!(workload.controller, Controller::ReplicaSet)
@@ -199,6 +205,10 @@ impl Subject {
 
     /// This subject after an edit. For a dump, `object` is the edited workload or Pending pod.
     pub fn revised(&self, object: &Object, admission: &Admission) -> Option<Subject> {
+        let object = &object
+            .clone()
+            .into_parts()
+            .find(|part| part.meta().id.part == self.id.part || matches!(part, Object::Pod(_)))?;
         let bound = self.existing.iter().filter(|each| each.pod.spec.node_name.is_some()).cloned();
         let revised = match object {
             Object::Pod(edited) if edited.exists() => {

@@ -16,7 +16,7 @@ mod workloads;
 pub use metadata::METADATA;
 pub use selectors::NODE_OPERATORS;
 
-use super::schema::Schema;
+use super::schema::{Schema, Type};
 use super::target::Target;
 use crate::syntax::Value;
 
@@ -51,4 +51,17 @@ pub fn schema_of(target: Target<'_>) -> Option<&'static Schema> {
 /// Some custom resources embed a bare pod spec rather than a template.
 pub fn schema_of_embedded(embedded: Value<'_>) -> &'static Schema {
     if embedded.get("containers").is_set() { &pod::POD_SPEC } else { &pod::TEMPLATE }
+}
+
+/// What a custom resource must hold where it keeps this field of a pod, or a whole template.
+pub fn type_of_embedded(field: Option<&str>, embedded: Value<'_>) -> Option<&'static Type> {
+    static SPEC: Type = Type::Object(&pod::POD_SPEC);
+    static TEMPLATE: Type = Type::Object(&pod::TEMPLATE);
+    let field = match field {
+        None if embedded.get("containers").is_set() => return Some(&SPEC),
+        None => return Some(&TEMPLATE),
+        Some(field) => field,
+    };
+    let holders = [&pod::CONTAINER, &pod::POD_SPEC, &affinity::AFFINITY, &METADATA];
+    holders.iter().find_map(|schema| schema.field(field)).map(|(_, expected)| expected)
 }

@@ -50,7 +50,7 @@ pub static POD_SPEC: Schema = Schema::open(
 static GATE: Schema =
     Schema::closed("a scheduling gate", &[("name", Text(Format::LabelKey))]).requiring(&[("name", "example.com/gate")]);
 
-static CONTAINER: Schema =
+pub static CONTAINER: Schema =
     Schema::open("a container", &[("resources", Object(&CONTAINER_RESOURCES)), ("ports", List(&Object(&PORT)))]);
 
 static PORT: Schema = Schema::open("a port", &[("hostPort", Integer { min: 0, max: u16::MAX as i64 })]);

@@ -59,8 +59,7 @@ fn owner_selector(pod: &Pod, cluster: &Cluster) -> Option<LabelSelector> {
     if !matches!(owner.kind.as_str(), "ReplicaSet" | "StatefulSet" | "ReplicationController") {
         return None;
     }
-    let (inventory, id) =
-        (&cluster.inventory, ObjectId { kind: owner.kind, namespace: pod.namespace, name: owner.name });
+    let (inventory, id) = (&cluster.inventory, ObjectId::new(owner.kind, pod.namespace, owner.name));
     match inventory.live_workloads.get(&id).or_else(|| inventory.manifests.iter().find(|each| each.meta.id == id)) {
         Some(workload) => workload.selector.as_ref().map(|selector| selector.item.clone()),
         None if inventory.is_complete => None,

@@ -1,0 +1,10 @@
+//! Custom resources whose controllers make pods. Each kind is described by rows of paths, ours and the user's alike.
+
+mod operators;
+mod path;
+mod read;
+mod row;
+
+pub use path::FieldPath;
+pub use read::{CustomResource, Embedded, embedded_parts, read_paths};
+pub use row::{CustomKind, ROW_KEYS, rows_for};

@@ -1,0 +1,109 @@
+//! What some operators add to their pods, beyond what a row of paths can say.
+
+use std::sync::Arc;
+
+use super::path::descend;
+use super::row::Operator;
+use crate::edit::Step;
+use crate::model::affinity::{PodTerm, Polarity};
+use crate::model::meta::{ObjectId, annotation};
+use crate::model::selector::{LabelSelector, Requirement};
+use crate::model::spanned::{Name, Spanned, Word, integer, optional_word};
+use crate::model::well_known::HOSTNAME;
+use crate::model::workload::{Controller, Workload};
+use crate::syntax::Value;
+
+const STRIMZI_CLUSTER: &str = "strimzi.io/cluster";
+
+/// `choice` is what the row's wildcards stand for.
+pub fn apply(operator: Operator, workload: &mut Workload, root: Value<'_>, choice: &[Step]) {
+    let spec = root.get("spec");
+    match operator {
+        Operator::CloudNativePg => {
+            add_generated_anti_affinity(workload, spec.get("affinity"));
+            if annotation(root, "cnpg.io/hibernation").text() == "on" {
+                scale(workload, |_| 0);
+            }
+        }
+        Operator::Prometheus => select_own_pods(workload, spec.get("topologySpreadConstraints")),
+        Operator::JobSet => {
+            let job = descend(spec.get("replicatedJobs"), choice);
+            let limit = |field| integer(job.get("template").get("spec").get(field)).map(|count| count.item);
+            if let Some((parallelism, completions)) = limit("parallelism").zip(limit("completions"))
+                && parallelism > completions.max(0)
+            {
+                scale(workload, |pods| pods / parallelism * completions);
+            }
+            // Such a job starts once another has ended, so the two never want room together.
+            if job.get("dependsOn").items().any(|other| other.get("status").text() == "Complete") {
+                workload.controller = Controller::Job { is_indexed: false, is_scheduled: true };
+            }
+        }
+        Operator::LeaderWorkerSetWorkers => {
+            let size = integer(spec.get("leaderWorkerTemplate").get("size")).map_or(1, |size| size.item);
+            scale(workload, |groups| groups * (size - 1));
+        }
+        // With node pools, this part is only their defaults.
+        Operator::StrimziKafka if annotation(root, "strimzi.io/node-pools").text() == "enabled" => {
+            scale(workload, |_| 0)
+        }
+        Operator::StrimziKafka => {}
+        Operator::StrimziNodePool => join_kafka_cluster(workload, spec),
+    }
+}
+
+fn scale(workload: &mut Workload, count: impl FnOnce(i64) -> i64) {
+    if let Some(replicas) = &mut workload.replicas {
+        replicas.item = count(replicas.item);
+    }
+}
+
+fn own_pods(workload: &Workload) -> LabelSelector {
+    let labels = workload.operated.iter().flat_map(|operated| &operated.selector);
+    LabelSelector { requirements: labels.map(|&(key, value)| Requirement::equals(key, value)).collect() }
+}
+
+/// Mirrors `CreateGeneratedAntiAffinity` in CloudNativePG.
+fn add_generated_anti_affinity(workload: &mut Workload, affinity: Value<'_>) {
+    if affinity.get("enablePodAntiAffinity").as_bool() == Some(false) {
+        return;
+    }
+    let kind = affinity.get("podAntiAffinityType");
+    let span = affinity.entry("podAntiAffinityType").map(|entry| entry.span()).unwrap_or_default();
+    let term = PodTerm {
+        polarity: Polarity::Repel,
+        weight: (kind.text() != "required").then_some(100),
+        selector: Some(Spanned::new(own_pods(workload), span)),
+        topology_key: optional_word(affinity.get("topologyKey")).unwrap_or(Word::new(HOSTNAME.into(), span)),
+        namespaces: Vec::new(),
+        namespace_selector: None,
+        match_label_keys: Vec::new(),
+        mismatch_label_keys: Vec::new(),
+    };
+    Arc::make_mut(&mut workload.template.spec).pod_terms.push(Spanned::new(term, span));
+}
+
+/// `additionalLabelSelectors` makes a spread constraint count the resource's own pods.
+fn select_own_pods(workload: &mut Workload, constraints: Value<'_>) {
+    let own = own_pods(workload);
+    for written in constraints.items().filter(|item| item.get("additionalLabelSelectors").is_set()) {
+        let spread = &mut Arc::make_mut(&mut workload.template.spec).spread;
+        for constraint in spread.iter_mut().filter(|constraint| constraint.span == written.span()) {
+            let empty = || Spanned::new(LabelSelector { requirements: Vec::new() }, written.span());
+            constraint.selector.get_or_insert_with(empty).requirements.extend(own.requirements.clone());
+        }
+    }
+}
+
+fn join_kafka_cluster(workload: &mut Workload, spec: Value<'_>) {
+    let Some(cluster) = workload.meta.labels.lookup(STRIMZI_CLUSTER) else { return };
+    let ObjectId { namespace, name, .. } = workload.meta.id;
+    workload.template.labels.set(STRIMZI_CLUSTER, cluster);
+    workload.template.labels.set("strimzi.io/name", format!("{cluster}-kafka").as_str());
+    if let Some(operated) = workload.operated.as_mut().map(Arc::make_mut) {
+        operated.selector.push((STRIMZI_CLUSTER.into(), cluster));
+        operated.owner = Some(Name::from(format!("{cluster}-{name}").as_str()));
+        let kafka = ObjectId { kind: "Kafka".into(), namespace, name: cluster, part: "kafka".into() };
+        operated.placed_like = (!spec.get("template").get("pod").is_set()).then_some(kafka);
+    }
+}

@@ -1,0 +1,95 @@
+//! Paths into a custom resource, such as `spec.nodeSets[*].count` or `metadata.annotations[example.com/size]`.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+use crate::edit::{Path, Step};
+use crate::syntax::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Segment {
+    Key(String),
+    /// Every item of a list, or every entry of a map.
+    Each,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FieldPath {
+    written: String,
+    segments: Vec<Segment>,
+}
+
+impl TryFrom<String> for FieldPath {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<FieldPath, String> {
+        let (mut segments, mut rest) = (Vec::new(), written.as_str());
+        while !rest.is_empty() {
+            let (key, after) = match rest.strip_prefix('[') {
+                Some(inside) => inside.split_once(']').ok_or_else(|| format!("`{written}` lacks a `]`"))?,
+                None => rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len())),
+            };
+            match key {
+                "" => {}
+                "*" => segments.push(Segment::Each),
+                _ => segments.push(Segment::Key(key.into())),
+            }
+            rest = after.strip_prefix('.').unwrap_or(after);
+        }
+        Ok(FieldPath { written, segments })
+    }
+}
+
+impl FieldPath {
+    pub fn wildcards(&self) -> usize {
+        self.segments.iter().filter(|&segment| *segment == Segment::Each).count()
+    }
+
+    /// Its keys, if it leads to one place.
+    pub fn keys(&self) -> Option<Vec<String>> {
+        let key = |segment: &Segment| if let Segment::Key(key) = segment { Some(key.clone()) } else { None };
+        self.segments.iter().map(key).collect()
+    }
+
+    /// Every way to fill in its wildcards. A path with none has one way.
+    pub fn choices(&self, root: Value<'_>) -> Vec<Path> {
+        let mut open = vec![(Path::new(), root)];
+        for segment in &self.segments {
+            let next = open.into_iter().flat_map(|(chosen, value)| match segment {
+                Segment::Key(key) => vec![(chosen, value.get(key))],
+                Segment::Each => {
+                    let entries = value.entries().map(|entry| (Step::Key(entry.name().into()), entry.value));
+                    let items = value.items().enumerate().map(|(index, item)| (Step::Index(index), item));
+                    entries.chain(items).map(|(step, value)| ([chosen.clone(), vec![step]].concat(), value)).collect()
+                }
+            });
+            open = next.collect();
+        }
+        open.into_iter().map(|(chosen, _)| chosen).collect()
+    }
+
+    /// The path with its wildcards filled in, in order, from `choice`.
+    pub fn filled(&self, choice: &[Step]) -> Path {
+        let mut choice = choice.iter().cloned();
+        let step = |segment: &Segment| match segment {
+            Segment::Key(key) => Step::Key(key.clone()),
+            Segment::Each => choice.next().unwrap_or(Step::Index(0)),
+        };
+        self.segments.iter().map(step).collect()
+    }
+}
+
+pub fn descend<'a>(root: Value<'a>, path: &[Step]) -> Value<'a> {
+    path.iter().fold(root, |value, step| match step {
+        Step::Key(key) => value.get(key),
+        Step::Index(index) => value.items().nth(*index).unwrap_or(value.get("")),
+    })
+}
+
+impl fmt::Display for FieldPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.written)
+    }
+}

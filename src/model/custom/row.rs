@@ -1,0 +1,151 @@
+//! Where a custom resource keeps what its pods are made of. `operators.yaml` holds the rows that are built in.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::path::FieldPath;
+use crate::model::spanned::Spanned;
+
+/// What a row may say: its own settings, then the fields of a pod that may each have a path.
+pub const ROW_KEYS: [&str; 29] = [
+    "group",
+    "kind",
+    "template",
+    "replicas",
+    "times",
+    "at-least",
+    "name",
+    "when",
+    "suspend",
+    "container",
+    "default-requests",
+    "selector",
+    "pod-labels",
+    "owner",
+    "labels",
+    "nodeSelector",
+    "affinity",
+    "nodeAffinity",
+    "podAffinity",
+    "podAntiAffinity",
+    "tolerations",
+    "topologySpreadConstraints",
+    "resources",
+    "containers",
+    "initContainers",
+    "priorityClassName",
+    "runtimeClassName",
+    "schedulerName",
+    "hostNetwork",
+];
+
+static BUILT_IN: LazyLock<Vec<CustomKind>> = LazyLock::new(|| {
+    let mut rows: serde_yaml::Value = serde_yaml::from_str(include_str!("operators.yaml")).expect("it is valid YAML");
+    rows.apply_merge().expect("it merges only maps");
+    serde_yaml::from_value(rows).expect("it holds only rows")
+});
+
+/// One group of like pods or, through `[*]`, one for each item of a list. A kind may have several rows.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct CustomKind {
+    pub group: String,
+    pub kind: String,
+    /// Of a pod template, or of a bare pod spec.
+    pub template: Paths,
+    pub replicas: Paths,
+    /// Multiplies the count.
+    pub times: Paths,
+    pub at_least: Paths,
+    /// What the group is called: a path, or a word with no dot.
+    pub name: Option<FieldPath>,
+    /// The group exists only if this is set. By default, if its template or one of its fields is.
+    pub when: Paths,
+    pub suspend: Paths,
+    /// The container that `resources` and `default-requests` are for.
+    pub container: Option<String>,
+    pub default_requests: BTreeMap<String, String>,
+    /// Labels that the operator gives these pods and no others. `{name}` and `{group}` are filled in.
+    pub selector: BTreeMap<String, String>,
+    /// Its other labels.
+    pub pod_labels: BTreeMap<String, String>,
+    /// The name of the object through which the operator makes the pods.
+    pub owner: Option<String>,
+    pub operator: Option<Operator>,
+    /// By the pod's own names for them.
+    #[serde(flatten)]
+    pub fields: BTreeMap<String, Paths>,
+    /// Where the configuration has each path. Empty for a row that is built in.
+    #[serde(skip)]
+    pub places: Vec<Spanned<String>>,
+}
+
+/// An operator that has rules of its own, which are in `operators.rs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Operator {
+    CloudNativePg,
+    JobSet,
+    LeaderWorkerSetWorkers,
+    Prometheus,
+    StrimziKafka,
+    StrimziNodePool,
+}
+
+/// The first of these that is set counts. Where a count is wanted, a number stands for itself.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "OneOrMore")]
+pub struct Paths(pub Vec<FieldPath>);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum OneOrMore {
+    One(FieldPath),
+    More(Vec<FieldPath>),
+}
+
+impl From<OneOrMore> for Paths {
+    fn from(written: OneOrMore) -> Paths {
+        match written {
+            OneOrMore::One(path) => Paths(vec![path]),
+            OneOrMore::More(paths) => Paths(paths),
+        }
+    }
+}
+
+impl CustomKind {
+    pub fn paths(&self) -> impl Iterator<Item = &FieldPath> {
+        let own = [&self.template, &self.replicas, &self.times, &self.at_least, &self.when];
+        own.into_iter().chain(self.fields.values()).flat_map(|paths| &paths.0)
+    }
+
+    /// The keys that lead to its template and to its count, if that is all that it reads.
+    pub fn plain_paths(&self) -> Option<(Vec<String>, Vec<String>)> {
+        let replicas = self.replicas.0.first().map_or(Some(Vec::new()), FieldPath::keys)?;
+        let is_plain = self.paths().count() == 1 + self.replicas.0.len().min(1) && self.selector.is_empty();
+        Some((self.template.0.first().filter(|_| is_plain)?.keys()?, replicas))
+    }
+}
+
+/// The user's rows for a kind take the place of ours.
+pub fn rows_for<'a>(configured: &'a [CustomKind], group: &str, kind: &str) -> Vec<&'a CustomKind> {
+    let among = |rows: &'a [CustomKind]| -> Vec<_> {
+        rows.iter().filter(|row| row.kind == kind && row.group == group).collect()
+    };
+    let own = among(configured);
+    // Kubernetes' own groups are many in a dump, and need not wait for the table to be parsed.
+    if own.is_empty() && group.contains('.') { among(&BUILT_IN) } else { own }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_in_rows_use_only_the_fields_that_users_may() {
+        let fields = BUILT_IN.iter().flat_map(|row| row.fields.keys());
+        let unknown: Vec<_> = fields.filter(|field| !ROW_KEYS.contains(&field.as_str())).collect();
+        assert!(unknown.is_empty(), "{unknown:?}");
+    }
+}
