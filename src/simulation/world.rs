@@ -8,7 +8,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::daemon_pod;
 use crate::admission::{Pod, QuotaLedger};
-use crate::model::Node;
+use crate::model::well_known::{POOL_KEYS, modern_label};
+use crate::model::{Name, Node};
 use crate::scheduler::{Checkpoint, Cluster, NodeId, ResidentId};
 
 /// How to choose among equally good nodes. The real scheduler picks at random.
@@ -34,19 +35,26 @@ pub struct World {
     pub(super) tie_break: TieBreak,
     /// One pod of each DaemonSet, for the nodes that a simulation adds.
     pub(super) daemons: Arc<[Arc<Pod>]>,
+    /// The labels of the zones and pools in which no node starts any more.
+    lost_domains: Vec<(Name, Name)>,
 }
 
 #[derive(Clone)]
-pub struct SavedState(Checkpoint, QuotaLedger);
+pub struct SavedState(Checkpoint, QuotaLedger, usize);
 
 impl World {
-    pub(super) fn save(&self) -> SavedState {
-        SavedState(self.cluster.checkpoint(), self.quota.clone())
+    pub(super) fn new(cluster: Cluster, quota: QuotaLedger, daemons: Arc<[Arc<Pod>]>) -> World {
+        World { cluster, quota, tie_break: TieBreak::First, daemons, lost_domains: Vec::new() }
     }
 
-    pub(super) fn restore(&mut self, SavedState(checkpoint, quota): SavedState) {
+    pub(super) fn save(&self) -> SavedState {
+        SavedState(self.cluster.checkpoint(), self.quota.clone(), self.lost_domains.len())
+    }
+
+    pub(super) fn restore(&mut self, SavedState(checkpoint, quota, losses): SavedState) {
         self.cluster.roll_back(checkpoint);
         self.quota = quota;
+        self.lost_domains.truncate(losses);
     }
 
     /// Runs `attempt`, then puts everything back.
@@ -87,6 +95,18 @@ impl World {
             .collect();
         let mut shares: Vec<_> = shares.into_iter().map(Vec::into_iter).collect();
         (0..items.len()).filter_map(|index| shares[index % threads].next()).collect()
+    }
+
+    /// From now on no pool starts a node with this label: what is lost stays lost, until the trial ends.
+    pub fn lose_domain(&mut self, key: Name, value: Name) {
+        self.lost_domains.push((modern_label(&key).map_or(key, Name::from), value));
+    }
+
+    pub(super) fn is_in_lost_domain(&self, node: &Node) -> bool {
+        self.lost_domains.iter().any(|&(key, value)| {
+            node.labels().get(key) == Some(value)
+                || (POOL_KEYS.contains(&key.as_str()) && node.pool_name == Some(value))
+        })
     }
 
     /// Adds a node, with the DaemonSet pods that would start on it.

@@ -29,7 +29,7 @@ fn offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
     let sized = cluster.inventory.sized_pools.iter().map(|pool| Offer {
         title: format!("pool {}", pool.name),
         nodes: next_nodes(pool, cluster),
-        full_at: (members(pool, cluster).count() >= pool.max).then_some(pool.max),
+        full_at: (pool.min == pool.max || members(pool, cluster).count() >= pool.max).then_some(pool.max),
     });
     let elastic = cluster.inventory.karpenter_pools.iter().map(|pool| {
         let size = || cluster.nodes().filter(|node| node.pool_name == Some(pool.meta.id.name)).count();
@@ -48,6 +48,9 @@ fn open_offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
 /// Adds a node that takes the pod, if some pool can.
 pub fn scale_up(world: &mut World, pod: &Arc<Pod>, assume: Assume) -> Option<NodeId> {
     for node in open_offers(&world.cluster, pod).into_iter().flat_map(|offer| offer.nodes) {
+        if world.is_in_lost_domain(&node) {
+            continue;
+        }
         let before = world.save();
         let id = world.add_node(node);
         if Judge::new(pod, &world.cluster, assume).fits(&world.cluster, id) {

@@ -12,7 +12,7 @@ use crate::model::{Object, ObjectId, Phase};
 use crate::scheduler::{Cluster, nominated_node};
 use crate::simulation::autoscaling::add_minimum_nodes;
 use crate::simulation::daemon_pod;
-use crate::simulation::world::{TieBreak, World};
+use crate::simulation::world::World;
 
 /// Puts the input's pods on their nodes, and sorts them and the workloads into subjects, in input order.
 pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>) {
@@ -51,7 +51,7 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
     let daemons = daemons.map(|subject| {
         if subject.blueprint().is_some() { subject.sample.clone() } else { daemon_pod::unpinned(&subject.sample) }
     });
-    (World { cluster, quota, tie_break: TieBreak::First, daemons: daemons.collect() }, subjects)
+    (World::new(cluster, quota, daemons.collect()), subjects)
 }
 
 fn sort_into_subjects(
