@@ -1,4 +1,7 @@
-"""A case on disk: NAME.yaml holds the objects, and NAME.json what Kubernetes did with them."""
+"""A case on disk: NAME.yaml holds the objects, and NAME.json what Kubernetes did with them.
+
+A case that is a folder is a change: see `changes`.
+"""
 
 import json
 from enum import StrEnum
@@ -10,12 +13,14 @@ from conformance.errors import CaseError
 from conformance.objects import WORKLOAD_KINDS, Json
 
 YAML_WIDTH = 120
+BEFORE = "before.yaml"
 
 
 class Mode(StrEnum):
     PROBE = "probe"
     LIVE = "live"
     VALIDATE = "validate"
+    CHANGE = "change"
 
 
 def mode_for_objects(objects: list[Json]) -> Mode:
@@ -30,14 +35,19 @@ def mode_for_answer(answer: Json) -> Mode:
     return Mode.PROBE if any("feasible" in verdict for verdict in answer.values()) else Mode.LIVE
 
 
+def answer_path(case: Path) -> Path:
+    return case / "answer.json" if case.is_dir() else case.with_suffix(".json")
+
+
 def find(paths: list[Path]) -> list[Path]:
-    """The named case files, and those under the named folders."""
-    return [case for path in paths for case in (sorted(path.rglob("*.yaml")) if path.is_dir() else [path])]
+    """The named cases, and those under the named folders."""
+    files = [file for path in paths for file in (sorted(path.rglob("*.yaml")) if path.is_dir() else [path])]
+    return list(dict.fromkeys(file.parent if file.with_name(BEFORE).exists() else file for file in files))
 
 
 def find_recorded(paths: list[Path]) -> list[Path]:
     """As `find`, but passes over cases in a folder that have no answer: those left to chance never get one."""
-    return [case for case in find(paths) if case in paths or case.with_suffix(".json").exists()]
+    return [case for case in find(paths) if case in paths or answer_path(case).exists()]
 
 
 def read_objects(case: Path) -> list[Json]:
@@ -65,7 +75,7 @@ def write_objects(case: Path, objects: list[Json]) -> None:
 
 def read_answer(case: Path) -> Json:
     try:
-        return dict(json.loads(case.with_suffix(".json").read_text()))
+        return dict(json.loads(answer_path(case).read_text()))
     except (OSError, ValueError) as error:
         raise CaseError(f"no recorded answer: {error}") from error
 
@@ -73,4 +83,4 @@ def read_answer(case: Path) -> Json:
 def write_answer(case: Path, answer: Json) -> None:
     """One line per subject, so that a diff names the subject that changed."""
     lines = ",\n".join(f" {json.dumps(subject)}: {json.dumps(verdict)}" for subject, verdict in answer.items())
-    case.with_suffix(".json").write_text(f"{{\n{lines}\n}}\n")
+    answer_path(case).write_text(f"{{\n{lines}\n}}\n")

@@ -9,8 +9,9 @@ from pathlib import Path
 from conformance import commands
 from conformance.cases import Mode
 from conformance.errors import SetupError
-from conformance.generate.themes import THEMES
+from conformance.generate import changes, themes
 
+THEMES = [*themes.THEMES, *changes.THEMES]
 EXIT_DISAGREEMENT = 1
 EXIT_CANNOT_RUN = 2
 EXIT_INTERRUPTED = 130
@@ -35,7 +36,9 @@ def parser() -> argparse.ArgumentParser:
     seeds.add_argument("--seed", type=int, required=True, metavar="N", help="the first seed")
     seeds.add_argument("--count", type=int, default=5, metavar="N", help="cases per theme (default: %(default)s)")
     seeds.add_argument("--theme", action="append", choices=THEMES, help="repeatable (default: all)")
-    paths.add_argument("paths", type=existing, nargs="+", metavar="CASE", help="a YAML file, or a folder of them")
+    paths.add_argument(
+        "paths", type=existing, nargs="+", metavar="CASE", help="a YAML file, a change's folder, or a folder of either"
+    )
     out.add_argument(
         "--out", type=Path, default=Path("target/conformance"), help="the folder to write to (default: %(default)s)"
     )
@@ -51,6 +54,13 @@ def parser() -> argparse.ArgumentParser:
     add("generate", parents=[seeds, out], help="write random cases")
     record = add("record", parents=[paths], help="write Kubernetes' answer beside each case")
     record.add_argument("--mode", type=Mode, choices=list(Mode), help="default: live for workloads, else probe")
+    record.add_argument(
+        "--plays",
+        type=int,
+        default=2,
+        metavar="N",
+        help="playings of a change, which must agree (default: %(default)s)",
+    )
     add("compare", parents=[binary, paths], help="compare with recorded answers; needs no control plane")
     add("shrink", parents=[binary, paths, out, shrinking], help="cut recorded cases down to their disagreements")
     return top
@@ -59,15 +69,15 @@ def parser() -> argparse.ArgumentParser:
 def dispatch(args: argparse.Namespace) -> bool:
     match args.command:
         case "record":
-            return commands.record(args.paths, args.mode)
+            return commands.record(args.paths, args.mode, args.plays)
         case "compare":
             return commands.compare_recorded(args.binary, args.paths)
         case "shrink":
             return commands.shrink(args.binary, args.paths, args.out, args.shrink_seconds)
-    themes, seeds = args.theme or list(THEMES), range(args.seed, args.seed + args.count)
+    chosen, seeds = args.theme or THEMES, range(args.seed, args.seed + args.count)
     if args.command == "generate":
-        return commands.generate(themes, seeds, args.out)
-    return commands.run(args.binary, themes, seeds, args.out, args.shrink_seconds)
+        return commands.generate(chosen, seeds, args.out)
+    return commands.run(args.binary, chosen, seeds, args.out, args.shrink_seconds)
 
 
 def main() -> int:

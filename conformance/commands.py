@@ -1,20 +1,25 @@
 """What each subcommand does. Each returns whether all went well."""
 
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from conformance import cases
+from conformance import cases, changes
 from conformance.cases import Mode
 from conformance.compare import Comparison, compare
 from conformance.errors import CaseError, ChanceError
+from conformance.generate import changes as change_themes
 from conformance.generate import themes
 from conformance.kube.programs import KUBERNETES_VERSION
+from conformance.record.change import essence
 from conformance.record.recorder import Recorder, recorder
 from conformance.shrink import Shrinker
 
-SUBJECT_NOUNS = {Mode.PROBE: "pods", Mode.LIVE: "workloads", Mode.VALIDATE: "files to validate"}
+SUBJECT_NOUNS = {Mode.PROBE: "pods", Mode.LIVE: "workloads", Mode.VALIDATE: "files to validate", Mode.CHANGE: "changes"}
+# A change takes long to play. It is played once, and this many times more only if schedlint gives another answer.
+PLAYS_TO_CONFIRM = 6
 
 
 class Tally:
@@ -29,7 +34,7 @@ class Tally:
         answer = cases.read_answer(case)
         comparisons = compare(binary, case, answer)
         disagreements = [comparison for comparison in comparisons if comparison.differing()]
-        mode = cases.mode_for_answer(answer)
+        mode = Mode.CHANGE if case.is_dir() else cases.mode_for_answer(answer)
         self._compared[mode] += len(comparisons)
         self._agreed[mode] += len(comparisons) - len(disagreements)
         for disagreement in disagreements:
@@ -58,9 +63,13 @@ class Tally:
 def write_cases(theme_names: list[str], seeds: range, folder: Path) -> Iterator[Path]:
     for theme in theme_names:
         for seed in seeds:
-            case = folder / f"{theme}-{seed}.yaml"
-            case.with_suffix(".json").unlink(missing_ok=True)  # It would be the answer to another case.
-            cases.write_objects(case, themes.generate(theme, seed))
+            case = folder / f"{theme}-{seed}"
+            if theme in change_themes.THEMES:
+                changes.write(case, *change_themes.generate(theme, seed))
+            else:
+                case = case.with_suffix(".yaml")
+                cases.write_objects(case, themes.generate(theme, seed))
+            cases.answer_path(case).unlink(missing_ok=True)  # It would be the answer to another case.
             yield case
 
 
@@ -71,8 +80,15 @@ def announce(asked: Recorder) -> None:
         print(f"schedlint follows {KUBERNETES_VERSION}, so expect differences", file=sys.stderr, flush=True)
 
 
-def record_case(asked: Recorder, case: Path, mode: Mode | None = None) -> None:
-    if mode is Mode.VALIDATE:
+def record_case(asked: Recorder, case: Path, mode: Mode | None = None, plays: int = 1) -> None:
+    if case.is_dir():
+        cases.answer_path(case).unlink(missing_ok=True)
+        recording = asked.record_change(cases.read_objects(case / cases.BEFORE), changes.read(case), plays)
+        (case / changes.DUMP).write_bytes(recording.dump)
+        answer = recording.answer
+    elif mode is Mode.CHANGE:
+        raise CaseError(f"a change is a folder with {cases.BEFORE} in it")
+    elif mode is Mode.VALIDATE:
         answer = asked.validate(case)
     else:
         objects = cases.read_objects(case)
@@ -80,7 +96,21 @@ def record_case(asked: Recorder, case: Path, mode: Mode | None = None) -> None:
     cases.write_answer(case, answer)
 
 
+def rule_out_chance(asked: Recorder, binary: Path, case: Path) -> None:
+    """Records a change again if schedlint differs. That fails if Kubernetes differs from itself."""
+    if case.is_dir() and any(each.differing() for each in compare(binary, case, cases.read_answer(case))):
+        first = cases.read_answer(case)
+        record_case(asked, case, plays=PLAYS_TO_CONFIRM)
+        if essence(first) != essence(cases.read_answer(case)):
+            cases.answer_path(case).unlink()
+            raise ChanceError("what the change does depends on chance")
+
+
 def write_reproduction(asked: Recorder, binary: Path, case: Path, goal: Comparison, out: Path, seconds: float) -> None:
+    if case.is_dir():
+        kept = shutil.copytree(case, out / "disagreements" / case.name, dirs_exist_ok=True)
+        print(f"  kept in {kept}", flush=True)
+        return
     shrinker = Shrinker(asked, binary, cases.read_objects(case), cases.read_answer(case), goal)
     if not shrinker.recurs():
         print("  asked again, Kubernetes does not repeat that answer", flush=True)
@@ -99,6 +129,7 @@ def run(binary: Path, theme_names: list[str], seeds: range, out: Path, shrink_se
         for case in write_cases(theme_names, seeds, out / "cases"):
             try:
                 record_case(asked, case)
+                rule_out_chance(asked, binary, case)
                 for disagreement in tally.compare(binary, case):
                     write_reproduction(asked, binary, case, disagreement, out, shrink_seconds)
             except CaseError as error:
@@ -112,13 +143,13 @@ def generate(theme_names: list[str], seeds: range, out: Path) -> bool:
     return True
 
 
-def record(paths: list[Path], mode: Mode | None) -> bool:
+def record(paths: list[Path], mode: Mode | None, plays: int) -> bool:
     tally = Tally()
     with recorder() as asked:
         announce(asked)
         for case in cases.find(paths):
             try:
-                record_case(asked, case, mode)
+                record_case(asked, case, mode, plays)
             except CaseError as error:
                 tally.skip(case, error)
     return not tally.failures
@@ -142,6 +173,7 @@ def shrink(binary: Path, paths: list[Path], out: Path, seconds: float) -> bool:
             try:
                 if cases.mode_for_answer(cases.read_answer(case)) is Mode.VALIDATE:
                     raise CaseError("a file to validate is judged by its text, and cannot be shrunk")
+                rule_out_chance(asked, binary, case)
                 for disagreement in tally.compare(binary, case):
                     write_reproduction(asked, binary, case, disagreement, out, seconds)
             except CaseError as error:

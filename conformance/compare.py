@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance import changes
 from conformance.cases import Mode, mode_for_answer
 from conformance.objects import Json
 
@@ -31,7 +32,9 @@ class Comparison:
 
 
 def compare(binary: Path, case: Path, answer: Json) -> list[Comparison]:
-    """One comparison per subject of the answer."""
+    """One comparison per subject of the answer, or one for the whole of a change."""
+    if case.is_dir():
+        return [compare_change(binary, case, answer)]
     mode = mode_for_answer(answer)
     try:
         return {Mode.PROBE: compare_pods, Mode.LIVE: compare_workloads, Mode.VALIDATE: compare_validity}[mode](
@@ -113,3 +116,53 @@ def compare_validity(binary: Path, case: Path, answer: Json) -> list[Comparison]
     diagnostics = report(binary, case, "check")["diagnostics"]
     refused = any(d["category"] == "invalid" and d["spans"] for d in diagnostics)
     return [Comparison("file", {"refused": not answer["accepted"]}, {"refused": refused})]
+
+
+def compare_change(binary: Path, case: Path, answer: Json) -> Comparison:
+    """Its aspects are the workloads, and the drain."""
+    dump = case / changes.DUMP
+    try:
+        match changes.read(case):
+            case changes.Update():
+                return compare_update(report(binary, case / changes.AFTER, "check", f"--cluster={dump}"), answer)
+            case changes.Drain(selections):
+                flags = [f"--drain={nodes}" for nodes in selections]
+            case changes.Taint(taints):
+                flags = [word for pair in taints for word in ("--taint", *pair)]
+        scenario = report(binary, dump, "what-if", *flags)["scenarios"][0]
+    except NoReportError as error:
+        return Comparison("change", {"failure": None}, {"failure": str(error)})
+    real = {name: drain_verdict(outcome) if name == "drain" else outcome["running"] for name, outcome in answer.items()}
+    ours = {workload["id"]: workload["placed"] for workload in scenario["workloads"]}
+    return Comparison("change", real, ours | {"drain": drain_verdict(scenario.get("drain", {}))})
+
+
+def drain_verdict(drain: Json) -> Json:
+    """Which of a workload's pods is left is a race, so blockers are compared by workload."""
+    blockers = sorted([blocker["workload"], blocker["reason"]] for blocker in drain.get("blockers", []))
+    return {"outcome": drain.get("outcome"), "blockers": blockers}
+
+
+def compare_update(checked: Json, answer: Json) -> Comparison:
+    real: Json = {}
+    ours: Json = {}
+    for name, outcome in answer.items():
+        if "rollout" not in outcome:
+            continue
+        workload: Json = next((w for w in checked["workloads"] if w["id"] == name), {})
+        said = [d for d in checked["diagnostics"] if d.get("subject") == name]
+        # A workload that is new has no update.
+        update = workload.get("update") or {"fits": "completes", "pending": "stuck"}.get(workload.get("verdict", ""))
+        found = workload | {
+            "update": update,
+            "reported": any(d["category"] in ("invalid", "pending") and d["severity"] != "note" for d in said),
+            # A deadlock in the rollout after this one is no false error.
+            "error": any(d["severity"] == "error" and d["rule"] != "rollout-deadlock" for d in said),
+        }
+        real[name] = {"update": outcome["rollout"]}
+        if outcome["rollout"] in ("completes", "held"):
+            real[name] |= {"wanted": outcome["wanted"], "placed": outcome["running"], "error": False}
+        else:
+            real[name] |= {"reported": True} | ({"wanted": outcome["wanted"]} if outcome["rollout"] == "stuck" else {})
+        ours[name] = {aspect: found.get(aspect) for aspect in real[name]}
+    return Comparison("change", real, ours)

@@ -106,13 +106,13 @@ class ControlPlane:
         self._stack.enter_context(server)
 
     @contextmanager
-    def controllers(self) -> Iterator[None]:
+    def controllers(self, *others: str) -> Iterator[None]:
         with self._process(
             "kube-controller-manager",
             f"--kubeconfig={self._kubeconfig}",
             "--leader-elect=false",
             "--secure-port=0",
-            f"--controllers={CONTROLLERS}",
+            f"--controllers={','.join([CONTROLLERS, *others])}",
             "--kube-api-qps=1000",
             "--kube-api-burst=1000",
             "--pvclaimbinder-sync-period=1s",
@@ -136,9 +136,22 @@ class ControlPlane:
             yield
 
     def kubectl(self, *args: str, stdin: bytes) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(self._kubectl_command(args), input=stdin, capture_output=True, check=False)
+
+    @contextmanager
+    def kubectl_running(self, *args: str) -> Iterator[subprocess.Popen[bytes]]:
+        """For a command that may never end. What it prints is in `log("kubectl")`."""
+        with (self._folder / "kubectl.log").open("wb") as log:
+            process = subprocess.Popen(self._kubectl_command(args), stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
+
+    def _kubectl_command(self, args: tuple[str, ...]) -> list[str]:
         options = [f"--kubeconfig={self._kubeconfig}", f"--cache-dir={self._folder}/cache"]
-        command = [self._programs["kubectl"], *options, *args]
-        return subprocess.run(command, input=stdin, capture_output=True, check=False)
+        return [self._programs["kubectl"], *options, *args]
 
     def log(self, program: str) -> str:
         return (self._folder / f"{program}.log").read_text(errors="replace")

@@ -4,8 +4,10 @@ The scheduler breaks ties at random, so some cases have several true outcomes. E
 going to the first node by name, and again with ties going to the last, and only what both give is kept.
 """
 
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from conformance.errors import ApiError, ChanceError
 from conformance.kube.control_plane import ControlPlane
@@ -30,10 +32,20 @@ RESTART_ANNOTATION = "example.com/restarted"
 COMPARED_COUNTS = ("refused", "placed", "pending")
 
 
+@dataclass
+class Ties:
+    """In playing 0 a tie goes to the first node by name, in playing 1 to the last, and after that to any."""
+
+    playing: int = 0
+
+    def worst_first(self, nodes: list[str]) -> list[str]:
+        return sorted(nodes, reverse=self.playing == 0) if self.playing < 2 else random.sample(nodes, len(nodes))
+
+
 @contextmanager
-def tie_breaking_scheduler(plane: ControlPlane, *, first_name_wins: bool) -> Iterator[None]:
+def tie_breaking_scheduler(plane: ControlPlane, ties: Ties) -> Iterator[None]:
     def prioritize(arguments: Json) -> list[Json]:
-        worst_first = sorted(arguments["NodeNames"], reverse=first_name_wins)
+        worst_first = ties.worst_first(arguments["NodeNames"])
         return [{"Host": node, "Score": place} for place, node in enumerate(worst_first)]
 
     scaled = [{"name": plugin, "weight": weight * WEIGHT_SCALE} for plugin, weight in DEFAULT_WEIGHTS.items()]
@@ -119,13 +131,13 @@ class Play:
         return [pod for pod in pods if is_owned(pod, owners)]
 
 
-def play_through(plane: ControlPlane, stage: Stage, objects: list[Json], *, first_name_wins: bool) -> Json:
+def play_through(plane: ControlPlane, stage: Stage, objects: list[Json], ties: Ties) -> Json:
     """A rollout moves pods, so each Deployment gets a playing of its own, and starts from the settled state."""
     subjects = [obj for obj in objects if is_subject(obj)]
     given = [obj for obj in objects if not is_subject(obj)]
     answer: Json = {}
     while True:
-        with stage.holding(given), tie_breaking_scheduler(plane, first_name_wins=first_name_wins):
+        with stage.holding(given), tie_breaking_scheduler(plane, ties):
             play = Play(plane, stage, given)
             outcomes = play.apply(subjects)
             answer = answer or outcomes
@@ -146,8 +158,8 @@ def require_same_counts(one: Json, other: Json) -> None:
 
 def record(plane: ControlPlane, stage: Stage, objects: list[Json]) -> Json:
     """An outcome for each workload and unbound Pod, by id. The controllers must be running."""
-    answer = play_through(plane, stage, objects, first_name_wins=True)
-    mirrored = play_through(plane, stage, objects, first_name_wins=False)
+    answer = play_through(plane, stage, objects, Ties(playing=0))
+    mirrored = play_through(plane, stage, objects, Ties(playing=1))
     require_same_counts(answer, mirrored)
     for subject, outcome in answer.items():
         if outcome.get("rollout") != mirrored[subject].get("rollout"):

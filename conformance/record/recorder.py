@@ -5,10 +5,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from conformance.cases import Mode
+from conformance.changes import Change
 from conformance.kube.control_plane import ControlPlane, control_plane
 from conformance.kube.stage import Stage
 from conformance.objects import Json
-from conformance.record import live, probe
+from conformance.record import change, live, probe
 
 
 class Recorder:
@@ -16,16 +17,20 @@ class Recorder:
         self._plane = plane
         self._stage = Stage(plane)
         self._controllers = controllers
-        self._has_controllers = False
+        self._mode = Mode.PROBE
+        self._ties = live.Ties()
 
     def version(self) -> str:
         return str(self._plane.api.call("GET", "/version")["gitVersion"])
 
     def record(self, mode: Mode, objects: list[Json]) -> Json:
-        # In a probe, controllers would bind the claims and replace the pods that the case describes.
-        self._run_controllers(mode is Mode.LIVE)
+        self._switch_to(mode)
         record = live.record if mode is Mode.LIVE else probe.record
         return record(self._plane, self._stage, objects)
+
+    def record_change(self, before: list[Json], made: Change, plays: int) -> change.Recording:
+        self._switch_to(Mode.CHANGE)
+        return change.record(self._plane, self._stage, self._ties, before, made, plays)
 
     def validate(self, case: Path) -> Json:
         """Takes the file's bytes, because kubectl's own way of reading YAML is part of the question."""
@@ -34,13 +39,19 @@ class Recorder:
             run = self._plane.kubectl(*arguments, stdin=case.read_bytes())
         return {"accepted": run.returncode == 0, "message": run.stderr.decode(errors="replace").strip()}
 
-    def _run_controllers(self, wanted: bool) -> None:
-        if wanted and not self._has_controllers:
+    def _switch_to(self, mode: Mode) -> None:
+        """In a probe, controllers would bind the claims and replace the pods that the case describes."""
+        if mode is self._mode:
+            return
+        self._controllers.close()
+        self._mode = mode
+        if mode is Mode.CHANGE:
+            self._controllers.enter_context(self._plane.controllers("disruption", "taint-eviction-controller"))
+            self._controllers.enter_context(live.tie_breaking_scheduler(self._plane, self._ties))
+        elif mode is Mode.LIVE:
             self._controllers.enter_context(self._plane.controllers())
+        if mode is not Mode.PROBE:
             self._stage.await_controllers()
-        elif not wanted:
-            self._controllers.close()
-        self._has_controllers = wanted
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections.abc import Callable
 
 from conformance.errors import ApiError
 from conformance.kube.control_plane import ControlPlane
@@ -19,22 +20,26 @@ class Settler:
     def __init__(self, plane: ControlPlane, stuck_terminating: set[str]) -> None:
         self._plane, self._api = plane, plane.api
         self._stuck_terminating = stuck_terminating
+        self.dead_nodes: set[str] = set()
         self._nudges = itertools.count()
         self._state: list[str] | None = None
         self._quiet_since = 0.0
         self._quiet_polls = 0
 
-    def settle(self) -> None:
+    def settle(self, unless: Callable[[], bool] = lambda: False) -> None:
+        """`unless` can end the wait early, when it shows that there is nothing to wait for."""
         self._state = None
-        self._plane.wait_for("the cluster to settle", self._poll)
+        self._plane.wait_for("the cluster to settle", lambda: self._poll() or (self._quiet_polls > 0 and unless()))
 
     def _poll(self) -> bool:
         pods, claims = self._api.items("Pod"), self._api.items("PersistentVolumeClaim")
         try:
-            stand_ins.act_as_kubelet(self._api, pods, self._stuck_terminating)
+            tended = [pod for pod in pods if pod["spec"].get("nodeName") not in self.dead_nodes]
+            stand_ins.act_as_kubelet(self._api, tended, self._stuck_terminating)
             stand_ins.act_as_provisioner(self._api, claims)
         except ApiError:
-            return False  # Lost a race with a controller.
+            self._restart_clock(None)  # Lost a race with a controller.
+            return False
         state = sorted(obj["metadata"]["resourceVersion"] for obj in pods + claims)
         if state != self._state or not all(map(is_judged, pods)) or any(map(stand_ins.awaits_volume, claims)):
             self._restart_clock(state)
@@ -49,7 +54,7 @@ class Settler:
             return False
         return True
 
-    def _restart_clock(self, state: list[str]) -> None:
+    def _restart_clock(self, state: list[str] | None) -> None:
         self._state, self._quiet_since, self._quiet_polls = state, time.monotonic(), 0
 
     def _workloads(self) -> list[Json]:

@@ -1,5 +1,6 @@
 """The least that controllers need from the parts of a cluster that are not here."""
 
+from conformance.changes import CRASHING_TAG
 from conformance.kube.api import Api
 from conformance.objects import SELECTED_NODE, ZONE, Json, is_bound, make, name_of, qualified_name
 
@@ -14,7 +15,8 @@ def act_as_kubelet(api: Api, pods: list[Json], stuck_terminating: set[str]) -> N
             if qualified_name(pod) not in stuck_terminating:
                 api.remove(pod)
         elif is_bound(pod) and pod["status"]["phase"] == "Pending":
-            api.patch_status(pod, {"phase": "Running", "conditions": [READY]})
+            is_healthy = not any(container["image"].endswith(CRASHING_TAG) for container in pod["spec"]["containers"])
+            api.patch_status(pod, {"phase": "Running", "conditions": [READY | {"status": str(is_healthy)}]})
 
 
 def awaits_volume(claim: Json) -> bool:

@@ -1,0 +1,187 @@
+"""Settles a cluster, dumps it, changes it as an operator would, and notes where it settles again.
+
+Ties between nodes, the choice of a pod to delete and the order of evictions are all left to chance. So a case may be
+played several times, from the same cluster but with ties going other ways, and is kept only if every playing agrees.
+"""
+
+import copy
+import json
+import re
+from dataclasses import dataclass
+
+from conformance.changes import UNREACHABLE, Change, Drain, Taint, Update
+from conformance.errors import CaseError, ChanceError
+from conformance.kube.control_plane import ControlPlane
+from conformance.kube.stage import ADMISSION_KINDS, Stage
+from conformance.objects import Json, id_of, name_of, namespace_of
+from conformance.record.drain import drain_node
+from conformance.record.live import Ties
+from conformance.record.settle import Settler
+from conformance.record.survey import KINDS, Survey, is_current
+
+DUMPED = "nodes,pods,deploy,rs,sts,ds,pvc,pv,sc,pdb,priorityclasses,resourcequota,limitrange"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+SET_UP_FIRST = ("Namespace", *ADMISSION_KINDS)
+
+
+@dataclass(frozen=True)
+class Recording:
+    dump: bytes
+    placements: list[tuple[str, str]]
+    answer: Json
+
+
+class Play:
+    """One playing of a change, while it is on the stage."""
+
+    def __init__(self, plane: ControlPlane, stage: Stage) -> None:
+        self._plane, self._api, self._stage = plane, plane.api, stage
+        self._settler = Settler(plane, set())
+
+    def build(self, objects: list[Json]) -> Survey:
+        """In file order, so a node after a workload starts empty, and a workload that comes twice is updated."""
+        made: set[str] = set()
+        for obj in objects:
+            if id_of(obj) in made:
+                self._kubectl("apply", "--filename=-", stdin=json.dumps(obj).encode())
+            else:
+                self._stage.create(as_applied(obj) if obj["kind"] in KINDS else obj)
+            if obj["kind"] == "ResourceQuota":
+                self._plane.wait_for("the quota to be counted", self._quotas_are_counted)
+            elif obj["kind"] in (*KINDS, "Pod"):
+                self._rest()
+            elif obj["kind"] == "Node" and not made.isdisjoint(Survey(self._api).workloads):
+                self._settler.settle()
+            made.add(id_of(obj))
+        self._plane.wait_for("the budgets", lambda: all(map(is_current, self._api.items("PodDisruptionBudget"))))
+        return Survey(self._api)
+
+    def dump(self) -> bytes:
+        return self._kubectl("get", DUMPED, "--all-namespaces", "--output=yaml")
+
+    def make(self, change: Change) -> Json:
+        match change:
+            case Update(manifests):
+                return self._update(manifests)
+            case Drain(selections):
+                return self._drain(selections)
+            case Taint(taints):
+                return self._taint(taints)
+
+    def _update(self, manifests: list[Json]) -> Json:
+        stream = "\n---\n".join(map(json.dumps, manifests)).encode()
+        errors = self._plane.kubectl("apply", "--filename=-", stdin=stream).stderr.decode(errors="replace")
+        survey = self._rest()
+        answer = survey.counts()
+        for obj in manifests:
+            if refusal := re.search(rf'"{re.escape(name_of(obj))}" is invalid: (.*)', errors):
+                answer.setdefault(id_of(obj), {}).update(rollout="refused", message=refusal[1])
+            elif re.search("^error", errors, re.IGNORECASE | re.MULTILINE) and " is invalid: " not in errors:
+                raise CaseError(f"kubectl apply: {errors}")
+            elif obj["kind"] in KINDS:
+                answer[id_of(obj)] |= survey.progress(survey.workloads[id_of(obj)])
+        return answer
+
+    def _drain(self, selections: list[str]) -> Json:
+        """Node by node, until one is blocked."""
+        verdict: Json = {"outcome": "completes", "blockers": [], "drained": []}
+        for node in dict.fromkeys(node for selection in selections for node in self._nodes(selection)):
+            if blockers := drain_node(self._plane, self._settler, node):
+                verdict |= {"outcome": "blocked", "node": node, "blockers": blockers}
+                break
+            verdict["drained"].append(node)
+        return {"drain": verdict} | self._rest().counts()
+
+    def _taint(self, taints: list[tuple[str, str]]) -> Json:
+        for selection, taint in taints:
+            nodes = self._nodes(selection)
+            if taint.startswith(UNREACHABLE):
+                self._settler.dead_nodes.update(nodes)
+            self._kubectl("taint", "nodes", *nodes, taint)
+
+        def is_over() -> bool:
+            self._settler.settle()
+            taints = {name_of(node): node["spec"].get("taints", []) for node in self._api.items("Node")}
+            pods = [pod for pod in self._api.items("Pod") if not pod["metadata"].get("deletionTimestamp")]
+            return not any(
+                is_doomed(pod, taint) for pod in pods for taint in taints.get(pod["spec"].get("nodeName"), [])
+            )
+
+        self._plane.wait_for("the evictions", is_over)
+        return Survey(self._api).counts()
+
+    def _rest(self) -> Survey:
+        self._settler.settle(unless=lambda: Survey(self._api).is_whole())
+        return Survey(self._api)
+
+    def _quotas_are_counted(self) -> bool:
+        return all(quota["status"].get("hard") == quota["spec"]["hard"] for quota in self._api.items("ResourceQuota"))
+
+    def _nodes(self, selection: str) -> list[str]:
+        key, _, value = selection.partition("=")
+        nodes = self._api.items("Node")
+        names = [name_of(n) for n in nodes if name_of(n) == selection or n["metadata"]["labels"].get(key) == value]
+        if not names:
+            raise CaseError(f"no node matches {selection}")
+        return sorted(names)
+
+    def _kubectl(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        run = self._plane.kubectl(*arguments, stdin=stdin)
+        if run.returncode:
+            raise CaseError(f"kubectl {arguments[0]}: {run.stderr.decode(errors='replace').strip()}")
+        return run.stdout
+
+
+def as_applied(manifest: Json) -> Json:
+    """What `kubectl apply` would create. One that brings its own annotation stays as it is, as if edited by hand."""
+    applied = copy.deepcopy(manifest)
+    applied["metadata"]["namespace"] = namespace_of(manifest)
+    annotations = applied["metadata"].setdefault("annotations", {})
+    annotations.setdefault(LAST_APPLIED, json.dumps(applied, separators=(",", ":"), sort_keys=True) + "\n")
+    return applied
+
+
+def is_doomed(pod: Json, taint: Json) -> bool:
+    """Whether the taint will evict the pod, now or later. The first toleration that matches decides."""
+    matching = (
+        toleration
+        for toleration in pod["spec"].get("tolerations", [])
+        if toleration.get("effect", "NoExecute") == "NoExecute"
+        and toleration.get("key", taint["key"]) == taint["key"]
+        and (toleration.get("operator") == "Exists" or toleration.get("value") == taint.get("value"))
+    )
+    return taint["effect"] == "NoExecute" and "tolerationSeconds" in next(matching, {"tolerationSeconds": 0})
+
+
+def essence(answer: Json) -> Json:
+    """What playings must agree on. A pod's name is random, and how far a stuck rollout got is not compared."""
+    if any("rollout" in outcome for outcome in answer.values()):
+        return {name: outcome.get("rollout") for name, outcome in answer.items()}
+    kept = copy.deepcopy(answer)
+    if "drain" in kept:
+        kept["drain"]["blockers"] = [(each["workload"], each["reason"]) for each in kept["drain"]["blockers"]]
+    return kept
+
+
+def play(plane: ControlPlane, stage: Stage, ties: Ties, before: list[Json], change: Change, number: int) -> Recording:
+    with stage.holding([obj for obj in before if obj["kind"] in SET_UP_FIRST]):
+        playing = Play(plane, stage)
+        ties.playing = 0
+        survey = playing.build([obj for obj in before if obj["kind"] not in SET_UP_FIRST])
+        dump = playing.dump()
+        ties.playing = number
+        answer = playing.make(change)
+    for name, was in survey.counts().items():
+        gone = {"wanted": was["wanted"], "running": 0, "pending": 0}
+        answer.setdefault(name, gone)["running_before"] = was["running"]
+    return Recording(dump, survey.placements(), answer)
+
+
+def record(plane: ControlPlane, stage: Stage, ties: Ties, before: list[Json], change: Change, plays: int) -> Recording:
+    """The controllers must be running, and a scheduler that follows `ties`."""
+    first = play(plane, stage, ties, before, change, 0)
+    for number in range(1, plays):
+        again = play(plane, stage, ties, before, change, number)
+        if again.placements == first.placements and essence(again.answer) != essence(first.answer):
+            raise ChanceError("what the change does depends on chance")
+    return first
