@@ -36,6 +36,9 @@ struct Document {
 /// One finding. The object and the rule are only for whoever reviews the baseline.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
+    /// An entry without one counts in every environment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    environment: Option<String>,
     /// From the baseline's folder. A pipe has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     file: Option<String>,
@@ -54,6 +57,8 @@ pub struct Applied {
     pub known: Vec<Finding>,
     /// The entries that this run could have matched and did not, in words.
     pub stale: Vec<String>,
+    /// Those that it did match, in the same words.
+    pub matched: Vec<String>,
 }
 
 pub struct Baseline {
@@ -62,9 +67,17 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn of(path: &Path, findings: &[Finding], sources: &Sources) -> Baseline {
-        let entries = findings.iter().map(|finding| entry(path, finding, sources)).sorted().collect();
+    /// Keeps what the file says of the environments that are not being recorded.
+    pub fn renewing(path: &Path, recorded: &[Option<&str>]) -> Baseline {
+        let mut entries = Baseline::read(path).map(|old| old.entries).unwrap_or_default();
+        entries.retain(|known| known.environment.is_some() && !recorded.contains(&known.environment.as_deref()));
         Baseline { path: path.into(), entries }
+    }
+
+    pub fn record(&mut self, environment: Option<&str>, findings: &[Finding], sources: &Sources) {
+        let own = |finding| Entry { environment: environment.map(String::from), ..entry(&self.path, finding, sources) };
+        self.entries.extend(findings.iter().map(own));
+        self.entries.sort();
     }
 
     pub fn read(path: &Path) -> Result<Baseline, BaselineError> {
@@ -90,8 +103,12 @@ impl Baseline {
     }
 
     /// Takes the known findings out. Each entry excuses one, so a second just like it is new.
-    pub fn apply(&self, findings: &mut Vec<Finding>, sources: &Sources) -> Applied {
-        let mut unspent = self.entries.iter().into_group_map_by(|known| known.fingerprint.as_str());
+    pub fn apply(&self, environment: Option<&str>, findings: &mut Vec<Finding>, sources: &Sources) -> Applied {
+        let own = self
+            .entries
+            .iter()
+            .filter(|known| known.environment.is_none() || known.environment.as_deref() == environment);
+        let mut unspent = own.into_group_map_by(|known| known.fingerprint.as_str());
         let found = findings.iter().map(|finding| entry(&self.path, finding, sources)).collect_vec();
         let mut matches: Vec<Option<&Entry>> = vec![None; found.len()];
         let is_gone = |file: &String| !folder_of(&self.path).join(file).exists();
@@ -106,7 +123,8 @@ impl Baseline {
             }
         }
 
-        let mut applied = Applied::default();
+        let mut applied =
+            Applied { matched: matches.iter().flatten().map(|known| describe(known)).collect(), ..Applied::default() };
         for (mut finding, matched) in std::mem::take(findings).into_iter().zip(matches) {
             match matched.map(|known| known.shortfall) {
                 Some(Some(before)) if finding.shortfall > Some(before) => {
@@ -123,12 +141,14 @@ impl Baseline {
             .into_values()
             .flatten()
             .filter(|known| read.contains(&known.file) || known.file.as_ref().is_some_and(is_gone));
-        let describe = |known: &Entry| {
-            format!("{} on {}", known.rule, known.object.as_deref().or(known.file.as_deref()).unwrap_or("a pipe"))
-        };
         applied.stale = stale.sorted().map(describe).collect();
         applied
     }
+}
+
+fn describe(known: &Entry) -> String {
+    let within = known.environment.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+    format!("{} on {}{within}", known.rule, known.object.as_deref().or(known.file.as_deref()).unwrap_or("a pipe"))
 }
 
 fn file_of(baseline: &Path, file: FileId, sources: &Sources) -> Option<String> {
@@ -137,6 +157,7 @@ fn file_of(baseline: &Path, file: FileId, sources: &Sources) -> Option<String> {
 
 fn entry(baseline: &Path, finding: &Finding, sources: &Sources) -> Entry {
     Entry {
+        environment: None,
         file: file_of(baseline, finding.object.file, sources),
         object: finding.subject.map(|id| id.to_string()),
         rule: finding.rule.id.into(),

@@ -14,6 +14,8 @@ mod edit;
 
 mod input;
 
+mod render;
+
 mod model;
 
 mod validation;

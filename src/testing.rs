@@ -10,6 +10,7 @@ pub fn settings() -> Settings {
     Settings {
         request: Request { inputs: vec!["-".into()], ..Request::default() },
         reader: Reader { default_namespace: "default".into(), ..Reader::default() },
+        render: Default::default(),
         is_complete: false,
         plugins: OptionalPlugins::default(),
         injectors: Vec::new(),
@@ -24,7 +25,7 @@ pub fn settings() -> Settings {
 pub fn project(documents: &[String]) -> Project {
     let mut files = Files::default();
     files.replace("<stdin>", documents.join("\n---\n"));
-    let project = Project::load(&settings(), &files).unwrap();
+    let project = Project::load(&settings(), &files).unwrap().remove(0);
     assert!(project.faults.is_empty() && project.defects.is_empty(), "{:?} {:?}", project.faults, project.defects);
     project
 }

@@ -12,7 +12,8 @@ const EXAMPLES: &str = "\
 Examples:
   kubectl get nodes,pods -A -o yaml | schedlint        Why are my pods Pending?
   schedlint manifests/ --cluster cluster.yaml          Will this change fit, and roll out?
-  helm template ./chart | schedlint -                  Lint a chart, with no cluster at all
+  schedlint charts/api -f prod.yaml                    Lint a chart, with no cluster at all
+  schedlint --base origin/main                         What does this pull request break?
   schedlint explain cluster.yaml --for deploy/web      Every node, every reason, and the ranking
   schedlint what-if cluster.yaml --lose-each topology.kubernetes.io/zone
   schedlint fix manifests/ --diff                      Show the checked fixes as a patch
@@ -122,6 +123,18 @@ pub struct Options {
     /// The namespace of manifests that name none [default: default]
     #[arg(short, long, global = true, value_name = "NS")]
     pub namespace: Option<String>,
+    /// Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable
+    #[arg(long = "env", global = true, value_name = "NAME")]
+    pub environments: Vec<String>,
+    /// Values for a chart named as INPUT. Repeatable, and the last wins
+    #[arg(short = 'f', long, global = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub values: Vec<String>,
+    /// Run neither helm nor kustomize
+    #[arg(long, global = true)]
+    pub no_render: bool,
+    /// Report only what is new or worse than at this git revision
+    #[arg(long, global = true, value_name = "REF", conflicts_with = "write_baseline")]
+    pub base: Option<String>,
     /// How to print the result
     #[arg(long, global = true, value_enum, default_value_t = Format::Human)]
     pub format: Format,
@@ -162,6 +175,8 @@ pub enum Format {
     Sarif,
     Github,
     Junit,
+    #[value(alias = "code-quality", alias = "codequality")]
+    Gitlab,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -2,58 +2,65 @@
 
 use std::path::PathBuf;
 
-use super::args::Format;
-use super::invocation::Invocation;
+use itertools::Itertools;
+
+use super::args::{Format, Options};
 use super::output::{Error, Status, abandon, print, tell};
-use crate::driver::{self, BaselineUse};
+use crate::driver::{self, BaselineUse, Run};
 use crate::explanation::text::count;
-use crate::report::{CheckReport, Summary, github, human, json, junit, sarif, short};
+use crate::report::{CheckReport, github, gitlab, human, json, junit, sarif, short};
 use crate::rules::Severity;
 use crate::source::Files;
 
-pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
-    let settings = &invocation.settings;
-    let checked = driver::check(settings, &Files::default())?;
-    if let BaselineUse::Write(path) = &settings.baseline {
-        tell(&format!("wrote {} to {}", count(checked.baselined.len(), "finding"), path.display()));
+pub fn run(options: &Options, run: &Run) -> Result<Status, Error> {
+    let all = driver::check(run, &Files::default())?;
+    if let BaselineUse::Write(path) = &run.environments[0].baseline {
+        let findings = all.iter().map(|checked| checked.baselined.len()).sum();
+        tell(&format!("wrote {} to {}", count(findings, "finding"), path.display()));
     }
-    let report = CheckReport {
-        sources: &checked.project.sources,
-        simulation: &checked.simulation,
-        findings: &checked.findings,
-        skipped: &checked.project.skipped,
-        summary: Summary::new(&checked, settings.min_severity),
-        unchecked: &checked.project.unchecked,
-        detail: invocation.options.detail(),
-    };
-    print(&render(&report, invocation))?;
-    if invocation.options.format == Format::Github {
-        tell(&github::log_lines(&report.summary));
-    } else if report.summary.found_nothing_to_check && invocation.options.format != Format::Human {
-        tell(&report.summary.headline());
+    let reports =
+        all.iter().zip(run.chosen()).map(|(checked, settings)| CheckReport::new(checked, settings, options.detail()));
+    let reports = reports.collect_vec();
+    print(&render(&reports, options))?;
+    let mut has_failed = false;
+    for (report, settings) in reports.iter().zip(run.chosen()) {
+        let has_checked_nothing = report.summary.found_nothing_to_check;
+        if matches!(options.format, Format::Github | Format::Gitlab) {
+            tell(&report.labelled(&github::log_lines(&report.summary)));
+        } else if has_checked_nothing && options.format != Format::Human {
+            tell(&report.labelled(&report.summary.headline()));
+        }
+        // Having checked nothing is as bad as a warning.
+        has_failed |=
+            settings.fails_on(report.findings) || (has_checked_nothing && settings.fails_at(Severity::Warning));
     }
-    // Having checked nothing is as bad as a warning.
-    let has_failed = settings.fails_on(&checked.findings)
-        || (report.summary.found_nothing_to_check && settings.fails_at(Severity::Warning));
-    abandon(checked);
+    abandon(all);
     Ok(Status::failed_if(has_failed))
 }
 
-fn render(report: &CheckReport<'_>, invocation: &Invocation<'_>) -> String {
-    let mut page = invocation.options.page();
-    match invocation.options.format {
-        Format::Human => human::check(&mut page, report),
-        Format::Short => short::check(&mut page, report),
-        Format::Json => return json::to_text(&json::check(report)),
-        Format::Sarif => return json::to_text(&sarif::check(report, &repository_root())),
-        Format::Github => return github::check(report, &repository_root()),
-        Format::Junit => return junit::check(report, invocation.settings.fail_on),
+fn render(reports: &[CheckReport<'_>], options: &Options) -> String {
+    let mut page = options.page();
+    match options.format {
+        Format::Human => human::environments(&mut page, reports),
+        Format::Short => reports.iter().for_each(|report| short::check(&mut page, report)),
+        Format::Json => {
+            return json::to_text(&json::joined(
+                reports.iter().map(|report| (report.environment, json::check(report))).collect(),
+            ));
+        }
+        Format::Sarif => return json::to_text(&sarif::check(reports, &repository_root())),
+        Format::Github => return reports.iter().map(|report| github::check(report, &repository_root())).collect(),
+        Format::Gitlab => return json::to_text(&gitlab::check(reports, &repository_root())),
+        Format::Junit => return junit::check(reports),
     }
     page.into_text()
 }
 
-/// GitHub wants paths from the root of the checkout, whichever folder the step runs in.
+/// GitHub and GitLab want paths from the root of the checkout, whichever folder the step runs in.
 fn repository_root() -> PathBuf {
-    let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|folder| !folder.is_empty());
+    let workspace = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"]
+        .into_iter()
+        .filter_map(std::env::var_os)
+        .find(|folder| !folder.is_empty());
     workspace.map_or_else(|| ".".into(), PathBuf::from)
 }

@@ -1,26 +1,62 @@
-//! Loads the configuration, and works out which files it and the arguments choose between them.
+//! Loads the configuration, and works out which environments it and the arguments choose between them.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use glob::Pattern;
+use itertools::Itertools;
 
 use super::args::Options;
 use super::output::Error;
+use super::settings::Resolver;
 use crate::config::{self, Config};
-use crate::input::Request;
-use crate::project::ConfigText;
+use crate::driver::{self, Base, Role, Run, Settings};
+use crate::explanation::spelling;
+use crate::input::{self, InputError};
+use crate::project::{ConfigText, LoadError};
+use crate::render::Runner;
 use crate::report::{Page, human};
-use crate::source::{Sources, paths, read_text};
+use crate::source::{Revision, Sources, read_text};
 
-pub fn load(options: &Options) -> Result<(Config, Option<ConfigText>), Error> {
+#[derive(Default)]
+struct Configured {
+    path: Option<PathBuf>,
+    config: Config,
+    text: Option<ConfigText>,
+}
+
+/// Gives `command` the run that the arguments ask for.
+pub fn with_run<T>(
+    options: &Options,
+    inputs: &[String],
+    command: impl Fn(&Run) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let configured = load(options)?;
+    let Config { environments, charts, .. } = &configured.config;
+    let has_sources = !environments.is_empty() || !charts.is_empty();
+    let may_be_piped =
+        !options.no_stdin && !options.cluster.iter().any(|path| path == "-") && input::stdin_is_redirected();
+    if inputs.is_empty() && has_sources && may_be_piped {
+        // Only reading tells a pipe from the empty one that CI runners attach.
+        match command(&run(options, &configured, &["-".into()])?) {
+            Err(Error::Driver(driver::Error::Load(LoadError::Input(InputError::EmptyPipe)))) => {}
+            result => return result,
+        }
+    }
+    command(&run(options, &configured, inputs)?)
+}
+
+fn load(options: &Options) -> Result<Configured, Error> {
     let path = options.config.clone().or_else(config::find).filter(|_| !options.no_config);
-    let Some(path) = path else { return Ok((Config::default(), None)) };
+    let Some(path) = path else { return Ok(Configured::default()) };
+    let text = read_text(&path)
+        .map_err(|cause| Error::Usage(format!("cannot read the configuration {}: {cause}", path.display())))?;
+    parse(path, text)
+}
+
+fn parse(path: PathBuf, text: String) -> Result<Configured, Error> {
     let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let text =
-        read_text(&path).map_err(|cause| Error::Usage(format!("cannot read the configuration {name}: {cause}")))?;
     match Config::parse(&path, &text) {
-        Ok(config) => Ok((config, Some(ConfigText { name, text }))),
+        Ok(config) => Ok(Configured { path: Some(path), config, text: Some(ConfigText { name, text }) }),
         Err(mistake) => {
             let (mut sources, mut page) = (Sources::default(), Page::new(false, None));
             sources.set_config(&name, text);
@@ -30,26 +66,45 @@ pub fn load(options: &Options) -> Result<(Config, Option<ConfigText>), Error> {
     }
 }
 
-pub fn request(options: &Options, config: &Config, inputs: Vec<String>) -> Request {
-    let is_cluster_file =
-        |input: &String| config.cluster.iter().any(|file| *file == paths::from_working_folder(Path::new(input)));
-    let cluster = match options.cluster.is_empty() {
-        false => options.cluster.clone(),
-        // Whoever names just the configured snapshot wants to hear about its objects.
-        true if !inputs.is_empty() && inputs.iter().all(is_cluster_file) => Vec::new(),
-        true => config.cluster.clone(),
-    };
-    let own_files = [&options.config, &options.baseline, &options.write_baseline, &config.baseline];
-    let exactly = |path: &PathBuf| Pattern::escape(&paths::absolute(path).to_string_lossy());
-    let own_files =
-        own_files.into_iter().flatten().map(exactly).chain(config::FILE_NAMES.map(|name| format!("**/{name}")));
-    Request {
-        inputs,
-        ignores_stdin: options.no_stdin,
-        cluster,
-        configured_paths: config.paths.clone(),
-        excludes: own_files.flat_map(|pattern| Pattern::new(&pattern)).chain(config.excludes.clone()).collect(),
-        progress: io::stderr().is_terminal(),
-        ..Request::default()
+fn run(options: &Options, configured: &Configured, inputs: &[String]) -> Result<Run, Error> {
+    let known = configured.config.environments.iter().map(|(name, _)| name).collect_vec();
+    if let Some(name) = options.environments.iter().find(|name| !known.contains(name)) {
+        let hint = match spelling::nearest(name, &known) {
+            Some(near) => format!("did you mean {near}?"),
+            None if known.is_empty() => "the configuration has no `environments`".into(),
+            None => format!("use one of: {}", known.iter().join(", ")),
+        };
+        return Err(Error::Usage(format!("there is no environment {name}; {hint}")));
     }
+    let runner = Runner::default();
+    let environments = environments(options, configured, inputs, &runner);
+    let Some(name) = &options.base else { return Ok(Run { environments, base: None }) };
+
+    let requests = environments.iter().map(|settings| &settings.project);
+    let named = requests.flat_map(|project| {
+        let values = project.render.charts.iter().flat_map(|chart| &chart.values).chain(&project.render.values);
+        project.render.named.iter().chain(&project.request.cluster).chain(values).cloned()
+    });
+    let own = configured.path.iter().map(|path| path.to_string_lossy().into_owned());
+    let revision = Revision::export(name, &named.chain(own).collect_vec())?;
+    // A configuration that the revision lacks, or that was invalid then, is taken as it is now.
+    let earlier =
+        configured.path.as_ref().and_then(|path| parse(path.clone(), read_text(&revision.locate(path)?).ok()?).ok());
+    let earlier = self::environments(options, earlier.as_ref().unwrap_or(configured), inputs, &runner);
+    Ok(Run { environments, base: Some(Base { revision: Arc::new(revision), environments: earlier }) })
+}
+
+fn environments(options: &Options, configured: &Configured, inputs: &[String], runner: &Runner) -> Vec<Settings> {
+    let folder = configured.path.as_deref().and_then(Path::parent);
+    let resolver = Resolver { options, inputs, config_text: &configured.text, folder, runner };
+    let top = &configured.config;
+    if options.environments.is_empty() && (top.environments.is_empty() || !inputs.is_empty()) {
+        return vec![resolver.settings(top, None)];
+    }
+    let all = top.environments.iter().map(|(name, config)| {
+        let is_chosen = options.environments.is_empty() || options.environments.contains(name);
+        let role = if is_chosen { Role::Chosen } else { Role::Bystander };
+        Settings { role, ..resolver.settings(config, Some(name)) }
+    });
+    all.filter(|settings| inputs.is_empty() || settings.role == Role::Chosen).collect()
 }

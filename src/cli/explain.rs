@@ -18,7 +18,7 @@ pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Er
     };
     let company = if args.alone { Company::Alone } else { Company::Everyone };
     let Explained { simulation, explanations, fixes } =
-        driver::explain(&invocation.settings, &project, selection, company)?;
+        driver::explain(invocation.settings, &project, selection, company)?;
     if explanations.is_empty() {
         tell("nothing to explain: the input holds no workloads or unbound pods; name a running pod with --for");
     }

@@ -4,22 +4,22 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::args::{FixArgs, Format};
-use super::invocation::Invocation;
+use super::args::{FixArgs, Format, Options};
 use super::output::{Error, Status, print, tell};
-use crate::driver::{self, EditedFile, Plan, Risk};
+use crate::driver::{self, EditedFile, Plan, Risk, Run};
 use crate::edit;
 use crate::explanation::text::{count, shell_word};
 use crate::report::printable;
 use crate::rules::Severity;
 use crate::source::{Files, paths};
 
-pub fn run(invocation: &Invocation<'_>, args: &FixArgs) -> Result<Status, Error> {
-    invocation.options.require_format("fix", &[Format::Human, Format::Short])?;
+pub fn run(options: &Options, run: &Run, args: &FixArgs) -> Result<Status, Error> {
+    options.require_format("fix", &[Format::Human, Format::Short])?;
     let risk = if args.allow_unsafe { Risk::Unsafe } else { Risk::Safe };
-    let plan = driver::plan_fixes(&invocation.settings, &Files::default(), risk)?;
-    let project = &plan.after.project;
-    invocation.warn_of(&project.unchecked.iter().collect_vec(), &project.sources);
+    let plan = driver::plan_fixes(run, &Files::default(), risk)?;
+    for project in plan.after.iter().map(|checked| &checked.project) {
+        options.warn_of(&project.unchecked.iter().collect_vec(), &project.sources);
+    }
     if args.diff {
         // Standard output holds the patch and nothing else.
         let remark = print_patch(&plan)?;
@@ -28,7 +28,7 @@ pub fn run(invocation: &Invocation<'_>, args: &FixArgs) -> Result<Status, Error>
     }
     let remarks = write(&plan)?;
     print(&report(&plan, "made", risk, remarks))?;
-    Ok(Status::failed_if(invocation.settings.fails_on(&plan.after.findings)))
+    Ok(Status::failed_if(run.chosen().zip(&plan.after).any(|(settings, after)| settings.fails_on(&after.findings))))
 }
 
 /// Returns what there is to say about hard links.
@@ -77,7 +77,12 @@ fn patch_root(here: &Path, files: &[PathBuf]) -> PathBuf {
 }
 
 fn report(plan: &Plan, verb: &str, risk: Risk, remarks: Vec<String>) -> String {
-    let left = plan.after.findings.iter().filter(|finding| finding.part_of.is_none()).collect_vec();
+    let left = plan
+        .after
+        .iter()
+        .flat_map(|checked| &checked.findings)
+        .filter(|finding| finding.part_of.is_none())
+        .collect_vec();
     let errors = left.iter().filter(|finding| finding.severity == Severity::Error).count();
     let mut lines = plan.applied.iter().chain(&plan.remarks).cloned().chain(remarks).collect_vec();
     let done = match plan.applied.len() {

@@ -1,88 +1,89 @@
-//! The arguments, resolved: what to read, and how to show the result.
+//! One project of a command that has no findings, such as `explain`, and what all such commands say about it.
 
-use std::io;
+use std::cell::{Cell, RefCell};
 
-use clap::ValueEnum;
 use itertools::Itertools;
+use serde_json::Value as Json;
 
-use super::args::{Color, FailOn, Format, Level, Options};
-use super::configure;
+use super::args::{Format, Options};
 use super::output::{Error, Status, print, tell};
-use crate::driver::{BaselineUse, Settings};
-use crate::input::{Unchecked, UncheckedReason};
-use crate::model::Reader;
-use crate::project::{self, Project};
-use crate::report::human::{self, Detail};
-use crate::report::{Page, json};
+use crate::driver::{self, Run, Settings};
+use crate::input::UncheckedReason;
+use crate::project::{Project, Share};
+use crate::report::{human, json};
 use crate::rules::Severity;
-use crate::source::{Files, Sources};
-
-const DEFAULT_NARROW_THRESHOLD: usize = 2;
+use crate::source::Files;
 
 pub struct Invocation<'a> {
     pub options: &'a Options,
-    pub settings: Settings,
+    pub settings: &'a Settings,
+    project: Cell<Option<Project>>,
+    document: RefCell<Option<Json>>,
 }
 
-impl<'a> Invocation<'a> {
-    pub fn new(options: &'a Options, inputs: Vec<String>) -> Result<Invocation<'a>, Error> {
-        let (config, config_text) = configure::load(options)?;
-        let request = configure::request(options, &config, inputs);
-        let namespace = options.namespace.as_deref().or(config.namespace.as_deref()).unwrap_or("default");
-        let project = project::Settings {
-            is_cluster_configured: options.cluster.is_empty() && !request.cluster.is_empty(),
-            request,
-            reader: Reader {
-                default_namespace: namespace.into(),
-                custom_kinds: config.custom_kinds,
-                ..Reader::default()
-            },
-            is_complete: options.complete,
-            plugins: config.plugins,
-            pools: config.pools,
-            injectors: config.injectors,
-            narrow_threshold: config.narrow_threshold.unwrap_or(DEFAULT_NARROW_THRESHOLD),
-            config: config_text,
-        };
-        let fail_on = options.fail_on.map(FailOn::severity).or(config.fail_on).unwrap_or(Some(Severity::Error));
-        let wanted = options.min_severity.map(Level::severity).or(config.min_severity).unwrap_or(Severity::Warning);
-        // Whatever fails the run must be visible.
-        let min_severity = wanted.min(fail_on.unwrap_or(Severity::Error));
-        let baseline = match (options.write_baseline.clone(), options.baseline.clone().or(config.baseline)) {
-            (Some(path), _) => BaselineUse::Write(path),
-            (None, Some(path)) => BaselineUse::Read(path),
-            (None, None) => BaselineUse::None,
-        };
-        Ok(Invocation {
-            options,
-            settings: Settings { project, policy: config.policy, baseline, min_severity, fail_on },
-        })
+/// Runs the command on each environment and on each of its alternative overlays. JSON is printed as one document.
+pub fn for_each_project(
+    options: &Options,
+    run: &Run,
+    command: impl Fn(&Invocation<'_>) -> Result<Status, Error>,
+) -> Result<Status, Error> {
+    let (mut files, mut all) = (Files::default(), Vec::new());
+    for settings in run.chosen() {
+        let projects = Project::load(&settings.project, &files).map_err(driver::Error::from)?;
+        if run.environments.len() > 1 {
+            files.keep_pipes(&projects[0].sources);
+        }
+        all.extend(
+            projects.into_iter().filter(|project| project.share != Share::StandIns).map(|project| (settings, project)),
+        );
     }
+    let (is_one_of_several, mut status, mut documents, mut misses) = (all.len() > 1, None, Vec::new(), Vec::new());
+    for (settings, project) in all {
+        let overlay = if let Share::Alternative(name) = &project.share { Some(name.clone()) } else { None };
+        if is_one_of_several && options.format == Format::Human {
+            let mut page = options.page();
+            human::heading(&mut page, &settings.environment.iter().chain(&overlay).join(", "));
+            print(&page.into_text())?;
+        }
+        let invocation =
+            Invocation { options, settings, project: Cell::new(Some(project)), document: RefCell::default() };
+        match command(&invocation) {
+            Ok(own) => status = Some(Status::failed_if(own == Status::Failed || status == Some(Status::Failed))),
+            // The subject or the nodes that it names may be in another.
+            Err(miss @ (Error::Usage(_) | Error::Driver(driver::Error::NoSuchSubject { .. }))) if is_one_of_several => {
+                tell(&miss.to_string());
+                misses.push(miss);
+            }
+            Err(error) => return Err(error),
+        }
+        documents.extend(invocation.document.take().map(|document| (settings.environment.as_deref(), document)));
+    }
+    if !documents.is_empty() {
+        print(&json::to_text(&json::joined(documents)))?;
+    }
+    status.ok_or_else(|| misses.swap_remove(0))
+}
 
-    /// Loads for a command that shows no findings, and so must mention what it leaves out itself.
+impl Invocation<'_> {
+    /// The command shows no findings, and so must mention what it leaves out itself.
     pub fn load_and_warn(&self) -> Result<Project, Error> {
-        let project = Project::load(&self.settings.project, &Files::default())?;
+        let project = self.project.take().expect("a command loads once");
         for fault in &project.faults {
             let (file, at) = (project.sources.name(fault.span.file), project.sources.locate(fault.span));
             tell(&format!("{file}:{}:{}: error[yaml-syntax]: {}", at.line, at.column, fault.message));
         }
         let shown = project.unjudged();
         let is_off = self.settings.policy.severities.get("unchecked") == Some(&None);
-        self.warn_of(
+        self.options.warn_of(
             &shown.iter().filter(|each| !is_off && each.reason != UncheckedReason::Malformed).collect_vec(),
             &project.sources,
         );
         Ok(project)
     }
 
-    pub fn warn_of(&self, unchecked: &[&Unchecked], sources: &Sources) {
-        let mut page = Page::new(false, None);
-        human::unchecked(&mut page, unchecked, Severity::Warning, sources, self.options.detail());
-        tell(&page.into_text());
-    }
-
-    pub fn print_json(&self, document: serde_json::Value, project: &Project) -> Result<(), Error> {
-        print(&json::to_text(&json::with_unchecked(document, &project.unjudged(), &project.sources)))
+    pub fn print_json(&self, document: Json, project: &Project) -> Result<(), Error> {
+        self.document.replace(Some(json::with_unchecked(document, &project.unjudged(), &project.sources)));
+        Ok(())
     }
 
     /// The exit status of such a command. A malformed manifest fails it too, and what is unchecked counts as a warning.
@@ -103,34 +104,6 @@ impl<'a> Invocation<'a> {
             _ => Err(Error::Usage(format!(
                 "{command} needs Nodes, and the input has none; add --cluster nodes.yaml, from: kubectl get nodes,pods -A -o yaml"
             ))),
-        }
-    }
-}
-
-impl Options {
-    pub fn detail(&self) -> Detail {
-        if self.verbose { Detail::Verbose } else { Detail::Brief }
-    }
-
-    pub fn page(&self) -> Page {
-        let has_color = match self.color {
-            Color::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-            chosen => chosen == Color::Always,
-        };
-        let columns = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-        Page::new(has_color, columns)
-    }
-
-    /// For commands that have only some of the formats.
-    pub fn require_format(&self, command: &str, formats: &[Format]) -> Result<(), Error> {
-        let name =
-            |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        match formats.contains(&self.format) {
-            true => Ok(()),
-            false => {
-                let known = formats.iter().map(name).collect::<Vec<_>>().join(", ");
-                Err(Error::Usage(format!("{command} has no {} format; use one of: {known}", name(&self.format))))
-            }
         }
     }
 }

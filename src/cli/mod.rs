@@ -10,7 +10,9 @@ mod inputs;
 mod invocation;
 mod matrix;
 mod output;
+mod presentation;
 mod rules;
+mod settings;
 mod snapshot;
 mod threads;
 mod what_if;
@@ -23,7 +25,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use args::{Args, Command};
-use invocation::Invocation;
+use configure::with_run;
+use inputs::Inputs;
+use invocation::{Invocation, for_each_project};
 use output::{Error, Status, tell};
 
 /// Runs the command line of this process, and returns 0 for a pass, 1 for findings and 2 for a job not done.
@@ -52,13 +56,21 @@ fn dispatch(args: Args) -> Result<Status, Error> {
     if options.write_baseline.is_some() && !matches!(args.command, None | Some(Command::Check(_))) {
         return Err(Error::Usage("only check can write a baseline".into()));
     }
+    if options.base.is_some() && !matches!(args.command, None | Some(Command::Check(_) | Command::Fix(_))) {
+        return Err(Error::Usage("only check and fix can compare with --base".into()));
+    }
+    let ask = |inputs: &Inputs, command: &dyn Fn(&Invocation<'_>) -> Result<Status, Error>| {
+        with_run(options, &inputs.paths, |run| for_each_project(options, run, command))
+    };
     match args.command.unwrap_or(Command::Check(args.check)) {
-        Command::Check(check) => check::run(&Invocation::new(options, check.inputs.paths.clone())?),
-        Command::Explain(explain) => explain::run(&Invocation::new(options, explain.inputs.paths.clone())?, &explain),
-        Command::Matrix(inputs) => matrix::run(&Invocation::new(options, inputs.paths)?),
-        Command::WhatIf(changes) => what_if::run(&Invocation::new(options, changes.inputs.paths.clone())?, &changes),
-        Command::Fix(fix) => fix::run(&Invocation::new(options, fix.inputs.paths.clone())?, &fix),
-        Command::Snapshot(dump) => snapshot::run(&Invocation::new(options, Vec::new())?, &dump),
+        Command::Check(check) => with_run(options, &check.inputs.paths, |run| check::run(options, run)),
+        Command::Explain(explain) => ask(&explain.inputs, &|invocation| explain::run(invocation, &explain)),
+        Command::Matrix(inputs) => ask(&inputs, &matrix::run),
+        Command::WhatIf(changes) => ask(&changes.inputs, &|invocation| what_if::run(invocation, &changes)),
+        Command::Fix(fix) => with_run(options, &fix.inputs.paths, |run| fix::run(options, run, &fix)),
+        Command::Snapshot(dump) => {
+            with_run(options, &["-".into()], |run| snapshot::run(options, &run.environments[0], &dump))
+        }
         Command::Rules(rules) => rules::run(options, &rules),
         Command::Completions(completions) => completions::run(&completions),
     }

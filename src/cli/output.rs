@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use crate::driver;
 use crate::input::InputError;
 use crate::report::printable;
+use crate::source::RevisionError;
 
 /// A reason why the job could not be done at all.
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +14,8 @@ pub enum Error {
     Input(#[from] InputError),
     #[error(transparent)]
     Driver(#[from] driver::Error),
+    #[error(transparent)]
+    Revision(#[from] RevisionError),
     #[error("{0}")]
     Usage(String),
     #[error("cannot write the output: {0}")]

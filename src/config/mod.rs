@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::admission::OptionalPlugins;
 use crate::model::{CustomKind, Injector, SizedPool};
+use crate::render::ConfiguredChart;
 use crate::rules::Severity;
 use crate::source::paths;
 use crate::suppression::Policy;
@@ -18,11 +19,15 @@ pub use fields::Mistake;
 pub const FILE_NAMES: [&str; 2] = [".schedlint.yaml", ".schedlint.yml"];
 
 /// What the file says. Its paths have been rewritten to start from the working folder.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Config {
     pub paths: Vec<String>,
     pub excludes: Vec<glob::Pattern>,
     pub cluster: Vec<String>,
+    pub charts: Vec<ConfiguredChart>,
+    pub chart_folders: Vec<String>,
+    /// Each with the keys that it inherits.
+    pub environments: Vec<(String, Config)>,
     pub namespace: Option<String>,
     pub pools: Vec<SizedPool>,
     pub policy: Policy,

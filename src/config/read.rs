@@ -3,21 +3,26 @@
 use std::path::Path;
 
 use glob::Pattern;
+use itertools::Itertools;
 
 use super::fields::{Mistake, Result, choice, list, map, number, only_keys, optional, required, text};
 use super::{Config, custom, pools};
 use crate::admission::OptionalPlugins;
 use crate::model::Spanned;
+use crate::render::ConfiguredChart;
 use crate::rules::{Rule, Severity, find_rule, unknown_rule_hint};
 use crate::source::{FileId, paths};
 use crate::suppression::{Ignore, ObjectPattern, Policy};
 use crate::syntax::{Dialect, Parser, Piece, Value, parse_text};
 
-const KEYS: [&str; 15] = [
+const KEYS: &[&str] = &[
     "version",
     "paths",
     "exclude",
     "cluster",
+    "charts",
+    "chart-folders",
+    "environments",
     "namespace",
     "pools",
     "rules",
@@ -56,13 +61,43 @@ fn refuse_duplicate_keys(text: &str) -> Result<()> {
 
 fn document(folder: &Path, root: Value<'_>) -> Result<Config> {
     optional(root.get("version"), |version| choice(version, "version", &[("1", ())]))?;
-    only_keys(root, &KEYS)?;
+    only_keys(root, KEYS)?;
+    let inherited = KEYS.iter().copied().filter(|key| !["version", "environments"].contains(key)).collect_vec();
+    let environments = map(root.get("environments"), |entry| {
+        only_keys(entry.value, &inherited)?;
+        Ok((text(entry.key)?.to_owned(), keys(folder, Layers { own: entry.value, top: root })?))
+    })?;
+    Ok(Config { environments, ..keys(folder, Layers { own: root, top: root })? })
+}
+
+/// An environment's keys, over those of the top level.
+#[derive(Clone, Copy)]
+struct Layers<'a> {
+    own: Value<'a>,
+    top: Value<'a>,
+}
+
+impl<'a> Layers<'a> {
+    fn get(self, key: &str) -> Value<'a> {
+        self.own.entry(key).map_or(self.top.get(key), |entry| entry.value)
+    }
+}
+
+fn keys(folder: &Path, root: Layers<'_>) -> Result<Config> {
     let path = |value| Ok(paths::from_working_folder(&folder.join(text(value)?)));
     let severities = map(root.get("rules"), |entry| Ok((rule(entry.key)?.id, severity_or("off", entry.value)?)))?;
     Ok(Config {
         paths: list(root.get("paths"), path)?,
         excludes: list(root.get("exclude"), |value| exclude(folder, value))?,
         cluster: list(root.get("cluster"), path)?,
+        charts: list(root.get("charts"), |item| {
+            only_keys(item, &["path", "release", "namespace", "values"])?;
+            let word = |key| Ok(optional(item.get(key), text)?.map(String::from));
+            let (path, values) = (path(required(item, "path")?)?, list(item.get("values"), path)?);
+            Ok(ConfiguredChart { path, release: word("release")?, namespace: word("namespace")?, values })
+        })?,
+        chart_folders: list(root.get("chart-folders"), path)?,
+        environments: Vec::new(),
         namespace: optional(root.get("namespace"), text)?.map(String::from),
         pools: pools::read(root.get("pools"))?,
         policy: Policy { severities: severities.into_iter().collect(), ignores: list(root.get("ignore"), ignore)? },

@@ -1,12 +1,12 @@
 //! Why a run could not be done.
 
 use crate::baseline::BaselineError;
-use crate::input::InputError;
+use crate::project::LoadError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Input(#[from] InputError),
+    Load(#[from] LoadError),
     #[error(transparent)]
     Baseline(#[from] BaselineError),
     #[error("the cluster dump is cut off or damaged, so no baseline was written")]

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::error::Error;
 use super::settings::Settings;
+use super::tracing::Tracer;
 use crate::explanation::{spelling, text};
 use crate::fix::Fixer;
 use crate::model::ObjectId;
@@ -50,7 +51,7 @@ pub fn explain(
         Selection::WorkloadsAndUnboundPods => everything(&stage.subjects),
     };
     let simulation = simulate(stage.clone());
-    let explanations = match company {
+    let mut explanations = match company {
         Company::Everyone => simulation::explain(&simulation, &requests),
         Company::Alone => simulation::explain_alone(stage, &requests),
     };
@@ -64,7 +65,8 @@ pub fn explain(
         let is_refused = explanation.verdict == Verdict::Unschedulable || outcome.no_target.is_some();
         if is_fixable && is_refused { fixer.cures(explanation.subject).unwrap_or_default() } else { Vec::new() }
     });
-    let fixes = fixes.collect();
+    let mut fixes = fixes.collect_vec();
+    Tracer::new(settings, project).lead_explanations(&mut explanations, &mut fixes);
     Ok(Explained { simulation, explanations, fixes })
 }
 

@@ -1,13 +1,18 @@
 //! A whole run as one call: from settings and a source of files to findings, explanations or edits.
 
+mod base;
 mod check;
+mod checked;
 mod error;
 mod explain;
 mod fix;
+mod judge;
 mod settings;
+mod tracing;
 
-pub use check::{Checked, check};
+pub use check::check;
+pub use checked::{Checked, Comparison};
 pub use error::Error;
 pub use explain::{Company, Explained, Selection, explain};
 pub use fix::{EditedFile, Plan, Risk, plan_fixes};
-pub use settings::{BaselineUse, Settings};
+pub use settings::{Base, BaselineUse, Role, Run, Settings};

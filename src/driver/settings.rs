@@ -1,18 +1,53 @@
 //! Everything that decides a run's result, whether it came from flags or from the configuration.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::project;
 use crate::rules::{Finding, Severity};
+use crate::source::Revision;
 use crate::suppression::Policy;
 
+/// Those of one environment.
+#[derive(Clone)]
 pub struct Settings {
+    /// `None` for the configuration's top level.
+    pub environment: Option<String>,
+    pub role: Role,
     pub project: project::Settings,
     pub policy: Policy,
     pub baseline: BaselineUse,
     pub min_severity: Severity,
     /// `None` never fails.
     pub fail_on: Option<Severity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Chosen,
+    /// It was not asked for, but an edit to a shared file must do it no harm.
+    Bystander,
+}
+
+/// What one command covers.
+#[derive(Clone)]
+pub struct Run {
+    pub environments: Vec<Settings>,
+    pub base: Option<Base>,
+}
+
+/// The git revision to compare with.
+#[derive(Clone)]
+pub struct Base {
+    pub revision: Arc<Revision>,
+    /// As the configuration had them then. Their paths are those of the working tree.
+    pub environments: Vec<Settings>,
+}
+
+impl Run {
+    pub fn chosen(&self) -> impl Iterator<Item = &Settings> {
+        self.environments.iter().filter(|settings| settings.role != Role::Bystander)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -76,7 +76,7 @@ impl TrialRunner<'_> {
 
     /// The object after the edits, and how many faults the API server would then find in it.
     fn read(&self, object: Span, edits: &[TextEdit], kind: &str) -> Option<(Object, usize)> {
-        let reader = &self.analysis.settings.reader;
+        let reader = &self.analysis.project.reader;
         let read = |root: Value<'_>| {
             // An item of a typed list names no type of its own.
             let built_in = || {

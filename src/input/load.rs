@@ -19,6 +19,8 @@ pub struct Loaded<T> {
     pub sources: Sources,
     /// In input order, the inputs before the cluster state.
     pub objects: Vec<T>,
+    /// The files that are not cluster state.
+    pub inputs: Vec<FileId>,
     pub faults: Vec<Fault>,
     pub skipped: Vec<Skipped>,
     /// What may create pods, and is neither among the objects nor among the faults.
@@ -41,7 +43,7 @@ pub fn load<T: Send>(
     if !request.inputs.is_empty() {
         return read(&request.inputs);
     }
-    let has_configured_paths = !request.configured_paths.is_empty();
+    let has_configured_paths = !request.configured_paths.is_empty() || request.has_charts;
     if !request.ignores_stdin
         && discover::stdin_is_redirected()
         && !request.cluster.iter().any(|path| path == discover::STDIN)
@@ -71,6 +73,7 @@ fn read_all<T: Send>(
     let mut loaded = Loaded {
         sources: Sources::default(),
         objects: Vec::new(),
+        inputs: Vec::new(),
         faults: Vec::new(),
         skipped: Vec::new(),
         unchecked: Vec::new(),
@@ -87,6 +90,7 @@ fn read_all<T: Send>(
             loaded.unchecked.extend(contents.unchecked);
         }
         let file = loaded.sources.add(source);
+        loaded.inputs.extend((!input.is_cluster_state).then_some(file));
         if loaded.objects.is_empty() {
             loaded.objects = contents.objects;
         } else {

@@ -14,6 +14,7 @@ mod objects;
 mod patch;
 pub mod pod_signs;
 mod progress;
+mod rendered;
 mod request;
 mod reread;
 mod run_together;
@@ -29,7 +30,8 @@ mod unchecked;
 
 pub use discover::stdin_is_redirected;
 pub use error::InputError;
-pub use load::load;
+pub use load::{Loaded, load};
+pub use rendered::load_rendered;
 pub use request::{Object, Request};
 pub use reread::reread;
 pub use skip::{SkipReason, Skipped};

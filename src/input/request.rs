@@ -11,6 +11,8 @@ pub struct Request {
     pub ignores_stdin: bool,
     pub cluster: Vec<String>,
     pub configured_paths: Vec<String>,
+    /// Charts are configured, so the current folder is not read for want of other paths.
+    pub has_charts: bool,
     /// Matched against the absolute path of each input, and of each folder above it.
     pub excludes: Vec<glob::Pattern>,
     /// Whether a long read may draw a bar on standard error.

@@ -29,6 +29,8 @@ pub enum UncheckedReason {
     Skipped(SkipReason),
     /// With the system's own words.
     Unreadable(String),
+    /// A chart, a kustomization or a release. What to do follows the last semicolon.
+    NotRendered(String),
     UnknownKind,
     /// A custom resource that we know has nothing at this path.
     NoTemplateAt(String),
@@ -42,9 +44,14 @@ pub enum UncheckedReason {
 }
 
 impl UncheckedReason {
-    pub fn advice(&self) -> &'static str {
+    pub fn advice(&self) -> &str {
         match self {
-            UncheckedReason::Skipped(SkipReason::HelmTemplate) => "render it: helm template CHART | schedlint -",
+            UncheckedReason::NotRendered(text) => {
+                text.rsplit_once("; ").map_or("mend that, or exclude it", |(_, advice)| advice)
+            }
+            UncheckedReason::Skipped(SkipReason::HelmTemplate) => {
+                "name its chart's folder, or list the chart under `charts`"
+            }
             UncheckedReason::Skipped(SkipReason::OtherTemplate) => {
                 "render it and pipe the result in; if it is no template, quote the braces"
             }
@@ -78,6 +85,9 @@ impl fmt::Display for UncheckedReason {
             }
             UncheckedReason::Skipped(reason) => reason.fmt(formatter),
             UncheckedReason::Unreadable(cause) => write!(formatter, "cannot be read: {cause}"),
+            UncheckedReason::NotRendered(text) => {
+                formatter.write_str(text.rsplit_once("; ").map_or(text, |(why, _)| why))
+            }
             UncheckedReason::UnknownKind => formatter.write_str("unknown kind that holds a pod template"),
             UncheckedReason::NoTemplateAt(path) => write!(formatter, "has no pod template at {path}"),
             UncheckedReason::MissingSeparator => {

@@ -66,6 +66,10 @@ pub struct Inventory {
     pub injectors: Vec<Injector>,
     /// The workloads of the revision that this one is compared with.
     pub base_workloads: FxHashMap<ObjectId, Arc<Workload>>,
+    /// The manifests that are new or different since that revision. They are placed last.
+    pub changed: FxHashSet<ObjectId>,
+    /// The workloads that have been deleted since. Their pods are taken to go too.
+    pub pruned: FxHashSet<ObjectId>,
 }
 
 impl Inventory {

@@ -6,13 +6,15 @@ use itertools::Itertools;
 
 use super::{CheckReport, Summary, ci, printable};
 use crate::rules::{Finding, Severity};
-use crate::source::Sources;
 
 pub fn check(report: &CheckReport<'_>, root: &Path) -> String {
     if report.summary.found_nothing_to_check {
-        return format!("::warning title=schedlint::{}\n", escape_message(&report.summary.headline()));
+        return format!(
+            "::warning title=schedlint::{}\n",
+            escape_message(&report.labelled(&report.summary.headline()))
+        );
     }
-    report.findings.iter().map(|finding| annotation(finding, report.sources, root)).collect()
+    report.findings.iter().map(|finding| annotation(finding, report, root)).collect()
 }
 
 /// The summary, for the job's log.
@@ -21,7 +23,8 @@ pub fn log_lines(summary: &Summary) -> String {
     lines.map(|line| printable(&line).into_owned()).join("\n")
 }
 
-fn annotation(finding: &Finding, sources: &Sources, root: &Path) -> String {
+fn annotation(finding: &Finding, report: &CheckReport<'_>, root: &Path) -> String {
+    let sources = report.sources;
     let command = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -35,7 +38,7 @@ fn annotation(finding: &Finding, sources: &Sources, root: &Path) -> String {
         properties.extend((at.line == at.end_line).then(|| format!("col={},endColumn={}", at.column, at.end_column)));
     }
     properties.push(format!("title=schedlint {}", finding.rule.id));
-    format!("::{command} {}::{}\n", properties.join(","), escape_message(&ci::full_text(finding, sources)))
+    format!("::{command} {}::{}\n", properties.join(","), escape_message(&ci::full_text(finding, report)))
 }
 
 fn escape_message(text: &str) -> String {

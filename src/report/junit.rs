@@ -21,9 +21,29 @@ enum CaseResult {
     Skipped { message: String },
 }
 
+/// One suite for each environment.
+pub fn check(reports: &[CheckReport<'_>]) -> String {
+    let (mut suites, mut tests, mut failures) = (String::new(), 0, 0);
+    for report in reports {
+        let cases = cases(report);
+        suites += &suite(&cases, report);
+        (tests, failures) = (tests + cases.len(), failures + failed(&cases));
+    }
+    let totals = totals("schedlint", tests, failures);
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n{suites}</testsuites>\n")
+}
+
+fn failed(cases: &[Case]) -> usize {
+    cases.iter().filter(|case| matches!(case.result, CaseResult::Failed { .. })).count()
+}
+
+fn totals(name: &str, tests: usize, failures: usize) -> String {
+    format!(r#"name="{}" tests="{tests}" failures="{failures}" errors="0""#, escape(name))
+}
+
 /// A case fails exactly when it would fail the run; lesser findings pass, with their text as output.
-pub fn check(report: &CheckReport<'_>, fail_on: Option<Severity>) -> String {
-    let fails = |severity| fail_on.is_some_and(|level| severity >= level);
+fn cases(report: &CheckReport<'_>) -> Vec<Case> {
+    let fails = |severity| report.fail_on.is_some_and(|level| severity >= level);
     let mut cases = report.findings.iter().map(|each| of_finding(each, fails(each.severity), report)).collect_vec();
     cases.extend(of_quiet_workloads(report));
     if report.summary.found_nothing_to_check {
@@ -35,21 +55,22 @@ pub fn check(report: &CheckReport<'_>, fail_on: Option<Severity>) -> String {
         cases.push(Case { name: "nothing to check".into(), place: Span::NOWHERE, result, detail: String::new() });
     }
     number_repeats(&mut cases);
+    cases
+}
 
-    let failures = cases.iter().filter(|case| matches!(case.result, CaseResult::Failed { .. })).count();
+fn suite(cases: &[Case], report: &CheckReport<'_>) -> String {
     let skipped = cases.iter().filter(|case| matches!(case.result, CaseResult::Skipped { .. })).count();
-    let totals = format!(r#"name="schedlint" tests="{}" failures="{failures}" errors="0""#, cases.len());
+    let totals = totals(report.environment.unwrap_or("schedlint"), cases.len(), failed(cases));
     let summary = [report.summary.headline()].iter().chain(&report.summary.remarks).map(|line| escape(line)).join("\n");
     let cases: String = cases.iter().map(|case| element(case, report)).collect();
     format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite {totals} skipped=\"{skipped}\">\n\
-         {cases}    <system-out>{summary}</system-out>\n  </testsuite>\n</testsuites>\n"
+        "  <testsuite {totals} skipped=\"{skipped}\">\n{cases}    <system-out>{summary}</system-out>\n  </testsuite>\n"
     )
 }
 
 fn of_finding(finding: &Finding, has_failed: bool, report: &CheckReport<'_>) -> Case {
     let (rule, place) = (finding.rule.id, finding.place());
-    let text = ci::full_text(finding, report.sources);
+    let text = ci::full_text(finding, report);
     Case {
         name: finding.subject.map_or(rule.into(), |id| format!("{id}: {rule}")),
         place,
@@ -63,8 +84,7 @@ fn of_finding(finding: &Finding, has_failed: bool, report: &CheckReport<'_>) -> 
 
 fn of_quiet_workloads(report: &CheckReport<'_>) -> Vec<Case> {
     let mentioned: FxHashSet<Span> = report.findings.iter().map(|finding| finding.object).collect();
-    let all = report.simulation.subjects.iter().zip(&report.simulation.outcomes);
-    let quiet = all.filter(|(subject, _)| subject.is_reported() && !mentioned.contains(&subject.meta().span));
+    let quiet = report.cases.iter().filter(|(subject, _)| !mentioned.contains(&subject.meta().span));
     let cases = quiet.map(|(subject, outcome)| {
         let why = outcome.doubts.iter().map(doubts::describe).unique().join("; ");
         let result = match outcome.verdict() {
@@ -94,7 +114,7 @@ fn element(case: &Case, report: &CheckReport<'_>) -> String {
         true => format!(r#"classname="{file}" file="{file}""#),
         false => r#"classname="schedlint""#.into(),
     };
-    let opening = format!(r#"    <testcase name="{}" {origin}"#, escape(&case.name));
+    let opening = format!(r#"    <testcase name="{}" {origin}"#, escape(&report.labelled(&case.name)));
     let detail = case.detail.lines().map(escape).join("\n");
     let child = match &case.result {
         CaseResult::Passed if detail.is_empty() => return format!("{opening}/>\n"),

@@ -34,6 +34,11 @@ pub fn rule(rule: &Rule) -> String {
                 (format!(", in the pod spec of a Deployment of {replicas} replicas"), yaml)
             }
             Example::Manifest(yaml) => (String::new(), yaml),
+            Example::Files(files) => {
+                let files = files.iter().map(|(name, text)| format!("# File: {name}\n{}", text.trim())).join("\n\n");
+                _ = write!(text, "\n{verdict}:\n\n```yaml\n{files}\n```\n");
+                continue;
+            }
         };
         _ = write!(text, "\n{verdict}{setting}:\n\n```yaml\n{}\n```\n", yaml.trim());
     }

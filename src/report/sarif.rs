@@ -4,10 +4,9 @@ use std::path::Path;
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::{CheckReport, Summary, ci, rule_docs};
+use super::{CheckReport, ci, rule_docs};
 use crate::explanation::Mark;
 use crate::quoting::are_edits_quotable;
 use crate::rules::{Finding, Fix, RULES, Rule};
@@ -18,14 +17,13 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'
 /// GitHub shows no more than this many.
 const MOST_RELATED: usize = 100;
 
-pub fn check(report: &CheckReport<'_>, root: &Path) -> Value {
-    let files = Files { sources: report.sources, root };
-    let mut seen: FxHashMap<String, usize> = FxHashMap::default();
-    let results = report.findings.iter().map(|finding| {
-        let fingerprint = finding.fingerprint(report.sources);
-        let occurrence = seen.entry(fingerprint.clone()).and_modify(|count| *count += 1).or_insert(1);
-        files.result(finding, &format!("{fingerprint}:{occurrence}"))
+pub fn check(reports: &[CheckReport<'_>], root: &Path) -> Value {
+    let results = reports.iter().flat_map(|report| {
+        let files = Files { sources: report.sources, root };
+        let findings = report.findings.iter().zip(ci::fingerprints(report));
+        findings.map(move |(finding, fingerprint)| files.result(finding, &fingerprint, report))
     });
+    let notifications = reports.iter().flat_map(notifications).collect_vec();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -36,7 +34,7 @@ pub fn check(report: &CheckReport<'_>, root: &Path) -> Value {
                 "semanticVersion": env!("CARGO_PKG_VERSION"),
                 "rules": RULES.iter().map(|rule| descriptor(rule)).collect_vec(),
             }},
-            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications(&report.summary)}],
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications}],
             "columnKind": "unicodeCodePoints",
             "results": results.collect_vec(),
         }],
@@ -56,10 +54,15 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn notifications(summary: &Summary) -> Vec<Value> {
+fn notifications(report: &CheckReport<'_>) -> Vec<Value> {
+    let summary = &report.summary;
     let nothing = summary.found_nothing_to_check.then(|| ("warning", summary.headline()));
     let remarks = summary.remarks.iter().map(|remark| ("note", remark.clone()));
-    nothing.into_iter().chain(remarks).map(|(level, text)| json!({"level": level, "message": message(&text)})).collect()
+    nothing
+        .into_iter()
+        .chain(remarks)
+        .map(|(level, text)| json!({"level": level, "message": message(&report.labelled(&text))}))
+        .collect()
 }
 
 /// In a message, `{0}` is a placeholder and `[text](target)` is a link.
@@ -77,7 +80,7 @@ struct Files<'a> {
 }
 
 impl Files<'_> {
-    fn result(&self, finding: &Finding, fingerprint: &str) -> Value {
+    fn result(&self, finding: &Finding, fingerprint: &str, report: &CheckReport<'_>) -> Value {
         let mut primary = json!({"physicalLocation": self.physical_location(finding.place())});
         if let Some(id) = finding.subject {
             primary["logicalLocations"] = json!([{"fullyQualifiedName": id.to_string(), "kind": "resource"}]);
@@ -86,10 +89,13 @@ impl Files<'_> {
             "ruleId": finding.rule.id,
             "ruleIndex": RULES.iter().position(|rule| rule.id == finding.rule.id),
             "level": finding.severity,
-            "message": message(&ci::full_text(finding, self.sources)),
+            "message": message(&ci::full_text(finding, report)),
             "locations": [primary],
             "partialFingerprints": {"schedlint/v1": fingerprint},
         });
+        if let Some(environment) = report.environment {
+            result["properties"] = json!({"environment": environment});
+        }
         // SARIF has no fix without an edit, so such a one is offered in the message alone.
         let has_edits = |fix: &&Fix| !fix.edits.is_empty() && are_edits_quotable(self.sources, &fix.edits);
         let fixes = finding.fixes.iter().filter(has_edits).map(|fix| self.fix(fix));

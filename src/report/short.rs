@@ -25,7 +25,7 @@ pub fn check(page: &mut Page, report: &CheckReport<'_>) {
             (PLAIN, ": "),
             (severity_style(finding.severity), &kind),
             (PLAIN, ": "),
-            (PLAIN, &one_line(finding)),
+            (PLAIN, &report.labelled(&one_line(finding))),
         ]);
     }
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::comparison::comparison_remarks;
 use super::doubts;
 use crate::admission::Doubt;
 use crate::driver::Checked;
@@ -21,6 +22,9 @@ pub struct Summary {
     pub suppressed: usize,
     pub baselined: usize,
     pub stale_baseline_entries: usize,
+    /// Under `--base`: the findings that the revision has too, and those of its findings that have gone.
+    pub existing: Option<usize>,
+    pub mended: usize,
     pub workloads: usize,
     /// Objects and files that may create pods, and were not judged.
     pub unchecked: usize,
@@ -42,7 +46,7 @@ impl Summary {
         let tally = |findings: &[Finding], severity| {
             findings.iter().filter(|each| each.severity == severity && each.part_of.is_none()).count()
         };
-        let workloads = simulation.subjects.iter().filter(|subject| subject.is_reported()).count();
+        let workloads = checked.cases().filter(|(subject, _)| subject.is_reported()).count();
         let mut summary = Summary {
             errors: tally(shown, Severity::Error),
             warnings: tally(shown, Severity::Warning),
@@ -54,7 +58,7 @@ impl Summary {
             stale_baseline_entries: checked.stale.len(),
             workloads,
             unchecked: project.unchecked.len(),
-            unknown: unknown_cases(simulation).count(),
+            unknown: unknown_cases(checked).count(),
             nodes: inventory.can_place().then_some(inventory.nodes.len()),
             pools: inventory.sized_pools.len() + inventory.karpenter_pools.len(),
             found_nothing_to_check: workloads == 0
@@ -67,8 +71,13 @@ impl Summary {
             summary.remarks.push("the input has its own Nodes, so the configured cluster was left out".into());
         }
         if workloads > 0 {
-            summary.remarks.extend(unknowns(simulation));
+            summary.remarks.extend(unknowns(checked));
             summary.remarks.extend(assumptions(simulation));
+        }
+        if let Some(comparison) = &checked.comparison {
+            (summary.existing, summary.mended) = (Some(comparison.existing_count()), comparison.mended);
+            summary.found_nothing_to_check &= comparison.existing.is_empty();
+            summary.remarks.extend(comparison_remarks(comparison));
         }
         if !checked.stale.is_empty() {
             summary.remarks.push(format!(
@@ -81,15 +90,21 @@ impl Summary {
         summary
     }
 
+    /// `2 errors, 1 warning`.
+    pub fn found(&self) -> String {
+        match counted(&[(self.errors, "error"), (self.warnings, "warning"), (self.notes, "note")]) {
+            _ if self.found_nothing_to_check => "nothing to check".into(),
+            nothing if nothing.is_empty() && self.existing > Some(0) => "nothing new".into(),
+            nothing if nothing.is_empty() => "no problems found".into(),
+            found => found,
+        }
+    }
+
     pub fn headline(&self) -> String {
         if self.found_nothing_to_check {
             return "nothing to check: the input holds no workloads or pods".into();
         }
-        let counted = |counts: &[(usize, &str)]| {
-            counts.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)).join(", ")
-        };
-        let found = counted(&[(self.errors, "error"), (self.warnings, "warning"), (self.notes, "note")]);
-        let found = if found.is_empty() { "no problems found".into() } else { found };
+        let found = self.found();
         let against = match self.nodes {
             _ if self.workloads == 0 => String::new(),
             None => ", placement not checked".into(),
@@ -116,21 +131,24 @@ impl Summary {
     }
 }
 
-fn unknown_cases(simulation: &Simulation) -> impl Iterator<Item = (&Subject, &Outcome)> {
-    let cases = simulation.subjects.iter().zip(&simulation.outcomes);
-    cases.filter(|(subject, outcome)| {
+fn counted(counts: &[(usize, &str)]) -> String {
+    counts.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)).join(", ")
+}
+
+fn unknown_cases(checked: &Checked) -> impl Iterator<Item = (&Subject, &Outcome)> {
+    checked.cases().filter(|(subject, outcome)| {
         subject.is_reported() && outcome.verdict() == Verdict::Unknown && !outcome.doubts.is_empty()
     })
 }
 
 /// One line for each kind of doubt, naming who it affects.
-fn unknowns(simulation: &Simulation) -> Vec<String> {
-    let inventory = &simulation.admission.inventory;
+fn unknowns(checked: &Checked) -> Vec<String> {
+    let inventory = &checked.project.admission.inventory;
     if !inventory.can_place() {
         let doubt = if inventory.is_cut_off { Doubt::CutOffDump } else { Doubt::NoNodes };
         return vec![format!("placement was not checked: {}", doubts::describe(&doubt))];
     }
-    let reasons = unknown_cases(simulation).flat_map(|(subject, outcome)| {
+    let reasons = unknown_cases(checked).flat_map(|(subject, outcome)| {
         outcome.doubts.iter().map(doubts::describe).unique().map(|why| (why, subject.id.phrase()))
     });
     let by_reason = reasons.into_group_map().into_iter().sorted();

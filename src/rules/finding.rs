@@ -22,6 +22,8 @@ pub struct Finding {
     pub message: String,
     /// The primary place first.
     pub marks: Vec<Mark>,
+    /// Where the rule put it, if it has since been led to a source or to a change.
+    pub first_place: Option<Span>,
     pub refusal: Option<Box<Refusal>>,
     pub notes: Vec<String>,
     pub help: Vec<String>,
@@ -77,6 +79,7 @@ impl Finding {
             subject_index: None,
             message: message.into(),
             marks: Vec::new(),
+            first_place: None,
             refusal: None,
             notes: Vec::new(),
             help: Vec::new(),

@@ -12,7 +12,7 @@ impl Finding {
             None => (String::new(), self.message.replace(|character: char| character.is_ascii_digit(), "")),
             // Such a rule fires once for an object, and marks whatever the nearest node happens to object to.
             Some(id) if self.category == Category::Pending => (id.to_string(), String::new()),
-            Some(id) => (id.to_string(), without_layout(&sources.text(self.place()))),
+            Some(id) => (id.to_string(), without_layout(&sources.text(self.first_place.unwrap_or(self.place())))),
         };
         digest(&[self.rule.id, &subject, &detail].join("\n"))
     }

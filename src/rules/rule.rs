@@ -66,6 +66,8 @@ pub enum Example {
     /// Fields of the pod spec of a Deployment with this many replicas, whose pods are labelled `app: web`.
     PodSpec(usize, &'static str),
     Manifest(&'static str),
+    /// The files of a repository, by name.
+    Files(&'static [(&'static str, &'static str)]),
 }
 
 impl fmt::Display for Severity {

@@ -5,6 +5,7 @@ use std::io::{self, Cursor};
 use std::path::Path;
 
 use super::intake::Intake;
+use super::sources::Sources;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Files {
@@ -16,6 +17,13 @@ impl Files {
     /// From now on, the file or pipe of this name reads as `text`.
     pub fn replace(&mut self, name: &str, text: String) {
         self.replacements.insert(name.to_owned(), text);
+    }
+
+    /// A pipe can be read only once, so a later run gets its text from memory.
+    pub fn keep_pipes(&mut self, sources: &Sources) {
+        for file in sources.files().filter(|&file| sources.is_pipe(file)) {
+            self.replace(sources.name(file), sources.whole_text(file));
+        }
     }
 
     pub fn replacement(&self, name: &str) -> Option<&str> {

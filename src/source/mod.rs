@@ -5,6 +5,7 @@ mod files;
 mod intake;
 mod lines;
 pub mod paths;
+mod revision;
 mod sources;
 mod span;
 mod store;
@@ -12,6 +13,7 @@ mod store;
 pub use encoding::{Encoding, to_text};
 pub use files::Files;
 pub use intake::{Intake, read_text};
+pub use revision::{Revision, RevisionError};
 #[cfg(test)]
 pub use sources::Location;
 pub use sources::{Source, Sources};

@@ -86,6 +86,11 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// For a text that was added unread, and has now been read.
+    pub fn replace(&mut self, file: FileId, source: Source) {
+        self.files[file.0 as usize] = source;
+    }
+
     pub fn set_config(&mut self, name: &str, text: String) {
         self.config = Some(Source::from_text(name, text));
     }
@@ -102,6 +107,11 @@ impl Sources {
     /// Only a regular file has one.
     pub fn path(&self, file: FileId) -> Option<&Path> {
         self.get(file)?.path.as_deref()
+    }
+
+    /// A program's output and an archive's member have no path either, but can be made again.
+    pub fn is_pipe(&self, file: FileId) -> bool {
+        self.path(file).is_none() && (self.name(file) == "<stdin>" || Path::new(self.name(file)).exists())
     }
 
     pub fn encoding(&self, file: FileId) -> Encoding {

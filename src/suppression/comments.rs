@@ -28,6 +28,19 @@ pub(super) fn find(sources: &Sources, targets: &[Target<'_>]) -> Vec<(Span, Supp
     files.into_par_iter().flat_map_iter(of_file).collect()
 }
 
+/// Each comment in a file that goes into a rendering, limited to the lines that it is about.
+///
+/// Such a file may keep YAML inside a scalar, so this goes by indentation.
+pub(super) fn in_source(sources: &Sources, id: FileId) -> Vec<Suppression> {
+    let file = File { sources, id, text: &sources.whole_text(id), targets: &[] };
+    let of_comment = |(at, _)| {
+        let (rules, code, _) = file.request(at)?;
+        let within = Some(file.span(code.start..file.end_of_block(code)));
+        Some(rules.into_iter().map(move |rule| Suppression { rule, within }))
+    };
+    file.text.match_indices(MARKER).filter_map(of_comment).flatten().collect()
+}
+
 struct File<'a> {
     sources: &'a Sources,
     id: FileId,
@@ -36,18 +49,38 @@ struct File<'a> {
 }
 
 impl File<'_> {
-    /// What the marker at `at` asks for, if it is in a comment on one of the targets.
-    fn comment(&self, at: usize) -> Option<Vec<(Span, Suppression)>> {
+    /// The rules that the marker at `at` names, the line that it is about, and its `#`.
+    fn request(&self, at: usize) -> Option<(Vec<Spanned<String>>, Range<usize>, Span)> {
         let line = self.line_at(at);
         let before = self.text[line.start..at].trim_end().strip_suffix('#')?;
-        let rules = self.rules(at..line.end)?;
         let stands_alone = before.trim().is_empty() || before.trim_start().starts_with('#');
         let code = if stands_alone { self.next_code_line(line.end)? } else { line.clone() };
+        Some((self.rules(at..line.end)?, code, self.span(line.start + before.len()..at)))
+    }
+
+    /// Where what starts on this line ends. The first line of an object stands for all of it.
+    fn end_of_block(&self, code: Range<usize>) -> usize {
+        let (first, depth) = (&self.text[code.clone()], self.indentation(code.clone()));
+        let is_object = first.starts_with("apiVersion:") || first.starts_with("kind:");
+        let mut end = code.end;
+        while let Some(next) = self.next_code_line(end).filter(|next| !self.text[end..next.start].contains("\n---")) {
+            let is_own_item =
+                self.text[next.clone()].trim_start().starts_with("- ") && !first.trim_start().starts_with("- ");
+            if !is_object && self.indentation(next.clone()) + usize::from(is_own_item) <= depth {
+                break;
+            }
+            end = next.end;
+        }
+        end
+    }
+
+    /// What the marker at `at` asks for, if it is in a comment on one of the targets.
+    fn comment(&self, at: usize) -> Option<Vec<(Span, Suppression)>> {
+        let (line, (rules, code, hash)) = (self.line_at(at), self.request(at)?);
         let code_span = self.span(code.clone());
         let next = self.targets.partition_point(|target| target.meta.span.end() <= code_span.start);
         let object = self.targets.get(next)?.meta.span;
 
-        let hash = self.span(line.start + before.len()..at);
         // Text that was not parsed cannot be searched, but the lines of a scalar lie deeper than what follows it.
         let may_be_scalar = || self.indentation(line.clone()) > self.indentation(code.clone());
         if self.parsed(hash, |root| is_in_scalar(root, hash)).unwrap_or_else(may_be_scalar) {

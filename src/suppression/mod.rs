@@ -2,6 +2,7 @@
 
 mod comments;
 mod pattern;
+mod rendered;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -13,14 +14,14 @@ use crate::source::Span;
 pub use pattern::ObjectPattern;
 
 /// What the configuration says about findings.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Policy {
     /// `None` turns the rule off.
     pub severities: FxHashMap<&'static str, Option<Severity>>,
     pub ignores: Vec<Ignore>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Ignore {
     pub rules: Vec<Spanned<&'static str>>,
     pub object: ObjectPattern,
@@ -53,7 +54,10 @@ impl Suppression {
 /// Takes the suppressed findings out and returns them. Adds a finding for each suppression that does nothing.
 pub fn apply(policy: &Policy, analysis: &Analysis<'_>, findings: &mut Vec<Finding>) -> Vec<Finding> {
     let targets = targets(analysis);
-    let by_object = suppressions(policy, analysis, &targets);
+    let mut by_object = suppressions(policy, analysis, &targets);
+    for (object, suppression) in rendered::find(analysis, &targets, findings) {
+        by_object.entry(object).or_default().push(suppression);
+    }
     let covering = |finding: &Finding| {
         let own = by_object.get(&finding.object).into_iter().flatten();
         own.filter(|suppression| suppression.covers(finding)).map(|suppression| suppression.rule.span).collect_vec()

@@ -5,7 +5,7 @@ use glob::Pattern;
 use crate::model::ObjectId;
 
 /// `Kind/namespace/name`, `namespace/name`, `Kind/name` or `name`, where each part is a glob.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ObjectPattern(Vec<Pattern>);
 
 impl ObjectPattern {

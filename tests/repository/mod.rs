@@ -87,7 +87,11 @@ impl Repository {
     /// Standard input is an empty pipe, as under pre-commit. The arguments are split at spaces.
     pub fn command(&self, folder: &str, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_schedlint"));
-        command.current_dir(self.path(folder)).env_remove("GITHUB_WORKSPACE").args(arguments.split_whitespace());
+        command
+            .current_dir(self.path(folder))
+            .env_remove("GITHUB_WORKSPACE")
+            .env_remove("CI_PROJECT_DIR")
+            .args(arguments.split_whitespace());
         command
     }
 

@@ -2,12 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::driver::check::Checked;
+use crate::driver::base::is_changed;
+use crate::driver::checked::Checked;
 use crate::driver::settings::Settings;
+use crate::driver::tracing::Tracer;
 use crate::fix::Fixer;
 use crate::model::ObjectId;
 use crate::rules::{Analysis, Category, Finding, Fix};
 use crate::source::Sources;
+
+/// A value can be changed where it is written, or overridden further up.
+const MOST_TRANSLATIONS: usize = 3;
 
 /// Which fixes may be applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,39 +71,50 @@ impl Chooser {
 
     /// The safe repairs, or once there are none the other fixes; at most one for each object.
     pub fn choose(&self, settings: &Settings, checked: &Checked) -> Vec<Choice> {
-        let analysis = Analysis::new(&settings.project, &checked.project, &checked.simulation);
-        let safe = checked.findings.iter().filter(|each| each.repair.as_ref().is_some_and(|repair| repair.is_safe));
-        let chosen = self.among(safe, &mut Fixer::new(&analysis), &checked.project.sources);
+        let is_safe = |finding: &Finding| finding.repair.as_ref().is_some_and(|repair| repair.is_safe);
+        let chosen = self.among(is_safe, |analysis| Fixer::new(analysis), settings, checked);
         if !chosen.is_empty() || self.risk == Risk::Safe {
             return chosen;
         }
-        let leading = checked.findings.iter().filter(|finding| finding.part_of.is_none());
-        self.among(leading, &mut Fixer::thorough(&analysis), &checked.project.sources)
+        self.among(|finding| finding.part_of.is_none(), |analysis| Fixer::thorough(analysis), settings, checked)
     }
 
-    fn among<'a>(
+    fn among(
         &self,
-        findings: impl Iterator<Item = &'a Finding>,
-        fixer: &mut Fixer<'_>,
-        sources: &Sources,
+        is_wanted: impl Fn(&Finding) -> bool,
+        new_fixer: for<'a> fn(&'a Analysis<'a>) -> Fixer<'a>,
+        settings: &Settings,
+        checked: &Checked,
     ) -> Vec<Choice> {
-        let (mut chosen, mut objects) = (Vec::new(), FxHashSet::default());
-        for finding in findings {
-            let (definition, rule) = (Definition::of(finding, sources), finding.rule.id);
+        let analyses: Vec<_> = checked
+            .projects()
+            .map(|(project, simulation)| Analysis::new(&settings.project, project, simulation))
+            .collect();
+        let mut fixers: Vec<_> = analyses.iter().map(new_fixer).collect();
+        let (sources, tracer) = (&checked.project.sources, Tracer::new(settings, &checked.project));
+        let (mut chosen, mut objects) = (Vec::<Choice>::new(), FxHashSet::default());
+        for finding in checked.findings.iter().filter(|finding| is_wanted(finding)) {
+            let (definition, rule, owner) =
+                (Definition::of(finding, sources), finding.rule.id, checked.owner_of(finding.object.file));
             let may_edit = self.broken.contains(&definition) || self.original.contains(&(definition.clone(), rule));
+            let is_victim = checked.comparison.is_some()
+                && finding.subject.is_some_and(|id| !is_changed(analyses[owner].project, id));
             // A cure that competes for room may not be needed once the others are made, so it gets a pass of its own.
-            let competes = finding.refusal.as_ref().is_some_and(|refusal| refusal.depends_on_other_pods());
-            if !may_edit || objects.contains(&finding.object) || (competes && !chosen.is_empty()) {
+            // So does one of a rendered object, whose source may feed the next.
+            let is_alone = finding.refusal.as_ref().is_some_and(|refusal| refusal.depends_on_other_pods())
+                || checked.project.rendering(finding.object.file).is_some();
+            if !may_edit || is_victim || objects.contains(&finding.object) || (is_alone && !chosen.is_empty()) {
                 continue;
             }
             let mut finding = finding.clone();
-            fixer.attach(&mut finding);
-            let is_usable =
-                |fix: &Fix| fix.is_applicable && !self.declined.contains(&(definition.clone(), fix.title.clone()));
-            if let Some(fix) = finding.fixes.into_iter().find(is_usable) {
+            fixers[owner].attach(&mut finding);
+            let applicable = finding.fixes.iter().filter(|fix| fix.is_applicable);
+            let mut fixes = applicable.flat_map(|fix| tracer.translations(fix, MOST_TRANSLATIONS));
+            if let Some(fix) = fixes.find(|fix| !self.declined.contains(&(definition.clone(), fix.title.clone()))) {
                 objects.insert(finding.object);
-                chosen.push(Choice { definition, rule, fix });
-                if competes {
+                // Everything that it touches is simulated before it is kept.
+                chosen.push(Choice { definition, rule, fix: Fix { unchecked: None, ..fix } });
+                if is_alone {
                     break;
                 }
             }

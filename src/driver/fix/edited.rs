@@ -26,12 +26,9 @@ pub struct Edited {
 }
 
 impl Edited {
-    /// A pipe can be read only once, so later passes get its text from memory.
     pub fn new(files: &Files, sources: &Sources) -> Edited {
         let mut files = files.clone();
-        for file in sources.files().filter(|&file| sources.path(file).is_none()) {
-            files.replace(sources.name(file), sources.whole_text(file));
-        }
+        files.keep_pipes(sources);
         Edited { files, by_name: BTreeMap::new() }
     }
 

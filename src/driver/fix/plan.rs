@@ -8,18 +8,20 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::choice::{Choice, Chooser, Definition, Risk};
 use super::edited::{Edited, EditedFile};
-use crate::driver::check::{Checked, without_fixes};
+use crate::driver::check::{attach_fixes, without_fixes};
+use crate::driver::checked::Checked;
 use crate::driver::error::Error;
-use crate::driver::settings::Settings;
-use crate::fix::{Fixer, setback};
-use crate::rules::Analysis;
+use crate::driver::settings::{Role, Run};
+use crate::driver::tracing::Tracer;
+use crate::fix::setback;
 use crate::simulation::{Origin, Outcome};
 use crate::source::{Files, Sources};
 
 /// Each mistake in an object takes a pass, so only fixes that feed each other could use all of these.
 const PASSES_PER_FINDING: usize = 200;
 
-type Outcomes = HashMap<Definition, Vec<Outcome>>;
+/// By environment and definition.
+type Outcomes = HashMap<(Option<String>, Definition), Vec<Outcome>>;
 
 pub struct Plan {
     /// By name.
@@ -29,86 +31,108 @@ pub struct Plan {
     /// What was left undone and why, and what the edits do to other workloads.
     pub remarks: BTreeSet<String>,
     pub failed_before: bool,
-    /// The run on the edited files.
-    pub after: Checked,
+    /// The run on the edited files, for each environment that was asked for.
+    pub after: Vec<Checked>,
 }
 
-pub fn plan_fixes(settings: &Settings, files: &Files, risk: Risk) -> Result<Plan, Error> {
-    let checked = without_fixes(settings, files)?;
-    let (failed_before, most_passes) =
-        (settings.fails_on(&checked.findings), PASSES_PER_FINDING * checked.findings.len());
-    let start = outcomes(&checked);
-    let mut run = Run {
-        settings,
-        chooser: Chooser::new(&checked, risk),
-        edited: Edited::new(files, &checked.project.sources),
+pub fn plan_fixes(run: &Run, files: &Files, risk: Risk) -> Result<Plan, Error> {
+    let environments = run.environments.iter().collect_vec();
+    let checked = without_fixes(&environments, run, files)?;
+    let asked = (0..environments.len()).filter(|&index| environments[index].role != Role::Bystander).collect_vec();
+    let failed_before = asked.iter().any(|&index| environments[index].fails_on(&checked[index].findings));
+    let (start, choosers) =
+        (outcomes(&checked), asked.iter().map(|&index| Chooser::new(&checked[index], risk)).collect_vec());
+    let mut planner = Planner {
+        run,
+        edited: Edited::new(files, &checked[0].project.sources),
         checked,
         applied: Vec::new(),
         remarks: BTreeSet::new(),
         seen: FxHashSet::default(),
     };
-    run.seen.insert(FxBuildHasher.hash_one(&run.edited.files));
-    for pass in 0.. {
-        let chosen = run.chooser.choose(settings, &run.checked);
-        if chosen.is_empty() {
-            break;
-        }
-        if pass == most_passes {
-            run.remarks.insert(format!(
-                "stopped after {pass} passes, with at least {} more to make; run fix again",
-                chosen.len()
-            ));
-            break;
-        }
-        run.pass(chosen)?;
+    planner.seen.insert(FxBuildHasher.hash_one(&planner.edited.files));
+    for (&index, chooser) in asked.iter().zip(choosers) {
+        planner.mend(index, chooser)?;
     }
-    let Run { mut checked, mut edited, applied, mut remarks, .. } = run;
+    let Planner { checked, mut edited, applied, mut remarks, .. } = planner;
     remarks.extend(setbacks(&start, &checked).iter().map(|harm| format!("once repaired, the input {harm}")));
-    let analysis = Analysis::new(&settings.project, &checked.project, &checked.simulation);
-    Fixer::new(&analysis).attach_all(&mut checked.findings);
+    let mut after = Vec::new();
+    for (mut checked, settings) in
+        checked.into_iter().zip(environments).filter(|(_, each)| each.role != Role::Bystander)
+    {
+        attach_fixes(settings, &mut checked);
+        Tracer::new(settings, &checked.project).lead_findings(&mut checked);
+        after.push(checked);
+    }
     edited.by_name.retain(|_, file| file.before != file.after);
-    Ok(Plan { files: edited.by_name, applied, remarks, failed_before, after: checked })
+    Ok(Plan { files: edited.by_name, applied, remarks, failed_before, after })
 }
 
-struct Run<'a> {
-    settings: &'a Settings,
-    chooser: Chooser,
+struct Planner<'a> {
+    run: &'a Run,
     edited: Edited,
-    checked: Checked,
+    /// Of every environment, since a file may feed several.
+    checked: Vec<Checked>,
     applied: Vec<String>,
     remarks: BTreeSet<String>,
     /// Digests of the texts so far, which stop fixes that undo each other.
     seen: FxHashSet<u64>,
 }
 
-impl Run<'_> {
+impl Planner<'_> {
+    /// Makes the fixes for the environment at `index`.
+    fn mend(&mut self, index: usize, mut chooser: Chooser) -> Result<(), Error> {
+        let most_passes = PASSES_PER_FINDING * self.checked[index].findings.len();
+        for pass in 0.. {
+            let chosen = chooser.choose(&self.run.environments[index], &self.checked[index]);
+            if chosen.is_empty() {
+                break;
+            }
+            if pass == most_passes {
+                self.remarks.insert(format!(
+                    "stopped after {pass} passes, with at least {} more to make; run fix again",
+                    chosen.len()
+                ));
+                break;
+            }
+            self.pass(index, chosen, &mut chooser)?;
+        }
+        Ok(())
+    }
+
     /// Keeps the first so many of the fixes that hold together, or gives up on the first.
-    fn pass(&mut self, chosen: Vec<Choice>) -> Result<(), Error> {
-        let mut chosen = self.editable(chosen)?;
+    fn pass(&mut self, index: usize, chosen: Vec<Choice>, chooser: &mut Chooser) -> Result<(), Error> {
+        let sources = self.checked[index].project.sources.clone();
+        let mut chosen = self.editable(chosen, &sources, chooser)?;
         while let Some(first) = chosen.first() {
             let mut edited = self.edited.clone();
-            edited.apply(chosen.iter().flat_map(|each| each.fix.edits.clone()), &self.checked.project.sources);
-            let (digest, after) = (FxBuildHasher.hash_one(&edited.files), without_fixes(self.settings, &edited.files)?);
+            edited.apply(chosen.iter().flat_map(|each| each.fix.edits.clone()), &sources);
+            let after = without_fixes(&self.run.environments.iter().collect_vec(), self.run, &edited.files)?;
             let harm = setbacks(&outcomes(&self.checked), &after);
             // A repair with one meaning is what the author wrote, whatever follows from it.
-            let holds = first.fix.is_safe || (harm.is_empty() && (chosen.len() == 1 || are_all_cured(&chosen, &after)));
-            if holds && self.seen.insert(digest) {
-                self.applied.extend(chosen.iter().map(|each| describe(each, &self.checked.project.sources)));
+            let holds =
+                first.fix.is_safe || (harm.is_empty() && (chosen.len() == 1 || are_all_cured(&chosen, &after[index])));
+            if holds && self.seen.insert(FxBuildHasher.hash_one(&edited.files)) {
+                self.applied.extend(chosen.iter().map(|each| describe(each, &sources)));
                 (self.edited, self.checked) = (edited, after);
                 return Ok(());
             }
             if chosen.len() == 1 {
                 let why = harm.first().map_or("undoes an earlier fix", String::as_str);
                 self.remarks.insert(format!("not made in {}: {}, which {why}", first.definition.file, first.fix.title));
-                self.chooser.decline(first);
+                chooser.decline(first);
             }
             chosen.truncate(chosen.len() / 2);
         }
         Ok(())
     }
 
-    fn editable(&mut self, chosen: Vec<Choice>) -> Result<Vec<Choice>, Error> {
-        let sources = &self.checked.project.sources;
+    fn editable(
+        &mut self,
+        chosen: Vec<Choice>,
+        sources: &Sources,
+        chooser: &mut Chooser,
+    ) -> Result<Vec<Choice>, Error> {
         let mut lossy = Vec::new();
         for file in chosen.iter().flat_map(|each| &each.fix.edits).map(|edit| edit.span.file).unique() {
             if !self.edited.can_edit(file, sources)? {
@@ -121,7 +145,7 @@ impl Run<'_> {
         let (declined, kept): (Vec<_>, Vec<_>) =
             chosen.into_iter().partition(|each| each.fix.edits.iter().any(|edit| lossy.contains(&edit.span.file)));
         for choice in &declined {
-            self.chooser.decline(choice);
+            chooser.decline(choice);
         }
         Ok(kept)
     }
@@ -145,22 +169,32 @@ fn are_all_cured(chosen: &[Choice], after: &Checked) -> bool {
     })
 }
 
-fn setbacks(earlier: &Outcomes, after: &Checked) -> Vec<String> {
-    let later = outcomes(after);
-    let pairs = later.iter().filter_map(|(definition, now)| Some((definition.id?, earlier.get(definition)?, now)));
-    pairs
-        .flat_map(|(id, then, now)| then.iter().zip(now).filter_map(move |(then, now)| setback(id, then, now)))
-        .sorted()
-        .collect()
+fn setbacks(earlier: &Outcomes, after: &[Checked]) -> Vec<String> {
+    let (later, mut found) = (outcomes(after), Vec::new());
+    for (key @ (environment, definition), then) in earlier {
+        let Some(id) = definition.id else { continue };
+        let within = environment.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        match later.get(key) {
+            Some(now) => {
+                found.extend(then.iter().zip(now).filter_map(|(then, now)| Some(setback(id, then, now)? + &within)))
+            }
+            // Only a shared source can break an object that was not edited.
+            None if definition.file.starts_with('<') => found.push(format!("breaks {}{within}", id.phrase())),
+            None => {}
+        }
+    }
+    found.sort();
+    found
 }
 
-fn outcomes(checked: &Checked) -> Outcomes {
-    let cases = checked.simulation.subjects.iter().zip(&checked.simulation.outcomes);
-    cases
-        .filter(|(subject, _)| subject.origin != Origin::Invalid)
-        .map(|(subject, outcome)| {
+fn outcomes(all: &[Checked]) -> Outcomes {
+    let mut outcomes = Outcomes::new();
+    for checked in all {
+        for (subject, outcome) in checked.cases().filter(|(subject, _)| subject.origin != Origin::Invalid) {
             let file = checked.project.sources.name(subject.meta().span.file).into();
-            (Definition { file, id: Some(subject.id) }, outcome.clone())
-        })
-        .into_group_map()
+            let key = (checked.environment.clone(), Definition { file, id: Some(subject.id) });
+            outcomes.entry(key).or_default().push(outcome.clone());
+        }
+    }
+    outcomes
 }

@@ -115,6 +115,13 @@ impl From<OneOrMore> for Paths {
 }
 
 impl CustomKind {
+    /// For a kind that keeps its template and its count where a Deployment does.
+    pub fn like_deployment(group: &str, kind: &str) -> CustomKind {
+        let [template, replicas] = ["spec.template", "spec.replicas"]
+            .map(|path| Paths(FieldPath::try_from(path.to_owned()).into_iter().collect()));
+        CustomKind { group: group.into(), kind: kind.into(), template, replicas, ..CustomKind::default() }
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &FieldPath> {
         let own = [&self.template, &self.replicas, &self.times, &self.at_least, &self.when];
         own.into_iter().chain(self.fields.values()).flat_map(|paths| &paths.0)

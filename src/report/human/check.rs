@@ -16,7 +16,7 @@ pub fn check(page: &mut Page, report: &CheckReport<'_>) {
     for (index, own) in report.findings.iter().enumerate().filter(|(_, each)| each.part_of.is_none()) {
         let parts = causes.get(&index).map_or([].as_slice(), Vec::as_slice);
         if own.category == Category::Unchecked {
-            let places: FxHashSet<_> = parts.iter().chain([&own]).map(|each| each.object).collect();
+            let places: FxHashSet<_> = parts.iter().chain([&own]).map(|each| each.place()).collect();
             let shown = report.unchecked.iter().filter(|each| places.contains(&each.span)).collect_vec();
             unchecked(page, &shown, own.severity, report.sources, report.detail);
         } else {

@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod crop;
+mod environments;
 mod excerpt;
 mod explain;
 mod matrix;
@@ -11,8 +12,8 @@ mod ranking;
 mod unchecked;
 mod what_if;
 
-pub use check::check;
 pub use config::config_mistake;
+pub use environments::{environments, heading};
 pub use explain::{explain, verdict_line};
 pub use matrix::matrix;
 pub use unchecked::{Detail, unchecked};

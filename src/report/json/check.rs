@@ -12,12 +12,11 @@ use crate::source::Sources;
 
 pub fn check(report: &CheckReport<'_>) -> Value {
     let (sources, summary) = (report.sources, &report.summary);
-    let cases = report.simulation.subjects.iter().zip(&report.simulation.outcomes);
     // A bare Pod that is already on a node has nothing to be judged on.
     let is_settled_pod = |subject: &Subject| {
         subject.is_bare_pod() && subject.origin == Origin::Inferred && subject.unbound_pods().next().is_none()
     };
-    let workloads = cases.filter(|(subject, _)| subject.is_reported() && !is_settled_pod(subject));
+    let workloads = report.cases.iter().filter(|(subject, _)| !is_settled_pod(subject));
     let skipped =
         report.skipped.iter().map(|each| json!({"file": sources.name(each.file), "reason": each.reason.to_string()}));
     object([
@@ -36,6 +35,8 @@ pub fn check(report: &CheckReport<'_>) -> Value {
                 "suppressed": summary.suppressed,
                 "baselined": summary.baselined,
                 "stale_baseline_entries": summary.stale_baseline_entries,
+                "existing": summary.existing.unwrap_or(0),
+                "mended": summary.mended,
                 "remarks": summary.remarks,
             }),
         ),

@@ -3,11 +3,13 @@
 mod check;
 mod explain;
 mod fixes;
+mod joined;
 mod scenarios;
 mod workload;
 
 pub use check::check;
 pub use explain::explain;
+pub use joined::joined;
 pub use scenarios::{matrix, what_if};
 use serde_json::{Value, json};
 

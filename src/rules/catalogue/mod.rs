@@ -27,6 +27,7 @@ mod scheduling_gated;
 mod selector_matches_nothing;
 mod spread_counts_old_revision;
 mod suspicious_quantity;
+mod template_error;
 mod tolerates_everything;
 mod toleration_mismatch;
 mod toleration_without_affinity;
@@ -34,6 +35,8 @@ mod unchecked;
 mod unexplained_pending;
 mod unknown_field;
 mod unknown_topology_key;
+mod unmatched_path;
+mod unread_value;
 mod unschedulable;
 pub mod unused_suppression;
 mod wrong_type;
@@ -45,6 +48,7 @@ mod tests;
 /// Of two findings with one cause, the one whose rule comes first here leads.
 pub static RULES: &[&super::Rule] = &[
     &yaml_syntax::RULE,
+    &template_error::RULE,
     &misplaced_field::RULE,
     &unknown_field::RULE,
     &wrong_type::RULE,
@@ -72,6 +76,8 @@ pub static RULES: &[&super::Rule] = &[
     &suspicious_quantity::RULE,
     &duplicate_key::RULE,
     &affinity_annotation::RULE,
+    &unread_value::RULE,
+    &unmatched_path::RULE,
     &unused_suppression::RULE,
     &node_affinity_does_not_spread::RULE,
     &toleration_without_affinity::RULE,

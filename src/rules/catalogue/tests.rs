@@ -11,6 +11,7 @@ use crate::{suppression, testing};
 fn manifest(example: Example) -> String {
     let (replicas, fields) = match example {
         Example::Manifest(text) => return text.into(),
+        Example::Files(_) => unreachable!("tests/rendering.rs runs these"),
         Example::PodSpec(replicas, fields) => (replicas, fields),
     };
     let containers = if fields.contains("containers:") { "" } else { "containers: [{name: app, image: web:1}]" };
@@ -30,7 +31,7 @@ fn findings(example: Example) -> Vec<Finding> {
     };
     let (inputs, cluster) = (write("example.yaml", &manifest(example)), write("nodes.yaml", EXAMPLE_CLUSTER));
     let settings = Settings { request: Request { inputs, cluster, ..Request::default() }, ..testing::settings() };
-    let project = Project::load(&settings, &Files::default()).unwrap();
+    let project = Project::load(&settings, &Files::default()).unwrap().remove(0);
     let simulation = simulate(project.stage());
     let analysis = Analysis::new(&settings, &project, &simulation);
     let mut findings = rules::check(&analysis);
@@ -40,7 +41,7 @@ fn findings(example: Example) -> Vec<Finding> {
 
 #[test]
 fn each_bad_example_fires_and_each_good_one_is_quiet() {
-    for rule in RULES {
+    for rule in RULES.iter().filter(|rule| !matches!(rule.bad, Example::Files(_))) {
         let bad = findings(rule.bad);
         let fired = bad.iter().find(|finding| finding.rule.id == rule.id);
         let fired = fired.unwrap_or_else(|| panic!("{} is quiet on its bad example, which gives {bad:#?}", rule.id));

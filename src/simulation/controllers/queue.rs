@@ -54,7 +54,13 @@ pub fn settle(world: &mut World, subjects: &[Subject], order: &ApplyOrder) -> Se
         let is_running_already = !subject.is_reported() || subject.unseen > 0;
         let goes_first = [pod.spec.node_name.is_some(), subject.is_daemon_set(), is_running_already];
         let size = if order.largest_first { [pod.requests.cpu, pod.requests.memory] } else { [0, 0] };
-        Reverse((goes_first, pod.priority, order.favoured.contains(&index), size))
+        Reverse((
+            !world.cluster.inventory.changed.contains(&subject.id),
+            goes_first,
+            pod.priority,
+            order.favoured.contains(&index),
+            size,
+        ))
     });
     Queue { world, subjects, statuses: &mut statuses, turns: turns.as_slice(), followers: Vec::new() }.run();
     let pending =

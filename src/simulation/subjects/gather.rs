@@ -22,9 +22,12 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
     let ownership = Ownership::new(inventory);
     let present =
         inventory.pods.par_iter().filter(|object| object.exists() && object.status.phase.item != Phase::Finished);
-    let pods: Vec<(ObjectId, Arc<Pod>)> =
+    let mut pods: Vec<(ObjectId, Arc<Pod>)> =
         present.map(|object| (ownership.owner_of(object), Arc::new(admission.existing(object)))).collect();
-    let quota = QuotaLedger::new(inventory, pods.iter().map(|(_, pod)| &**pod));
+    let mut quota = QuotaLedger::new(inventory, pods.iter().map(|(_, pod)| &**pod));
+    for (_, pod) in pods.extract_if(.., |(owner, _)| inventory.pruned.contains(owner)) {
+        quota.release(&pod);
+    }
 
     let mut owned: FxHashMap<ObjectId, Vec<Existing>> = FxHashMap::default();
     for (owner, pod) in pods {
@@ -73,7 +76,8 @@ fn sort_into_subjects(
     let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission));
     subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, is_outdated: false, ..subject }));
 
-    let updated: FxHashSet<ObjectId> = subjects.iter().map(|subject| subject.id).collect();
+    let updated: FxHashSet<ObjectId> =
+        subjects.iter().map(|subject| subject.id).chain(inventory.pruned.iter().copied()).collect();
     owned.retain(|id, _| !updated.contains(id));
     let live = inventory.live_workloads.values().filter(|workload| {
         !updated.contains(&workload.meta.id) && managing_owner(workload).is_none() && !workload.meta.is_terminating

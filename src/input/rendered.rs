@@ -1,0 +1,40 @@
+//! Reads what a program made of the input, which takes the place of the files that went into it.
+
+use std::io::Cursor;
+
+use rayon::prelude::*;
+
+use super::discover::Input;
+use super::error::InputError;
+use super::file;
+use super::load::Loaded;
+use super::progress::Progress;
+use super::request::Object;
+use crate::source::{FileId, Intake};
+
+/// Adds the objects of `outputs`, which are among the sources already.
+pub fn load_rendered<T: Send>(
+    loaded: &mut Loaded<T>,
+    outputs: &[FileId],
+    convert: impl Fn(&Object<'_>) -> Option<T> + Sync,
+) -> Result<(), InputError> {
+    let progress = Progress::new(false, None);
+    let read = outputs.par_iter().filter_map(|&output| {
+        let (name, text) = (loaded.sources.name(output).to_owned(), loaded.sources.whole_text(output));
+        // A chart may make nothing, which from a pipe would be a mistake.
+        if !text.contains("kind") {
+            return None;
+        }
+        let input = Input { name, path: None, size: None, is_named: false, is_cluster_state: false, is_patch: false };
+        let intake = Intake::from_reader(&input.name, None, Box::new(Cursor::new(text)))
+            .map_err(|cause| InputError::from_io(&input.name, cause));
+        Some(intake.and_then(|intake| Ok((output, file::read_intake(intake, &input, output, &convert, &progress)?))))
+    });
+    for (output, (source, contents)) in read.collect::<Result<Vec<_>, _>>()? {
+        loaded.sources.replace(output, source);
+        loaded.objects.extend(contents.objects);
+        loaded.faults.extend(contents.faults);
+        loaded.unchecked.extend(contents.unchecked);
+    }
+    Ok(())
+}

@@ -1,0 +1,30 @@
+//! Turns charts, kustomizations and releases into manifests with the user's own programs, and leads back from there.
+//!
+//! `survey` decides what to render and renders it. `trace` finds the sources of spans and of edits.
+
+mod failure;
+mod found;
+mod helm;
+mod kustomize;
+mod order;
+mod orders;
+mod outline;
+mod program;
+mod redact;
+mod releases;
+mod rendering;
+mod request;
+mod survey;
+mod texts;
+mod trace;
+
+pub use helm::chart::is_packed_chart;
+pub use helm::stand_in::STAND_IN_GROUP;
+pub use helm::unread::{Reach, settings};
+pub use program::Runner;
+pub use rendering::{Purpose, Recipe, Rendering};
+pub use request::{ConfiguredChart, Overlays, Programs, Request};
+pub use survey::{RenderError, Survey, is_release_kind, survey};
+pub use texts::Texts;
+pub use trace::spans::trace;
+pub use trace::translate::{Translation, translate};

@@ -1,0 +1,56 @@
+//! Something to render, and who asked for it.
+
+use super::failure::Failure;
+use super::outline::Part;
+use super::rendering::{Purpose, Recipe};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asker {
+    /// It lay in a folder, so it may be an example that nobody renders as it is.
+    Met,
+    Named,
+    Configured,
+    Release,
+}
+
+/// The release that an order comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subject {
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub asker: Asker,
+    /// In the chart's manifest, the kustomization or the release.
+    pub place: Span,
+    pub subject: Option<Subject>,
+    pub alternative: Option<String>,
+}
+
+pub struct Order {
+    pub recipe: Result<Recipe, Failure>,
+    pub origin: Origin,
+    pub label: String,
+    pub namespace: Option<String>,
+    pub purpose: Purpose,
+    /// The settings of the kustomize steps that the output has yet to go through.
+    pub patches: Vec<Part>,
+}
+
+impl Order {
+    pub fn new(recipe: Result<Recipe, Failure>, label: String, origin: Origin) -> Order {
+        Order { recipe, origin, label, namespace: None, purpose: Purpose::Judged, patches: Vec::new() }
+    }
+}
+
+/// Something that may create pods, and was not rendered or not rendered whole.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub place: Span,
+    pub subject: Option<Subject>,
+    pub reason: String,
+}

@@ -1,0 +1,122 @@
+//! Argo CD's Application.
+
+use std::path::PathBuf;
+
+use super::documents::Document;
+use super::repository::{Repository, within};
+use super::wish::{ChartWish, Depth, FolderWish, Values, Wish};
+use crate::render::helm::chart::MANIFEST;
+use crate::render::helm::release::Defaults;
+use crate::render::kustomize::build::Controller;
+use crate::render::outline::{Node, Part};
+
+pub const APPLICATION: (&str, &str) = ("argoproj.io", "Application");
+pub const APPLICATION_SET: (&str, &str) = ("argoproj.io", "ApplicationSet");
+
+/// The cluster that it goes to. `None` for Argo CD's own.
+pub fn destination(application: &Document) -> Option<&str> {
+    let destination = application.spec().get("destination");
+    let cluster = destination.get("name").word().or(destination.get("server").word());
+    cluster.filter(|cluster| *cluster != "in-cluster" && !cluster.contains("kubernetes.default.svc"))
+}
+
+/// One for each source that makes objects.
+pub fn wishes(application: &Document, repository: &Repository<'_>) -> Vec<Wish> {
+    let (spec, own) = (application.spec(), application.part.below(&["spec"]));
+    let mut sources: Vec<(Part, &Node)> =
+        spec.get("sources").steps().map(|(index, source)| (own.below(&["sources"]).join(&[index]), source)).collect();
+    if sources.is_empty() {
+        sources.push((own.below(&["source"]), spec.get("source")));
+    }
+    sources.retain(|(_, source)| source.get("path").is_set() || source.get("chart").is_set());
+    sources.iter().map(|(part, source)| Source { application, part, source, repository }.wish()).collect()
+}
+
+struct Source<'a> {
+    application: &'a Document,
+    part: &'a Part,
+    source: &'a Node,
+    repository: &'a Repository<'a>,
+}
+
+impl Source<'_> {
+    fn wish(&self) -> Wish {
+        let (source, path) = (self.source, &self.source.get("path").text);
+        if source.get("plugin").is_set() {
+            return Wish::Elsewhere("it needs a plugin, which is never run; pipe in its output".into());
+        }
+        let is_here = !source.get("chart").is_set() && self.repository.may_be(&source.get("repoURL").text);
+        let local = self.repository.locate(path).filter(|(_, folder)| is_here && folder.is_dir());
+        let name = source.get("chart").word().unwrap_or(path);
+        match (local, self.repository.vendored_chart(name, &source.get("targetRevision").text)) {
+            (Some((_, folder)), _) if folder.join(MANIFEST).is_file() => self.chart(Some(folder)),
+            (Some((_, folder)), _) => self.folder(folder),
+            (None, Some(chart)) => self.chart(Some(chart)),
+            (None, None) if source.get("chart").is_set() || source.get("helm").is_set() => self.chart(None),
+            (None, None) => Wish::Elsewhere(
+                "its path is not in this repository, so it was not placed; check that repository too".into(),
+            ),
+        }
+    }
+
+    fn namespace(&self) -> Option<String> {
+        self.application.spec().get("destination").get("namespace").word().map(String::from)
+    }
+
+    fn chart(&self, chart: Option<PathBuf>) -> Wish {
+        let (helm, own) = (self.source.get("helm"), self.part.below(&["helm"]));
+        let (mut values, mut unseen) = (Vec::new(), Vec::new());
+        for file in helm.get("valueFiles").children() {
+            match self.values_file(&file.text, &chart) {
+                Some(path) => values.push(Values::File(path)),
+                None if helm.get("ignoreMissingValueFiles").text == "true" => {}
+                None if file.text.contains("://") => unseen.push("a URL".into()),
+                None => unseen.push(file.text.clone()),
+            }
+        }
+        // Argo CD reads only one of the two.
+        let inline = if helm.get("valuesObject").is_set() { "valuesObject" } else { "values" };
+        values.push(Values::Written(own.below(&[inline])));
+        Wish::Chart(ChartWish {
+            chart,
+            release: helm.get("releaseName").word().unwrap_or(self.application.name()).to_owned(),
+            namespace: helm.get("namespace").word().map(String::from).or(self.namespace()),
+            defaults: Defaults::Used,
+            values,
+            parameters: Some(own.below(&["parameters"])),
+            patches: Vec::new(),
+            unseen,
+        })
+    }
+
+    /// A path starts from the chart, or from a repository's root after `/` or another source's `$ref`.
+    fn values_file(&self, name: &str, chart: &Option<PathBuf>) -> Option<PathBuf> {
+        if let Some((reference, path)) = name.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+            let mut sources = self.application.spec().get("sources").children().iter();
+            let url = &sources.find(|source| source.get("ref").text == reference)?.get("repoURL").text;
+            return self.repository.locate(path).filter(|_| self.repository.may_be(url)).map(|(_, path)| path);
+        } else if name.starts_with('/') {
+            return self.repository.locate(name).map(|(_, path)| path);
+        }
+        let chart = crate::source::paths::absolute(chart.as_ref()?);
+        let root = self.repository.locate(&self.source.get("path").text).map_or(chart.as_path(), |(root, _)| root);
+        within(root, &chart, name)
+    }
+
+    fn folder(&self, folder: PathBuf) -> Wish {
+        let directory = self.source.get("directory");
+        let patterns = |field| {
+            let alternatives = directory.get(field).text.trim_matches(['{', '}']).split(',');
+            alternatives.filter(|each| !each.is_empty()).flat_map(|each| glob::Pattern::new(each.trim())).collect()
+        };
+        Wish::Folder(FolderWish {
+            folder,
+            controller: Controller::Other,
+            settings: self.part.below(&["kustomize"]),
+            namespace: self.namespace(),
+            depth: if directory.get("recurse").text == "true" { Depth::Recursive } else { Depth::TopOnly },
+            included: patterns("include"),
+            excluded: patterns("exclude"),
+        })
+    }
+}

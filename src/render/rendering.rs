@@ -1,0 +1,85 @@
+//! One text that a program made, and how to make it again.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::failure::Failure;
+use super::helm::release::Release;
+use super::helm::stand_in::StandIn;
+use super::kustomize::build::Build;
+use super::outline::Part;
+use super::program::Runner;
+use super::texts::{Texts, real};
+use crate::source::FileId;
+
+#[derive(Clone, Debug)]
+pub enum Recipe {
+    Helm(Release),
+    Kustomize(Build),
+    StandIn(StandIn),
+    /// A plain manifest, which a release applies in a namespace of its choosing.
+    Copy(FileId),
+}
+
+impl Recipe {
+    pub fn render(&self, texts: Texts<'_>, runner: &Runner) -> Result<Arc<str>, Failure> {
+        match self {
+            Recipe::Helm(release) => release.render(texts, None, runner),
+            Recipe::Kustomize(build) => build.render(texts, runner),
+            Recipe::StandIn(stand_in) => Ok(stand_in.render(texts).into()),
+            Recipe::Copy(file) => Ok(texts.text(*file).into()),
+        }
+    }
+
+    /// The YAML that goes into it, templates aside. A later part wins.
+    pub fn parts(&self) -> Vec<Part> {
+        match self {
+            Recipe::Helm(release) => {
+                release.layers().into_iter().map(|layer| layer.part).chain(release.parameters.clone()).collect()
+            }
+            Recipe::Kustomize(build) => build.parts(),
+            Recipe::StandIn(stand_in) => stand_in.values.iter().map(|layer| layer.part.clone()).collect(),
+            Recipe::Copy(file) => vec![Part::whole(*file)],
+        }
+    }
+
+    /// The real path of its chart, or of its kustomization and then of those that it uses.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        match self {
+            Recipe::Helm(release) => vec![real(Path::new(&release.chart.location))],
+            Recipe::Kustomize(build) => build.graph.folders.clone(),
+            Recipe::StandIn(_) | Recipe::Copy(_) => Vec::new(),
+        }
+    }
+
+    /// Every file that goes into it.
+    pub fn files(&self) -> Vec<FileId> {
+        let of_chart = if let Recipe::Helm(release) = self { release.chart.sources().collect() } else { Vec::new() };
+        self.parts().into_iter().map(|part| part.file).chain(of_chart).collect()
+    }
+}
+
+/// What the objects in a rendering are good for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Judged,
+    /// Some of its values were not seen, so nothing that is found in it is certain.
+    JudgedInPart,
+    /// They stand in for a remote chart, and are never placed.
+    Linted,
+    /// Another rendering carries them further.
+    PassedOn,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rendering {
+    pub recipe: Recipe,
+    pub output: FileId,
+    /// Such as `chart charts/api`.
+    pub label: String,
+    /// For objects that name none.
+    pub namespace: Option<String>,
+    /// Renderings under different names here are never applied to one cluster.
+    pub alternative: Option<String>,
+    pub purpose: Purpose,
+}

@@ -1,0 +1,28 @@
+use super::prelude::*;
+use crate::rules::Analysis;
+
+pub static RULE: Rule = Rule {
+    id: "template-error",
+    category: Category::Invalid,
+    severity: Severity::Error,
+    summary: "Helm cannot render a chart's template.",
+    details: "
+The finding is at the line that helm names, and nothing in that chart is checked. A chart that was only met in a folder
+may need values that nobody gave it, so it is named as unchecked instead.
+",
+    bad: Example::Files(&[CONFIG, CHART, (TEMPLATE, "# {{ .Values.pool.name }}")]),
+    good: Example::Files(&[CONFIG, CHART, (TEMPLATE, "# {{ (.Values.pool).name }}")]),
+    check: Check::Input(check),
+};
+
+const CONFIG: (&str, &str) = (".schedlint.yaml", "charts: [{path: web}]");
+const CHART: (&str, &str) = ("web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}");
+const TEMPLATE: &str = "web/templates/web.yaml";
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let findings = analysis.project.survey.template_errors.iter().map(|error| {
+        let finding = Finding::new(&RULE, format!("helm cannot render {}: {}", error.label, error.message));
+        Finding { object: error.span, is_quotable: false, ..finding.mark(error.span, "here") }
+    });
+    findings.collect()
+}

@@ -1,0 +1,60 @@
+use rayon::prelude::*;
+
+use super::prelude::*;
+use crate::render::{self, Reach, Recipe, Texts};
+use crate::rules::Analysis;
+
+pub static RULE: Rule = Rule {
+    id: "unread-value",
+    category: Category::Ineffective,
+    severity: Severity::Warning,
+    summary: "A scheduling value is set where the chart never reads it.",
+    details: "
+Helm accepts any key. This `nodeSelector`, `tolerations`, `affinity`, `topologySpreadConstraints` or `resources` reaches
+no rendered object, so the pods are placed as if it were not there. The finding names the paths that the chart does
+read. Quiet for a component that is switched off, and when another chart that shares the file reads the value.
+",
+    bad: Example::Files(&[CONFIG, CHART, TEMPLATE, ("prod.yaml", "nodeSelector: {disk: ssd}")]),
+    good: Example::Files(&[CONFIG, CHART, TEMPLATE, ("prod.yaml", "server:\n  nodeSelector: {disk: ssd}")]),
+    check: Check::Input(check),
+};
+
+const CONFIG: (&str, &str) = (".schedlint.yaml", "charts: [{path: web, values: [prod.yaml]}]");
+const CHART: (&str, &str) = ("web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}");
+const TEMPLATE: (&str, &str) = (
+    "web/templates/web.yaml",
+    "
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector: {{ toJson (.Values.server).nodeSelector }}
+  containers: [{name: app, image: web:1}]
+",
+);
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let (project, runner) = (analysis.project, &analysis.settings.render.runner);
+    let settings = project.survey.renderings.par_iter().flat_map_iter(|rendering| {
+        let Recipe::Helm(release) = &rendering.recipe else { return Vec::new() };
+        let output = project.sources.whole_text(rendering.output);
+        let settings = render::settings(release, &output, Texts::of(&project.sources), runner);
+        settings.into_iter().map(|setting| (setting, &rendering.label)).collect()
+    });
+    let mut findings = Vec::new();
+    for (span, uses) in settings.collect::<Vec<_>>().into_iter().into_group_map_by(|(setting, _)| setting.span) {
+        let (setting, chart) = &uses[0];
+        let Reach::Unread(paths) = &setting.reach else { continue };
+        if uses.iter().any(|(other, _)| other.reach == Reach::Harmless) {
+            continue;
+        }
+        let help = match paths.split_first() {
+            None => "the chart reads no value of this name; patch its output instead".into(),
+            Some((path, [])) => format!("the chart reads {path}"),
+            Some((path, others)) => format!("the chart reads {path}, and also {}", text::list(others, 3)),
+        };
+        let finding = Finding::new(&RULE, format!("{} does nothing: {chart} never reads it", setting.path));
+        findings.push(Finding { object: span, ..finding.mark(span, "reaches no object").help(help) });
+    }
+    findings
+}
