@@ -10,7 +10,7 @@ use super::settings::Settings;
 use crate::explanation::{Reason, Refusal};
 use crate::project::Project;
 use crate::render::{self, Recipe, Runner, Survey, Translation};
-use crate::rules::{Finding, Fix};
+use crate::rules::{self, Finding, Fix};
 use crate::simulation::Explanation;
 use crate::source::{FileId, Sources, Span};
 
@@ -44,6 +44,9 @@ impl Tracer {
     }
 
     pub(super) fn lead_findings(&self, checked: &mut Checked) {
+        if self.survey.renderings.is_empty() {
+            return;
+        }
         let Checked { findings, project, .. } = checked;
         let mut spans: Vec<&mut Span> = project.unchecked.iter_mut().map(|each| &mut each.span).collect();
         let rendered =
@@ -64,9 +67,16 @@ impl Tracer {
             spans.extend(spans_of_finding(finding));
         }
         self.lead(spans);
-        for finding in findings {
+        for finding in findings.iter_mut() {
             // A key and its value may have one source.
             finding.marks = std::mem::take(&mut finding.marks).into_iter().unique_by(|mark| mark.span).collect();
+        }
+        // Overlays of one base may each have found the same thing there.
+        let count = findings.len();
+        rules::drop_repeats(findings);
+        if findings.len() < count {
+            findings.iter_mut().for_each(|finding| finding.part_of = None);
+            rules::arrange(findings);
         }
     }
 
@@ -89,7 +99,11 @@ impl Tracer {
     }
 
     fn best(&self, fix: &Fix) -> Fix {
-        self.translations(fix, 1).pop().unwrap_or_else(|| without_edits(fix))
+        let by_hand = || Fix {
+            title: format!("{} (by hand: no value or patch was found that sets this)", fix.title),
+            ..without_edits(fix)
+        };
+        self.translations(fix, 1).pop().unwrap_or_else(by_hand)
     }
 
     /// The ways to make the fix in the sources, best first. Each has been rendered, and gives the object that was tried.
@@ -114,7 +128,8 @@ impl Tracer {
             .any(|edit| edit.replacement.split_whitespace().any(|word| word.trim_matches(['}', ',']) == "null"));
         let title = match is_null {
             true => format!("{}, by setting it to null in {names}, since Helm merges maps", fix.title),
-            false => format!("{} in {names}", fix.title),
+            false if fix.commands.is_empty() => format!("{} in {names}", fix.title),
+            false => format!("{} (the edit is in {names})", fix.title),
         };
         let readers =
             self.survey.renderings.iter().filter(|each| each.recipe.files().iter().any(|file| files.contains(file)));

@@ -2,6 +2,7 @@
 
 use crate::edit::{Change, Path, Step};
 use crate::model::well_known::REQUIRED;
+use crate::model::{Reader, descend, read_paths};
 use crate::rules::{Alteration, Proposal};
 use crate::source::Span;
 use crate::syntax::{Kind, Value};
@@ -57,6 +58,20 @@ pub fn resolve(root: Value<'_>, proposal: &Proposal) -> Option<Vec<Change>> {
         });
     }
     Some(changes)
+}
+
+/// A custom resource keeps a pod's fields where it likes, so a field that is added beside them may be one that it lacks.
+pub fn are_read(root: Value<'_>, changes: &[Change], reader: &Reader) -> bool {
+    let rows = reader.rows(root.get("apiVersion").text(), root.get("kind").text());
+    let known = read_paths(root, &rows);
+    let is_read = |change: &Change| match change {
+        Change::Set { path, .. } | Change::Append { path, .. } => {
+            let is_written = descend(root, path).is_set();
+            is_written || known.iter().any(|(field, own)| *field != "when" && path.starts_with(own))
+        }
+        Change::Remove { .. } | Change::Rename { .. } | Change::Move { .. } => true,
+    };
+    rows.is_empty() || changes.iter().all(is_read)
 }
 
 impl<'a> Trail<'a> {

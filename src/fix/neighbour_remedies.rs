@@ -64,6 +64,11 @@ impl FixTarget<'_> {
 
     pub(super) fn soften_term(&self, index: usize) -> Remedy {
         let term = &self.pod.spec.pod_terms[index];
+        // One setting of a custom resource stands for the whole term, and without it the operator only prefers.
+        if term.selector.as_ref().is_some_and(|selector| selector.span == term.span) {
+            let title = "drop podAntiAffinityType: required, so that the instances only prefer to be apart";
+            return Remedy::edit(cost::LAST_RESORT, Proposal::new(title, [Alteration::Remove(term.span)]));
+        }
         let (field, path) = (term.polarity.field(), ["affinity", term.polarity.field(), PREFERRED]);
         let alterations = [
             Alteration::AppendPreferred(self.pod.spec.span, path.map(String::from).into(), term.span),

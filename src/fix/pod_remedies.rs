@@ -28,6 +28,12 @@ impl FixTarget<'_> {
         let spec = &self.pod.spec;
         match reason.rejection {
             Taint(taint) => self.tolerate(&taint, row),
+            Selector { entry, .. } if self.analysis.project.is_merged_default(&spec.node_selector[entry].key) => {
+                let default = &spec.node_selector[entry];
+                let drop =
+                    Proposal::new(format!("drop the chart's default {default}"), [Alteration::Remove(default.span)]);
+                vec![Remedy::edit(cost::SLIP, drop)]
+            }
             Selector { entry, .. } => self.reselect(&spec.node_selector[entry]),
             Affinity { term, requirement, .. } => {
                 self.reselect(&spec.node_affinity.required_terms()[term].requirements[requirement])
@@ -165,7 +171,11 @@ impl FixTarget<'_> {
         let remedies = lowered.sorted().rev().dedup().map(|lowered| {
             let text = format_amount(&resource, quantity_of(resource, lowered));
             let verb = if amount.source == AmountSource::Written { "lower" } else { "set" };
-            let alteration = Alteration::set(holder.span, &["resources", "requests", &resource], text.as_str());
+            // An operator's main container has no entry of its own.
+            let alteration = match holder.span.is_written() || amount.source != AmountSource::Written {
+                true => Alteration::set(holder.span, &["resources", "requests", &resource], text.as_str()),
+                false => Alteration::Replace(amount.quantity.span, text.clone()),
+            };
             // Asking for a small fraction of the request is no longer the same workload.
             let price =
                 if lowered < own / 4 { cost::LAST_RESORT } else { cost::CONCESSION + u32::from(lowered < own / 2) };

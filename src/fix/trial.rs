@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::changes::resolve;
+use super::changes::{are_read, resolve};
 use super::remedy::{Action, Remedy};
 use super::verdict::{self, Harm};
 use crate::admission::Admission;
@@ -63,7 +63,7 @@ impl TrialRunner<'_> {
         let resolve_each = |root: Value<'_>| {
             let resolved = remedies.into_iter().map(|remedy| match &remedy.action {
                 Action::Propose(proposal) => resolve(root, proposal)
-                    .filter(|changes| !changes.is_empty())
+                    .filter(|changes| !changes.is_empty() && are_read(root, changes, &self.analysis.project.reader))
                     .map(|changes| Remedy { action: Action::Edit(changes), ..remedy }),
                 _ => Some(remedy),
             });

@@ -23,7 +23,7 @@ pub mod well_known;
 mod workload;
 
 pub use affinity::{PodTerm, Polarity, Spread};
-pub use custom::{CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, embedded_parts, read_paths};
+pub use custom::{CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, descend, embedded_parts, read_paths};
 pub use features::{Feature, Features};
 pub use injector::Injector;
 pub use inventory::{Inventory, Key};

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::labels::Labels;
 use super::spanned::{Name, Spanned, Word, is_placeholder, word, words};
+use super::well_known::platform_values;
 use crate::source::Span;
 use crate::syntax::Value;
 
@@ -124,6 +125,11 @@ impl Requirement {
     }
 
     /// An unknown requirement refuses no node.
+    /// Whether some machine could meet it. Only a few operating systems and architectures exist.
+    pub fn suits_some_platform(&self) -> bool {
+        platform_values(&self.key).is_none_or(|values| values.iter().any(|&value| self.accepts(Some(value.into()))))
+    }
+
     pub fn accepts_node(&self, node_name: Name, labels: &Labels) -> bool {
         self.is_unknown || self.accepts(self.actual(node_name, labels))
     }

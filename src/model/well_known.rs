@@ -118,3 +118,12 @@ pub fn is_platform_key(key: &str) -> bool {
     is_built_in_taint(key)
         || key.split_once('/').is_some_and(|(prefix, _)| DOMAINS.iter().any(|domain| prefix.ends_with(domain)))
 }
+
+/// Every value that a kubelet can report for this label, if it is the operating system's or the architecture's.
+pub fn platform_values(key: &str) -> Option<&'static [&'static str]> {
+    match modern_label(key).unwrap_or(key) {
+        OS => Some(&["linux", "windows"]),
+        ARCH => Some(&["amd64", "arm64", "arm", "386", "ppc64le", "s390x", "riscv64", "loong64", "mips64le"]),
+        _ => None,
+    }
+}

@@ -9,8 +9,8 @@ use super::reading::{self, LoadError, Read, Reading, file_of};
 use super::settings::Settings;
 use crate::admission::Admission;
 use crate::input::{Identity, Skipped, Unchecked, UncheckedReason};
-use crate::model::{CustomResource, Inventory, Meta, Object, Reader};
-use crate::render::{Purpose, Rendering, Survey};
+use crate::model::{CustomResource, Inventory, Meta, Object, Reader, Word};
+use crate::render::{Purpose, Recipe, Rendering, Survey, Texts};
 use crate::simulation::Stage;
 use crate::source::{FileId, Files, Sources};
 use crate::syntax::Fault;
@@ -148,6 +148,12 @@ impl Project {
     /// What made this file, if it is a program's output.
     pub fn rendering(&self, file: FileId) -> Option<&Rendering> {
         self.survey.renderings.iter().find(|rendering| rendering.output == file)
+    }
+
+    /// Whether the `nodeSelector` entry at this place is a chart's default, which its user meant to replace.
+    pub fn is_merged_default(&self, key: &Word) -> bool {
+        let recipe = self.rendering(key.span.file).map(|rendering| &rendering.recipe);
+        matches!(recipe, Some(Recipe::Helm(release)) if release.merges_into_selector(key, Texts::of(&self.sources)))
     }
 
     /// All that a command without findings leaves out: the unchecked, the invalid and the malformed.

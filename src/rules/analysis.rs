@@ -2,9 +2,9 @@
 
 use super::finding::Finding;
 use super::fleet::Fleet;
-use super::rule::Rule;
+use super::rule::{Category, Rule};
 use crate::admission::Pod;
-use crate::model::{Inventory, PodSpec};
+use crate::model::{Injection, Inventory, PodSpec};
 use crate::project::{Project, Settings};
 use crate::simulation::{Origin, Outcome, Simulation, Subject};
 
@@ -50,8 +50,21 @@ impl Case<'_> {
             subject: Some(self.subject.id),
             object: self.subject.meta().span,
             subject_index: Some(self.index),
+            notes: if rule.category == Category::Pending { self.injections() } else { Vec::new() },
             ..Finding::new(rule, format!("{}{}", self.subject.id.phrase(), predicate.as_ref()))
         }
+    }
+
+    /// Where the containers that the manifest lacks came from.
+    fn injections(&self) -> Vec<String> {
+        let notes = self.spec.containers.iter().filter_map(|container| {
+            let origin = match container.injection? {
+                Injection::Seen => "its running pods have it, so it is injected, and new pods will have it too",
+                Injection::Configured => "the configuration lists it under `injectors`",
+            };
+            Some(format!("container {} is not in the manifest: {origin}", container.name))
+        });
+        notes.collect()
     }
 
     pub(super) fn is_linted(&self) -> bool {

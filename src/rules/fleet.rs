@@ -44,7 +44,7 @@ impl Fleet {
             return self.nodes.iter().any(|node| requirement.accepts_node(node.name(), node.labels()));
         }
         requirement.is_unknown
-            || self.guessed_keys.contains(&key)
+            || (self.guessed_keys.contains(&key) && requirement.suits_some_platform())
             || self.labels.values(key).iter().any(|&value| requirement.accepts(Some(value)))
             || (self.labels.carriers(key) < self.nodes.len() && requirement.accepts(None))
             || could_offer(&self.inventory, requirement)

@@ -24,6 +24,7 @@ pub fn blame(checked: &mut Checked, settings: &Settings, base: &Base, files: &Fi
     let hunks = if traceable.is_empty() { Vec::new() } else { all_hunks(checked, base) };
     let mut open = Vec::new();
     for finding in traceable {
+        finding.first_place.get_or_insert(finding.place());
         let is_victim =
             !checked.projects().any(|(project, _)| finding.subject.is_some_and(|id| is_changed(project, id)));
         let marked = finding.marks.iter().position(|mark| hunks.iter().any(|hunk| overlaps(hunk.undo.span, mark.span)));

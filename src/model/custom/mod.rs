@@ -5,6 +5,6 @@ mod path;
 mod read;
 mod row;
 
-pub use path::FieldPath;
+pub use path::{FieldPath, descend};
 pub use read::{CustomResource, Embedded, embedded_parts, read_paths};
 pub use row::{CustomKind, ROW_KEYS, rows_for};

@@ -1,5 +1,7 @@
 //! Reads what helm said when it failed. Helm 3 and 4 word it differently.
 
+use itertools::Itertools;
+
 use super::chart::{Chart, Content};
 use super::values::Layer;
 use crate::edit::Path;
@@ -18,9 +20,9 @@ pub fn explain(said: &str, chart: &Chart, layers: &[Layer], parameters: &Option<
     let parts = layers.iter().map(|layer| &layer.part).chain(parameters);
     let vocabulary = vocabulary(chart, parts, texts);
     if let Some((_, names)) = said.split_once("missing in charts/ directory: ") {
-        let (names, location) = (vocabulary.redact(names), &chart.location);
+        let (names, location) = (vocabulary.redact(&names.split(", ").unique().join(", ")), &chart.location);
         return Failure::Unavailable(format!(
-            "its dependency {names} is missing from charts/, and is never fetched; run: helm dependency build {location}"
+            "charts/ lacks {names}, and no dependency is ever fetched; run: helm dependency build {location}"
         ));
     }
     let Some((span, cause)) = template_place(said, chart, texts) else {

@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 
 use super::chart::{Chart, Content};
 use super::errors;
-use super::values::{Author, Layer, hides_placement};
+use super::values::{self, Author, Layer, hides_placement};
 use crate::render::failure::Failure;
-use crate::render::outline::{Part, keys};
+use crate::render::outline::{Part, key_of, keys};
 use crate::render::program::{Argument, Job, Program, Runner, Stopped};
 use crate::render::texts::Texts;
 use crate::syntax::Kind;
@@ -45,6 +45,18 @@ impl Release {
             Some(Layer { part, prefix: keys(&member.values_path), author: Author::Chart })
         });
         defaults.chain(self.values.iter().cloned()).collect()
+    }
+
+    /// Whether the chart's defaults have this key in a `nodeSelector` that the user's values set without it.
+    pub fn merges_into_selector(&self, key: &str, texts: Texts<'_>) -> bool {
+        let (own, all) = (values::merged(&self.values, texts), values::merged(&self.layers(), texts));
+        let mut is_merged = false;
+        values::walk_maps(&own, &mut Vec::new(), &mut |path, selector| {
+            let is_selector = path.last().and_then(key_of) == Some("nodeSelector") && !values::is_empty(selector);
+            let merged = values::value_at(&all, path).and_then(|merged| merged.get(key));
+            is_merged |= is_selector && selector.get(key).is_none() && merged.is_some();
+        });
+        is_merged
     }
 
     /// `probe` is one more layer of values, on top.

@@ -131,7 +131,7 @@ impl<'a> Tracer<'a> {
         found
     }
 
-    /// The template that made an object, then the helpers that it may call.
+    /// The template that made an object, then the helpers and values that it may call.
     pub fn templates(&self, document: &Step) -> Vec<Template> {
         let Recipe::Helm(release) = &self.rendering.recipe else { return Vec::new() };
         let start = self.outline.child(document).span.start;
@@ -140,11 +140,17 @@ impl<'a> Tracer<'a> {
         let own = name.and_then(|name| release.chart.template(name.trim())).map(|(file, _)| file);
         let all = release.chart.members.iter().rev().flat_map(|member| release.chart.templates_of(member));
         let helpers = all.filter(|(name, _)| name.starts_with('_')).map(|(_, file)| file);
-        own.into_iter()
-            .chain(helpers)
+        let template = |file| Template { file, text: self.sources.whole_text(file) };
+        // Charts pass blocks of text from their values through `tpl`.
+        let in_values = self
+            .parts
+            .iter()
+            .rev()
+            .map(|part| part.file)
             .unique()
-            .map(|file| Template { file, text: self.sources.whole_text(file) })
-            .collect()
+            .map(template)
+            .filter(|each| each.text.contains("{{"));
+        own.into_iter().chain(helpers).unique().map(template).chain(in_values).collect()
     }
 
     fn identify(&mut self, leaves: &mut [Leaf]) {

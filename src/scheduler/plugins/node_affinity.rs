@@ -18,7 +18,9 @@ impl NodeAffinity {
         let fails_on_a_guess = |node: &Arc<Node>| {
             let mut guessed =
                 spec.hard_requirements().filter(|requirement| node.guessed_labels.contains(&requirement.key));
-            guessed.any(|requirement| !requirement.accepts_node(node.name(), node.labels()))
+            guessed.any(|requirement| {
+                requirement.suits_some_platform() && !requirement.accepts_node(node.name(), node.labels())
+            })
         };
         let forgives_guesses = setup.is_lenient && setup.cluster.nodes().any(fails_on_a_guess);
         setup.doubts.extend(forgives_guesses.then_some(Doubt::NodePlatform));
@@ -26,7 +28,9 @@ impl NodeAffinity {
     }
 
     fn fails(&self, requirement: &Requirement, node: &Node) -> bool {
-        let is_forgiven = self.forgives_guesses && node.guessed_labels.contains(&requirement.key);
+        let is_forgiven = self.forgives_guesses
+            && node.guessed_labels.contains(&requirement.key)
+            && requirement.suits_some_platform();
         !is_forgiven && !requirement.accepts_node(node.name(), node.labels())
     }
 }
