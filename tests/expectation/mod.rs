@@ -71,7 +71,7 @@ fn schedlint(repository: &Repository, arguments: &str, stdin: Vec<u8>) -> Run {
 
 fn prepare(repository: &Repository, step: &Value) {
     let shell = |command: &str| {
-        assert!(Command::new("sh").args(["-c", command]).current_dir(repository.path("")).status().unwrap().success());
+        assert!(Command::new("sh").env("SCHEDLINT", env!("CARGO_BIN_EXE_schedlint")).args(["-c", command]).current_dir(repository.path("")).status().unwrap().success(), "{command}");
     };
     let Some((verb, with)) = step.as_object().and_then(|step| step.iter().next()) else {
         assert_eq!(step, "commit");

@@ -11,7 +11,7 @@ use crate::{suppression, testing};
 fn manifest(example: Example) -> String {
     let (replicas, fields) = match example {
         Example::Manifest(text) => return text.into(),
-        Example::Files(_) => unreachable!("tests/rendering.rs runs these"),
+        Example::Files(_) => unreachable!("tests/gitops.rs runs these"),
         Example::PodSpec(replicas, fields) => (replicas, fields),
     };
     let containers = if fields.contains("containers:") { "" } else { "containers: [{name: app, image: web:1}]" };
