@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 import shutil
 import statistics
@@ -14,8 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .inputs import ZONE, write_deployments, write_dump
+from .repositories import commit, write_charts
 
-SMALL, LARGE, DEPLOYMENTS = 500, 5000, 1000
+SMALL, LARGE, DEPLOYMENTS, CHARTS = 500, 5000, 1000, 40
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -101,6 +103,36 @@ def time_hook(args: argparse.Namespace, table: Table) -> None:
     table.row(f"A folder of {len(files)} files", result, f"`cat` takes {cat.seconds:.3f}", "5 times, or 0.1 s", met)
 
 
+def time_base(args: argparse.Namespace, work: str, command: list[str], plain: Measure, table: Table) -> None:
+    result = measure([*command, "--base", "HEAD"], args.runs)
+    times = result.seconds / plain.seconds
+    table.row(f"{work}, with `--base`", result, f"{times:.1f} times without", "2.5 times", times <= 2.5)
+
+
+def time_repositories(args: argparse.Namespace, folder: Path, table: Table) -> None:
+    """Each is timed with one workload changed since its commit."""
+    charts = write_charts(folder / "charted", CHARTS)
+    commit(folder / "charted")
+    charts[0][1].write_text("server:\n  replicas: 4\n")
+    commands = [["helm", "template", str(chart), "-f", str(values)] for chart, values in charts]
+    helm = sum(measure(command, 3).seconds for command in commands)
+    with contextlib.chdir(folder / "charted"):
+        command = [args.binary, "--no-stdin"]
+        plain = measure(command, args.runs)
+        times = plain.seconds / helm
+        table.row(f"{CHARTS} charts", plain, f"{times:.1f} times helm on each in turn", "1.5 times", times <= 1.5)
+        time_base(args, f"{CHARTS} charts", command, plain, table)
+
+    manifests = folder / "plain/deployments.yaml"
+    manifests.parent.mkdir(exist_ok=True)
+    write_deployments(manifests, DEPLOYMENTS)
+    commit(manifests.parent)
+    manifests.write_text(manifests.read_text().replace("replicas: 10", "replicas: 11", 1))
+    with contextlib.chdir(manifests.parent):
+        command = [args.binary, manifests.name, "--cluster", str(dump(folder, SMALL, "yaml"))]
+        time_base(args, f"{DEPLOYMENTS:,} Deployments", command, measure(command, args.runs), table)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("--binary", default=str(ROOT / "target/release/schedlint"))
@@ -109,7 +141,9 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="keep the 3 GB of generated input in this folder, and reuse it")
     parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
-    for program, hint in ((args.binary, "run cargo build --release"), (args.kubectl, "give --kubectl PATH")):
+    args.binary = str(Path(args.binary).resolve())
+    programs = {args.binary: "run cargo build --release", args.kubectl: "give --kubectl PATH", "helm": "install it"}
+    for program, hint in programs.items():
         if not shutil.which(program):
             parser.error(f"{program} not found: {hint}")
     with tempfile.TemporaryDirectory() as scratch:
@@ -119,6 +153,7 @@ def main() -> int:
         time_simulations(args, folder, alone, table)
         time_dumps(args, folder, "json", table)
         time_hook(args, table)
+        time_repositories(args, folder.resolve(), table)
     return 1 if table.missed else 0
 
 

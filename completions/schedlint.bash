@@ -77,7 +77,7 @@ _schedlint() {
 
     case "${cmd}" in
         schedlint)
-            opts="-n -v -h -V --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help --version check explain matrix what-if fix snapshot rules completions help"
+            opts="-n -f -v -h -V --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help --version check explain matrix what-if fix snapshot rules completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -95,8 +95,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -164,7 +202,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__check)
-            opts="-n -v -h --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -182,8 +220,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -251,7 +327,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__completions)
-            opts="-n -v -h --man --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help bash elvish fish powershell zsh"
+            opts="-n -f -v -h --man --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -269,8 +345,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -338,7 +452,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__explain)
-            opts="-n -v -h --for --alone --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --for --alone --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -360,8 +474,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -429,7 +581,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__fix)
-            opts="-n -v -h --diff --unsafe --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --diff --unsafe --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -447,8 +599,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -656,7 +846,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__matrix)
-            opts="-n -v -h --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -674,8 +864,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -743,7 +971,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__rules)
-            opts="-n -v -h --markdown --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --markdown --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -761,8 +989,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -830,7 +1096,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__snapshot)
-            opts="-n -v -h --nodes-only --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --nodes-only --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -848,8 +1114,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -917,7 +1221,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__what__subcmd__if)
-            opts="-n -v -h --lose --cordon --uncordon --taint --label --lose-each --cluster --complete --namespace --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --lose --cordon --uncordon --taint --label --lose-each --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -959,8 +1263,46 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short json sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
                     return 0
                     ;;
                 --min-severity)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_schedlint_global_optspecs
-    string join \n cluster= complete n/namespace= format= min-severity= fail-on= baseline= write-baseline= config= no-config no-stdin color= v/verbose h/help V/version
+    string join \n cluster= complete n/namespace= env= f/values= no-render base= format= min-severity= fail-on= baseline= write-baseline= config= no-config no-stdin color= v/verbose h/help V/version
 end
 
 function __fish_schedlint_needs_command
@@ -26,12 +26,16 @@ end
 
 complete -c schedlint -n "__fish_schedlint_needs_command" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_needs_command" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_needs_command" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_needs_command" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_needs_command" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_needs_command" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_needs_command" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -46,6 +50,7 @@ complete -c schedlint -n "__fish_schedlint_needs_command" -l color -d 'When to u
 always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_needs_command" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_needs_command" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_needs_command" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_needs_command" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_needs_command" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
@@ -62,12 +67,16 @@ complete -c schedlint -n "__fish_schedlint_needs_command" -a "completions" -d 'P
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -82,6 +91,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l color -d '
 always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
@@ -89,12 +99,16 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s h -l help 
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l for -d 'The subject: `web`, `shop/web` or `deploy/web`. Without it, every workload and unbound Pod' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -110,18 +124,23 @@ always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l alone -d 'Judge each subject against the pods already bound, ignoring the other subjects'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -136,6 +155,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l color -d 
 always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
@@ -148,12 +168,16 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l label -d
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l lose-each -d 'Make one scenario for each value of this label, in which its nodes are lost' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -168,18 +192,23 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l color -d
 always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -196,18 +225,23 @@ never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l diff -d 'Print a patch for `git apply` instead of editing the files'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l unsafe -d 'Also apply the best fix that changes where or how pods run'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -223,18 +257,23 @@ always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l nodes-only -d 'Keep only nodes, classes and DaemonSets, which change rarely'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -250,18 +289,23 @@ always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l markdown -d 'Print the documentation of every rule as Markdown'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l base -d 'Report only what is new or worse than at this git revision' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l format -d 'How to print the result' -r -f -a "human\t''
 short\t''
 json\t''
 sarif\t''
 github\t''
-junit\t''"
+junit\t''
+gitlab\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
 warning\t''
 note\t''"
@@ -277,6 +321,7 @@ always\t''
 never\t''"
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l man -d 'Print the man page instead'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'

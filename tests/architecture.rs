@@ -7,8 +7,19 @@ use std::path::Path;
 use fancy_regex::Regex;
 
 /// The modules in which no files may import each other. In the rest, files share types with their `mod.rs`.
-const WITHOUT_CIRCLES: &[&str] =
-    &["source", "input", "model", "validation", "admission", "scheduler", "simulation", "driver", "cli"];
+const WITHOUT_CIRCLES: &[&str] = &[
+    "source",
+    "input",
+    "render",
+    "project",
+    "model",
+    "validation",
+    "admission",
+    "scheduler",
+    "simulation",
+    "driver",
+    "cli",
+];
 
 type ModulePath = Vec<String>;
 

@@ -61,14 +61,16 @@ fn the_programs_get_a_copy_and_no_cluster() {
     assert_has(&calls, "kubectl kustomize ");
     for call in calls.lines() {
         assert_has(call, "config=/dev/null token= ");
-        let has_forbidden = ["schema.json", "--enable", "--dependency-update", "--post-renderer", "charts/api"].map(|part| call.contains(part));
+        let has_forbidden = ["schema.json", "--enable", "--dependency-update", "--post-renderer", "charts/api"]
+            .map(|part| call.contains(part));
         assert_eq!(has_forbidden, [false; 5], "{call}");
     }
 }
 
 #[test]
 fn a_remote_base_stops_the_build_before_it_starts() {
-    let repository = Repository::with(&[("kustomization.yaml", "resources: ['https://user:token@example.invalid/base']")]);
+    let repository =
+        Repository::with(&[("kustomization.yaml", "resources: ['https://user:token@example.invalid/base']")]);
     let run = run_with(&repository, &[("kustomize", "echo ran > calls")], ".");
     assert_has(&run.out, "remote resource by URL");
     assert!(!repository.path("calls").exists() && !run.out.contains("token"));
@@ -122,4 +124,23 @@ fn the_examples_of_unmatched_path_hold() {
 fn the_examples_of_the_rules_on_charts_hold() {
     assert_examples_hold("template-error");
     assert_examples_hold("unread-value");
+}
+
+#[test]
+fn the_action_passes_its_inputs_as_arguments() {
+    let web = |replicas| deployment("web", replicas, &repository::asking_for_cpu("3"));
+    let repository = Repository::with(&[
+        (".schedlint.yaml", "cluster: [nodes.yaml]"),
+        ("nodes.yaml", &nodes(3)),
+        ("my apps/$(web).yaml", &web(2)),
+    ]);
+    repository.commit();
+    repository.write("my apps/$(web).yaml", &web(4));
+    let folder = Path::new(env!("CARGO_BIN_EXE_schedlint")).parent().unwrap();
+    let mut action = assert_cmd::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.github/run-action"));
+    action.current_dir(repository.path("")).env_remove("GITHUB_WORKSPACE").env_remove("CI_PROJECT_DIR");
+    action.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+    let run = Run::of(action.env("SCHEDLINT_BASE", "HEAD").env("SCHEDLINT_PATHS", "my apps/$(web).yaml\n"));
+    assert_eq!(run.code, 1);
+    assert_has(&run.out, "::error file=my apps/$(web).yaml,line=5,");
 }

@@ -12,9 +12,6 @@ use serde_json::Value;
 
 use crate::repository::{Repository, Run};
 
-const COMMIT: &str =
-    "git init -q . && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm before";
-
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Case {
@@ -71,11 +68,20 @@ fn schedlint(repository: &Repository, arguments: &str, stdin: Vec<u8>) -> Run {
 
 fn prepare(repository: &Repository, step: &Value) {
     let shell = |command: &str| {
-        assert!(Command::new("sh").env("SCHEDLINT", env!("CARGO_BIN_EXE_schedlint")).args(["-c", command]).current_dir(repository.path("")).status().unwrap().success(), "{command}");
+        assert!(
+            Command::new("sh")
+                .env("SCHEDLINT", env!("CARGO_BIN_EXE_schedlint"))
+                .args(["-c", command])
+                .current_dir(repository.path(""))
+                .status()
+                .unwrap()
+                .success(),
+            "{command}"
+        );
     };
     let Some((verb, with)) = step.as_object().and_then(|step| step.iter().next()) else {
         assert_eq!(step, "commit");
-        return shell(COMMIT);
+        return repository.commit();
     };
     match verb.as_str() {
         "sh" => shell(text(with)),

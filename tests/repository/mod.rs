@@ -80,6 +80,13 @@ impl Repository {
         fs::write(self.path(name), text).unwrap();
     }
 
+    /// Makes it a git repository, if it is not one, and commits everything.
+    pub fn commit(&self) {
+        let script =
+            "git init -q . && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm before";
+        Command::new("sh").args(["-c", script]).current_dir(self.path("")).assert().success();
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -95,9 +95,14 @@ impl Inquiry<'_> {
         }
         let candidates = self.interface.paths_for(field, self.own);
         let routes = routes(self.release, field, &candidates, self.texts, self.runner).unwrap_or_default();
-        let likeness = |other: &String| (strsim::normalized_levenshtein(other, &dotted(path)) * 1000.0) as i64;
+        let own = dotted(path);
+        let likeness = |other: &String| (strsim::normalized_levenshtein(other, &own) * 1000.0) as i64;
         let paths = routes.iter().map(|route| dotted(&route.from)).unique();
-        Some(paths.sorted_by_key(|other| -likeness(other)).collect())
+        Some(
+            paths
+                .sorted_by_key(|other| (!own.ends_with(other.as_str()) && !other.ends_with(&own), -likeness(other)))
+                .collect(),
+        )
     }
 
     fn is_in_idle_subchart(&self, path: &[Step]) -> bool {

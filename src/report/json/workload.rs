@@ -17,6 +17,7 @@ pub fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Valu
     let added = outcome.added_nodes.iter().map(|&(pool, nodes)| (pool.to_string(), nodes.into()));
     object([
         ("id", subject.id.to_string().into()),
+        ("group", (!subject.id.part.is_empty()).then(|| subject.id.part.as_str()).into()),
         ("file", sources.name(subject.meta().span.file).into()),
         ("wanted", outcome.wanted.into()),
         ("placed", outcome.placed.into()),

@@ -1,0 +1,40 @@
+name: schedlint
+description: Says which pods a pull request would leave Pending, and points at the line to edit.
+branding:
+  icon: clock
+  color: blue
+inputs:
+  paths:
+    description: Files, folders or charts to check, one on each line. By default, what .schedlint.yaml names.
+    default: ""
+  base:
+    description: Report only what is new or worse than at this revision. Empty reports everything.
+    default: ${{ github.event.pull_request.base.sha }}
+  environments:
+    description: The environments to check, one on each line. By default, all of them.
+    default: ""
+  fail-on:
+    description: error, warning, note or never. By default, as configured.
+    default: ""
+  sarif-file:
+    description: Write the findings to this file as SARIF, in place of annotating the pull request.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: .
+runs:
+  using: composite
+  steps:
+    - name: Build schedlint
+      shell: bash
+      run: cargo install --locked --quiet --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/schedlint"
+    - name: Run schedlint
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        SCHEDLINT_PATHS: ${{ inputs.paths }}
+        SCHEDLINT_BASE: ${{ inputs.base }}
+        SCHEDLINT_ENVIRONMENTS: ${{ inputs.environments }}
+        SCHEDLINT_FAIL_ON: ${{ inputs.fail-on }}
+        SCHEDLINT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: PATH="$RUNNER_TEMP/schedlint/bin:$PATH" "$GITHUB_ACTION_PATH/.github/run-action"
