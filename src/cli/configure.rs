@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::args::Options;
-use super::output::Error;
+use super::output::{Error, tell};
 use super::settings::Resolver;
 use crate::config::{self, Config};
 use crate::driver::{self, Base, Role, Run, Settings};
@@ -41,6 +41,10 @@ pub fn with_run<T>(
             Err(Error::Driver(driver::Error::Load(LoadError::Input(InputError::EmptyPipe)))) => {}
             result => return result,
         }
+    }
+    let is_bare = options.environments.is_empty() && options.cluster.is_empty();
+    if is_bare && !environments.is_empty() && inputs.iter().any(|input| Path::new(input).is_dir()) {
+        tell("note: with INPUT, the configured environments are not used; leave it out, or choose one with --env");
     }
     command(&run(options, &configured, inputs)?)
 }

@@ -9,7 +9,7 @@ use super::checked::Checked;
 use super::settings::Settings;
 use crate::explanation::{Reason, Refusal};
 use crate::project::Project;
-use crate::render::{self, Recipe, Runner, Survey, Translation};
+use crate::render::{self, Purpose, Recipe, Rendering, Runner, Survey, Translation};
 use crate::rules::{self, Finding, Fix};
 use crate::simulation::Explanation;
 use crate::source::{FileId, Sources, Span};
@@ -137,7 +137,12 @@ impl Tracer {
         let others = is_shared
             .then_some("for the other objects that read this value, which `schedlint fix` looks at before it writes");
         let unchecked = fix.unchecked.clone().or(others.filter(|_| !fix.is_safe).map(String::from));
-        Fix { title, edits, unchecked, ..fix.clone() }
+        let is_stand_in = |each: &Rendering| each.purpose == Purpose::Linted && each.output == fix.edits[0].span.file;
+        let outcome = match self.survey.renderings.iter().any(is_stand_in) {
+            true => "the values stay valid; without their chart, placement is unchecked".into(),
+            false => fix.outcome.clone(),
+        };
+        Fix { title, outcome, edits, unchecked, ..fix.clone() }
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use wait_timeout::ChildExt;
 
-const TIME_LIMIT: Duration = Duration::from_secs(45);
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 const MOST_OUTPUT: u64 = 64 << 20;
 /// Variables that could hand a program a cluster, a plugin or flags that we did not choose.
 const DROPPED_VARIABLES: [&str; 3] = ["KUBE", "HELM_", "KUSTOMIZE_"];

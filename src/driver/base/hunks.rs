@@ -26,6 +26,9 @@ const TELLING_WORDS: [&str; 16] = [
     "zone",
 ];
 
+/// A longer file is a dump, in which too much differs for any line to be the cause.
+const LONGEST_COMPARED: u64 = 8 << 20;
+
 pub struct Hunk {
     /// Empty where lines were only removed.
     pub undo: TextEdit,
@@ -38,6 +41,9 @@ pub struct Hunk {
 pub fn of_file(file: FileId, sources: &Sources, revision: &Revision) -> Vec<Hunk> {
     let path = if file == FileId::CONFIG { Some(Path::new(sources.name(file))) } else { sources.path(file) };
     let Some(copy) = path.and_then(|path| revision.locate(path)) else { return Vec::new() };
+    if sources.len(file) > LONGEST_COMPARED {
+        return Vec::new();
+    }
     between(file, &read_text(&copy).unwrap_or_default(), &sources.whole_text(file))
 }
 

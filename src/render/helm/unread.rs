@@ -56,8 +56,10 @@ pub fn settings(release: &Release, output: &str, texts: Texts<'_>, runner: &Runn
     settings.collect()
 }
 
+/// The last key, as Kubernetes spells it.
 fn field_of(path: &[Step]) -> &str {
-    path.last().and_then(key_of).unwrap_or_default()
+    let key = path.last().and_then(key_of).unwrap_or_default();
+    SCHEDULING_FIELDS.into_iter().find(|field| field.eq_ignore_ascii_case(key)).unwrap_or(key)
 }
 
 struct Inquiry<'a> {

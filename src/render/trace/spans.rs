@@ -98,6 +98,8 @@ fn place_of(tracer: &Tracer<'_>, origin: &Origin, path: &Path, extent: Extent) -
     // A chart may pass on a block of values under a key of its own, or put one value into a block of its own.
     Some(match extent {
         _ if !origin.is_whole && rendered.children().len() > 1 && is_pod_part(path) => return None,
+        // The key itself is then the template's.
+        Extent::Key if source.name() != rendered.name() && !tracer.templates(&path[0]).is_empty() => return None,
         Extent::Key if !source.is_scalar() || source.name() == rendered.name() => key.unwrap_or(source.span),
         Extent::Entry if source.name() == rendered.name() => source.entry_span(),
         _ => source.span,

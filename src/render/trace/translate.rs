@@ -18,6 +18,7 @@ use crate::syntax::Kind;
 
 /// Each attempt is one more rendering.
 const MOST_ATTEMPTS: usize = 4;
+const LONGEST_LINE: u32 = 400;
 
 #[derive(Clone, Debug)]
 pub struct Translation {
@@ -64,15 +65,30 @@ pub fn translate(
     let mut changes = Vec::new();
     difference::changes(&tracer.outline.meaning(), &wanted.meaning(), &mut Path::new(), &mut changes);
     let ways = changes.iter().map(|change| ways_to_make(change, &mut tracer)).collect_vec();
-    if ways.is_empty() || ways.iter().any(Vec::is_empty) {
-        return false;
-    }
-    (0..ways.iter().map(Vec::len).max().unwrap_or(0).min(MOST_ATTEMPTS)).any(|attempt| {
-        let chosen = ways.iter().map(|ways| &ways[attempt.min(ways.len() - 1)]).collect_vec();
-        let Some(edits) = edits_for(&chosen, &tracer) else { return false };
+    let attempts = if ways.iter().any(Vec::is_empty) { 0 } else { ways.iter().map(Vec::len).max().unwrap_or(0) };
+    let in_values = (0..attempts.min(MOST_ATTEMPTS)).filter_map(|attempt| {
+        edits_for(&ways.iter().map(|ways| &ways[attempt.min(ways.len() - 1)]).collect_vec(), &tracer)
+    });
+    let literal =
+        std::iter::once_with(|| own.iter().map(|edit| same_edit_in_template(edit, &tracer)).collect::<Option<_>>())
+            .flatten();
+    in_values.chain(literal).any(|edits: Vec<TextEdit>| {
         let Some(result) = tracer.render(&edits) else { return false };
         compare(&tracer.outline, &wanted, &result).is_some_and(|has_side_effects| pass_on(edits, has_side_effects))
     })
+}
+
+/// For text that a template has just as it is rendered, from the start of its line.
+fn same_edit_in_template(edit: &TextEdit, tracer: &Tracer<'_>) -> Option<TextEdit> {
+    let (document, _) = tracer.outline.steps().filter(|(_, object)| object.span.start <= edit.span.start).last()?;
+    let (before, _) = tracer.sources.surroundings(edit.span, LONGEST_LINE);
+    let lead = &before[before.trim_end_matches('\n').rfind('\n')?..];
+    let written = [lead, &tracer.sources.text(edit.span)].concat();
+    let template =
+        tracer.templates(&document).into_iter().next().filter(|own| tracer.sources.path(own.file).is_some())?;
+    let (at, _) = template.text.match_indices(&written).exactly_one().ok()?;
+    let span = Span { file: template.file, start: (at + lead.len()) as u64, ..edit.span };
+    Some(TextEdit { span, replacement: edit.replacement.clone() })
 }
 
 /// `None` unless each edited object came out as wanted. Otherwise, whether anything else changed too.
