@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::doubt::Doubt;
 use super::pod::Pod;
-use super::{Admission, Denial};
+use super::{Admission, Denial, limit_ranger};
 use crate::model::well_known::{
     CONTROLLER_REVISION_HASH, NOT_READY_TAINT, POD_TEMPLATE_HASH, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT,
 };
@@ -72,7 +72,36 @@ impl Blueprint {
 
     /// A DaemonSet's pod for one node: its required node affinity is replaced by that node's name.
     pub fn pod_for_node(&self, index: usize, node: Name) -> Arc<Pod> {
-        let mut pod = Pod::clone(&self.pod(index));
+        self.pod(index).pinned_to(node)
+    }
+
+    /// Whether the pod was stamped from this revision, going by its labels.
+    pub fn has_made(&self, pod: &Pod) -> bool {
+        pod.revision() == self.revision
+    }
+
+    pub fn is_same_revision(&self, other: &Blueprint) -> bool {
+        self.revision == other.revision
+    }
+
+    /// Why the API server would refuse a claim that the pod needs.
+    pub fn claim_denial(&self, pod: &Pod) -> Option<Denial> {
+        limit_ranger::check_claims(pod, &self.admission.inventory).err()
+    }
+}
+
+impl Pod {
+    /// The hash of the template that its controller made it from. Empty if it has none.
+    pub fn revision(&self) -> Name {
+        self.labels
+            .lookup(POD_TEMPLATE_HASH)
+            .or_else(|| self.labels.lookup(CONTROLLER_REVISION_HASH))
+            .unwrap_or_default()
+    }
+
+    /// Mirrors `ReplaceDaemonSetPodNodeNameNodeAffinity`.
+    pub fn pinned_to(&self, node: Name) -> Arc<Pod> {
+        let mut pod = self.clone();
         let mut pin = Requirement::equals("metadata.name".into(), node);
         pin.is_field = true;
         let spec = Arc::make_mut(&mut pod.spec);
@@ -114,6 +143,7 @@ fn stamp(workload: &Workload, revision: Name, index: usize, admission: &Admissio
     pod.name = name.as_str().into();
     pod.siblings = (!matches!(workload.controller, Controller::DaemonSet | Controller::Job { .. })).then_some(siblings);
     pod.doubts.extend(workload.unknown_replicas.map(Doubt::Variable));
+    pod.doubts.extend(workload.template_ref.map(|absent| Doubt::Undumped("Deployment", absent.span)));
     pod.find_claims(&admission.inventory, claims);
     (pod, denial)
 }

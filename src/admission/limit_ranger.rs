@@ -1,8 +1,11 @@
 //! The LimitRanger plugin: fills in missing requests and limits, then enforces the namespace's bounds.
 
 use super::Denial;
+use super::pod::Pod;
 use super::requests::total;
-use crate::model::{Amount, AmountSource, Inventory, Limits, Name, PodSpec, Quantity, Resources, format_amount};
+use crate::model::{
+    Amount, AmountSource, Inventory, Limits, Name, PodSpec, Quantity, ResourceList, Resources, format_amount,
+};
 use crate::source::Span;
 
 pub fn apply(spec: &mut PodSpec, namespace: Name, inventory: &Inventory) -> Result<(), Denial> {
@@ -37,8 +40,32 @@ pub fn apply(spec: &mut PodSpec, namespace: Name, inventory: &Inventory) -> Resu
     Ok(())
 }
 
+/// For the claims that are still to be made. Mirrors `PersistentVolumeClaimValidateLimitFunc`.
+pub(super) fn check_claims(pod: &Pod, inventory: &Inventory) -> Result<(), Denial> {
+    let ranges = inventory.limit_ranges.iter().filter(|range| range.meta.id.namespace == pod.namespace);
+    for (range, limits) in ranges.flat_map(|range| range.per_claim.iter().map(|limits| (range.meta.id.name, limits))) {
+        let claims = pod.claims.iter().filter_map(|used| {
+            let claim = used.claim.as_ref().filter(|claim| used.is_new || !claim.meta.is_live())?;
+            (claim.placeholder.is_none() && claim.phase.is_none()).then_some((used.name, claim.traits.size))
+        });
+        for (claim, size) in claims {
+            let bound = |bounds: &ResourceList| bounds.find("storage".into()).map(|amount| amount.quantity);
+            let too_small = bound(&limits.min).filter(|least| size.item < least.item).map(|least| ("minimum", least));
+            let too_large = bound(&limits.max).filter(|most| size.item > most.item).map(|most| ("maximum", most));
+            let Some((kind, bound)) = too_small.or(too_large) else { continue };
+            let [asked, allowed] = [size, bound].map(|amount| format_amount("storage", amount.item));
+            return Err(Denial {
+                message: format!("claim {claim} asks for {asked}, but LimitRange {range} sets a {kind} of {allowed}"),
+                labels: vec![(size.span, "such a claim is never created".into()), (bound.span, format!("the {kind}"))],
+                help: "bring the claim's size within the LimitRange, or change the LimitRange".into(),
+            });
+        }
+    }
+    Ok(())
+}
+
 fn pod_totals(spec: &PodSpec, limits: &Limits) -> Resources {
-    let totals = |side: fn(&Resources) -> &crate::model::ResourceList| {
+    let totals = |side: fn(&Resources) -> &ResourceList| {
         let bounded = limits.min.iter().chain(limits.max.iter()).chain(limits.max_ratio.iter());
         bounded
             .filter_map(|bound| Some(Amount::unwritten(bound.resource, total(spec, bound.resource, side)?)))

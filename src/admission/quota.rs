@@ -6,7 +6,7 @@ use super::Denial;
 use super::pod::Pod;
 use super::requests::{quantity_of, total};
 use crate::model::well_known::{CPU, MEMORY};
-use crate::model::{Amount, Inventory, Name, Quantity, Quota, Requirement, format_amount};
+use crate::model::{Amount, Inventory, Name, PodVolume, Quantity, Quota, Requirement, format_amount};
 
 /// One bounded resource of one quota.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ struct Account {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Charge {
     PodAndClaims,
-    /// The pod takes over the claims of the one that it replaces.
+    /// The pod takes over the claims of the one that it replaces, except the ephemeral ones.
     PodOnly,
 }
 
@@ -45,7 +45,11 @@ impl QuotaLedger {
         let mut ledger = QuotaLedger { accounts: accounts.collect() };
         for pod in existing {
             for account in ledger.covering(pod).filter(|account| !account.is_reported) {
-                account.used = account.used + pod_cost(pod, &account.hard.resource);
+                // The claims that the input holds have been counted.
+                let key = &account.hard.resource;
+                let listed = pod.claims.iter().filter(|used| used.is_ephemeral && !used.is_new);
+                let counted = listed.filter_map(|used| Some(claim_cost(used.claim.as_ref()?, key))).sum();
+                account.used = account.used + pod_cost(pod, key) - counted;
             }
         }
         ledger
@@ -57,7 +61,7 @@ impl QuotaLedger {
             let made = pod
                 .claims
                 .iter()
-                .filter(|used| charge == Charge::PodAndClaims && used.is_new)
+                .filter(|used| charge == Charge::PodAndClaims && used.is_new && !used.is_ephemeral)
                 .filter_map(|used| used.claim.as_ref());
             pod_cost(pod, resource) + made.map(|claim| claim_cost(claim, resource)).sum()
         };
@@ -141,7 +145,16 @@ fn split(key: &str) -> (bool, &str) {
         .map_or((false, key.strip_prefix("requests.").unwrap_or(key)), |resource| (true, resource))
 }
 
+/// With its ephemeral claims, which come and go with it.
 fn pod_cost(pod: &Pod, key: &str) -> Quantity {
+    let ephemeral = pod.spec.volumes.iter().filter_map(|volume| match volume {
+        PodVolume::Ephemeral { template, .. } => Some(claim_cost(template, key)),
+        _ => None,
+    });
+    compute_cost(pod, key) + ephemeral.sum()
+}
+
+fn compute_cost(pod: &Pod, key: &str) -> Quantity {
     match split(key) {
         (_, "pods" | "count/pods") => Quantity::from_units(1),
         // Extended resources count only under the `requests.` prefix.

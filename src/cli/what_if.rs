@@ -1,13 +1,15 @@
 //! `schedlint what-if`.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::args::Format;
 use super::invocation::Invocation;
 use super::output::{Error, Status, abandon, print};
-use super::what_if_args::WhatIfArgs;
+use super::what_if_args::{MOST_NEW_NODES, WhatIfArgs};
 use crate::explanation::{NodeLabels, spelling, text};
-use crate::model::{Effect, Name, Taint};
+use crate::model::{Effect, Name, Node, Taint};
 use crate::report::{human, json};
 use crate::scheduler::{Cluster, NodeId};
 use crate::simulation::simulate;
@@ -19,36 +21,43 @@ type Typed<'a> = (String, &'a str, NodeChange);
 pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Error> {
     invocation.options.require_format("what-if", &[Format::Human, Format::Json])?;
     let typed = typed_changes(args)?;
-    if typed.is_empty() && args.lose_each.is_none() {
-        return Err(Error::Usage(
-            "what-if needs a change: --lose, --cordon, --uncordon, --taint, --label or --lose-each".into(),
-        ));
+    let is_drain = !args.drain.is_empty() || !args.upgrade.is_empty();
+    if typed.is_empty() && args.lose_each.is_none() && args.add.is_empty() && !is_drain {
+        let flags = "--lose, --lose-each, --drain, --upgrade, --add, --cordon, --uncordon, --taint or --label";
+        return Err(Error::Usage(format!("what-if needs a change: {flags}")));
+    }
+    if (args.force || args.delete_emptydir_data) && !is_drain {
+        return Err(Error::Usage("--force and --delete-emptydir-data need --drain or --upgrade".into()));
     }
     let project = invocation.load_and_warn()?;
     invocation.require_nodes(&project, "what-if")?;
     let mut simulation = simulate(project.stage());
-    let scenarios = scenarios(typed, args.lose_each.as_deref(), &simulation.world.cluster)?;
-    let impacts = what_if::play(&mut simulation, &scenarios);
+    let common = scenario(typed, args, &simulation.world.cluster)?;
+    let scenarios = match &args.lose_each {
+        Some(key) => losing_each(key, &common, &simulation.world.cluster)?,
+        None => vec![common],
+    };
+    let mut played = what_if::play(&mut simulation, &scenarios);
 
     let subjects = &simulation.subjects;
     // With nothing but `--cluster` to go on, its workloads are evidently what the question is about.
     let reports_all = !subjects.iter().any(|subject| subject.is_reported());
-    let results = scenarios.iter().zip(&impacts).map(|(scenario, impacts)| {
-        (
-            scenario.name.as_str(),
-            impacts.iter().filter(|impact| reports_all || subjects[impact.subject].is_reported()).collect_vec(),
-        )
-    });
-    let results = results.collect_vec();
+    for each in &mut played {
+        each.impacts.retain(|impact| reports_all || subjects[impact.subject].is_reported());
+        if !each.has_failed() {
+            each.ways_out = Some(Vec::new());
+        }
+    }
+    let results = scenarios.iter().map(|scenario| scenario.name.as_str()).zip(played).collect_vec();
     if invocation.options.format == Format::Json {
         invocation.print_json(json::what_if(&results, &simulation, reports_all, &project.sources), &project)?;
     } else {
         let mut page = invocation.options.page();
-        human::what_if(&mut page, &results, subjects, &project.sources, invocation.options.verbose);
+        human::what_if(&mut page, &results, &simulation, &project.sources, invocation.options.verbose);
         print(&page.into_text())?;
     }
-    let has_loss = results.iter().flat_map(|(_, impacts)| impacts).any(|impact| impact.is_loss());
-    let status = invocation.status(&project, Status::failed_if(has_loss));
+    let has_failed = results.iter().any(|(_, played)| played.has_failed());
+    let status = invocation.status(&project, Status::failed_if(has_failed));
     abandon((simulation, project));
     Ok(status)
 }
@@ -98,12 +107,40 @@ fn parse_taint(written: &str) -> Result<NodeChange, Error> {
     })
 }
 
-fn scenarios(typed: Vec<Typed<'_>>, lose_each: Option<&str>, cluster: &Cluster) -> Result<Vec<Scenario>, Error> {
-    let mut common = Scenario { name: typed.iter().map(|(name, ..)| name).join(", "), changes: Vec::new() };
+fn scenario(typed: Vec<Typed<'_>>, args: &WhatIfArgs, cluster: &Cluster) -> Result<Scenario, Error> {
+    let others = [("add", &args.add), ("drain", &args.drain), ("upgrade", &args.upgrade)];
+    let others = others.iter().flat_map(|(verb, all)| all.iter().map(move |nodes| format!("{verb} {nodes}")));
+    let in_order = |all: &[String]| all.iter().map(|nodes| select(nodes, cluster)).flatten_ok().try_collect();
+    let mut scenario = Scenario {
+        name: typed.iter().map(|(name, ..)| name.clone()).chain(others).join(", "),
+        additions: args.add.iter().map(|written| additions(written, cluster)).flatten_ok().try_collect()?,
+        drains: in_order(&args.drain)?,
+        upgrades: in_order(&args.upgrade)?,
+        surge: args.surge.unwrap_or(1).into(),
+        deletes_unmanaged_pods: args.force,
+        deletes_local_data: args.delete_emptydir_data,
+        ..Scenario::default()
+    };
     for (_, nodes, change) in typed {
-        common.changes.push((select(nodes, cluster)?, change));
+        let label = nodes.split_once('=').filter(|_| change.ends_node());
+        scenario.lost_domains.extend(label.map(|(key, value)| (key.into(), value.into())));
+        scenario.changes.push((select(nodes, cluster)?, change));
     }
-    let Some(key) = lose_each else { return Ok(vec![common]) };
+    Ok(scenario)
+}
+
+/// The node that each new one is to be like. Several models take turns.
+fn additions(written: &str, cluster: &Cluster) -> Result<Vec<Arc<Node>>, Error> {
+    let parsed = written.rsplit_once('=').and_then(|(nodes, count)| Some((nodes, count.parse::<u16>().ok()?)));
+    let Some((nodes, count)) = parsed.filter(|(_, count)| (1..=MOST_NEW_NODES).contains(count)) else {
+        let how = format!("write NODES=N, as in worker-a=2 or pool=general=2, with N from 1 to {MOST_NEW_NODES}");
+        return Err(Error::Usage(format!("--add {written} does not say how many nodes to add; {how}")));
+    };
+    let models = select(nodes, cluster)?.into_iter().map(|id| cluster.node(id).clone());
+    Ok(models.cycle().take(count.into()).collect())
+}
+
+fn losing_each(key: &str, common: &Scenario, cluster: &Cluster) -> Result<Vec<Scenario>, Error> {
     let domains =
         cluster.node_ids().filter_map(|node| Some((cluster.node(node).labels().lookup(key)?, node))).into_group_map();
     if domains.is_empty() {
@@ -116,7 +153,10 @@ fn scenarios(typed: Vec<Typed<'_>>, lose_each: Option<&str>, cluster: &Cluster) 
     let scenarios = domains.into_iter().sorted().map(|(value, nodes)| {
         let name =
             [common.name.clone(), format!("lose {key}={value}")].into_iter().filter(|part| !part.is_empty()).join(", ");
-        Scenario { name, changes: common.changes.iter().cloned().chain([(nodes, NodeChange::Lose)]).collect() }
+        let mut scenario = Scenario { name, ..common.clone() };
+        scenario.changes.push((nodes, NodeChange::Lose));
+        scenario.lost_domains.push((key.into(), value));
+        scenario
     });
     Ok(scenarios.collect())
 }

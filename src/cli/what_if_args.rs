@@ -2,8 +2,13 @@
 
 use super::inputs::Inputs;
 
+/// The largest cluster that Kubernetes supports.
+pub const MOST_NEW_NODES: u16 = 5000;
+
 #[derive(Debug, clap::Args)]
-#[command(after_help = "NODES is a node's name, or a label as key=value. All changes apply together, in one scenario.")]
+#[command(
+    after_help = "NODES is a node's name, or a label as key=value. All changes apply together, in one scenario, and drains and upgrades follow them."
+)]
 pub struct WhatIfArgs {
     #[command(flatten)]
     pub inputs: Inputs,
@@ -22,6 +27,24 @@ pub struct WhatIfArgs {
     /// Set the label key=value, or remove it with `key-`
     #[arg(long, num_args = 2, value_names = ["NODES", "LABEL"])]
     pub label: Vec<String>,
+    /// Add N nodes like these
+    #[arg(long, value_name = "NODES=N")]
+    pub add: Vec<String>,
+    /// Drain these nodes one at a time, under their pods' disruption budgets
+    #[arg(long, value_name = "NODES")]
+    pub drain: Vec<String>,
+    /// Replace these nodes one at a time: add, drain, delete
+    #[arg(long, value_name = "NODES")]
+    pub upgrade: Vec<String>,
+    /// How many nodes an upgrade adds ahead of its drains [default: 1]
+    #[arg(long, value_name = "N", requires = "upgrade", value_parser = clap::value_parser!(u16).range(..=i64::from(MOST_NEW_NODES)))]
+    pub surge: Option<u16>,
+    /// Let a drain delete pods that have no controller
+    #[arg(long)]
+    pub force: bool,
+    /// Let a drain evict pods that have an emptyDir
+    #[arg(long)]
+    pub delete_emptydir_data: bool,
     /// Make one scenario for each value of this label, in which its nodes are lost
     #[arg(long, value_name = "LABEL_KEY")]
     pub lose_each: Option<String>,

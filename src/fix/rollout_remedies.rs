@@ -1,11 +1,37 @@
 //! The edits to a strategy that might unblock a rollout.
 
+use std::sync::Arc;
+
 use serde_json::json;
 
 use super::remedy::{Remedy, cost};
+use crate::explanation::text::shell_word;
 use crate::model::Controller;
-use crate::rules::{Alteration, Proposal};
-use crate::simulation::{StuckRollout, Subject};
+use crate::rules::{Alteration, Fix, Proposal};
+use crate::simulation::{Outcome, StuckRollout, Subject};
+
+/// Whether deleting a Pending pod may be the whole cure, so that the recipe with no steps is worth a trial.
+pub fn awaits_deletion(outcome: &Outcome) -> bool {
+    outcome.deadlock().is_some_and(|(stuck, _)| stuck.waits_for.is_some())
+}
+
+/// Adds what every trial takes for granted: that someone deletes the Pending pod which the controller will not replace.
+pub fn with_deletion(mut fix: Fix, before: &Subject, after: &Subject, is_edited: bool) -> Fix {
+    let is_ordered = matches!(before.controller(), Some(Controller::StatefulSet { is_ordered: true, .. }));
+    let is_waited_for =
+        is_ordered || after.hold().is_some() || (before.id.kind == "StatefulSet" && before.controller().is_none());
+    // For a dump it is the Pending pod that was edited, in place of its template.
+    let is_outdated = |pod: &&_| if before.meta().is_live() { is_edited } else { after.is_old(Arc::as_ref(pod)) };
+    let Some(pod) = before.unbound_pods().find(is_outdated).filter(|_| is_waited_for) else { return fix };
+    let step = format!("delete pod {}, which its controller does not replace", pod.name);
+    fix.title = if fix.title.is_empty() {
+        format!("apply this, and then {step}")
+    } else {
+        format!("{}, and then {step}", fix.title)
+    };
+    fix.commands.push(format!("kubectl delete pod {} -n {}", shell_word(&pod.name), shell_word(&pod.namespace)));
+    Fix { is_applicable: false, ..fix }
+}
 
 /// Lets old pods go first.
 pub fn restrategise(subject: &Subject, stuck: &StuckRollout) -> Vec<Remedy> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::node_remedies::{add_nodes, more_nodes};
 use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
-use super::rollout_remedies::restrategise;
+use super::rollout_remedies::{awaits_deletion, restrategise, with_deletion};
 use super::trial::{Scope, Trial, TrialRunner};
 use super::verdict::{Harm, describe, is_cured, is_no_worse, is_placed, unchecked};
 use crate::explanation::{Reason, Refusal, Row};
@@ -48,6 +48,7 @@ pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<Fix> {
     let before = &simulation.outcomes[index];
     runner.scope = Scope::Affordable;
     let mut queue = next_steps(runner, &simulation.subjects[index], before, &[], &[]);
+    queue.extend(awaits_deletion(before).then(Recipe::new));
     let mut found: Vec<(u32, Recipe, Trial)> = Vec::new();
     while let Some(position) =
         queue.iter().position_min_by_key(|recipe| price(recipe)).filter(|_| runner.trials < MOST_TRIALS)
@@ -180,7 +181,7 @@ fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
     } else {
         ("it stays valid; without nodes, placement is unchecked".into(), None)
     };
-    Fix {
+    let fix = Fix {
         title: recipe.iter().map(|remedy| &remedy.title).join(", and "),
         outcome,
         is_applicable: is_whole && trial.harm.found().is_empty() && unchecked.is_none() && !edits.is_empty(),
@@ -188,6 +189,10 @@ fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
         is_safe: false,
         commands: commands.collect(),
         edits,
+    };
+    match subject {
+        Some(before) => with_deletion(fix, before, &trial.subject, !trial.edits.is_empty()),
+        None => fix,
     }
 }
 

@@ -63,6 +63,8 @@ pub struct Inventory {
     pub budgets: Vec<Arc<PodDisruptionBudget>>,
     pub autoscalers: Vec<Arc<HorizontalPodAutoscaler>>,
     pub services: Vec<Arc<Service>>,
+    /// Dumped objects that make no pods, each with the manifest that updates it.
+    pub updated: Vec<(Object, Object)>,
     pub injectors: Vec<Injector>,
     /// The workloads of the revision that this one is compared with.
     pub base_workloads: FxHashMap<ObjectId, Arc<Workload>>,
@@ -87,7 +89,14 @@ impl Inventory {
             }
             // Knative's Service has the kind and the name of the Service that it makes.
             match places.entry((object.meta().id, std::mem::discriminant(&object))) {
-                Entry::Occupied(place) => distinct[*place.get()] = merge(&distinct[*place.get()], &object),
+                Entry::Occupied(place) => {
+                    let earlier = &mut distinct[*place.get()];
+                    let orders = [(&*earlier, &object), (&object, &*earlier)];
+                    let update =
+                        orders.into_iter().find(|(live, manifest)| live.meta().is_dumped && !manifest.meta().is_live());
+                    inventory.updated.extend(update.map(|(live, manifest)| (live.clone(), manifest.clone())));
+                    *earlier = merge(earlier, &object);
+                }
                 Entry::Vacant(place) => {
                     place.insert(distinct.len());
                     distinct.push(object);

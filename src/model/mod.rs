@@ -1,8 +1,11 @@
 //! Turns trees into typed Kubernetes objects that remember where each value was written.
 
 mod affinity;
+mod api_versions;
+mod applied;
 mod custom;
 mod features;
+mod immutable;
 mod injector;
 mod inventory;
 mod kinds;
@@ -19,12 +22,16 @@ mod selector;
 mod spanned;
 mod storage;
 mod taint;
+mod template_contents;
 pub mod well_known;
 mod workload;
 
 pub use affinity::{PodTerm, Polarity, Spread};
+pub use api_versions::Removal;
+pub use applied::APPLIED_FIELDS_ANNOTATION;
 pub use custom::{CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, descend, embedded_parts, read_paths};
 pub use features::{Feature, Features};
+pub use immutable::ImmutableChange;
 pub use injector::Injector;
 pub use inventory::{Inventory, Key};
 pub use kinds::{Object, Reader};

@@ -41,6 +41,7 @@ pub struct PodStatus {
     /// What the kubelet holds for each container, which differs from the spec during a resize.
     pub allocated: Vec<(Name, ResourceList)>,
     pub is_resize_infeasible: bool,
+    pub is_unready: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -99,6 +100,7 @@ impl PodStatus {
             "DisruptionTarget" => {
                 self.was_preempted = field("status") == "True" && field("reason") == "PreemptionByScheduler";
             }
+            "Ready" => self.is_unready = field("status") != "True",
             "PodResizePending" => self.is_resize_infeasible = field("reason") == "Infeasible",
             _ => {}
         }

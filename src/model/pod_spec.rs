@@ -31,6 +31,8 @@ pub struct PodSpec {
     pub overhead: ResourceList,
     /// Only those that scheduling reads.
     pub volumes: Vec<PodVolume>,
+    /// The name of its first `emptyDir` volume, whose contents an eviction would lose.
+    pub empty_dir: Option<Word>,
     pub host_network: bool,
     pub priority: Option<Spanned<i64>>,
     pub priority_class: Option<Word>,
@@ -75,6 +77,7 @@ pub struct Container {
 pub struct HostPort {
     pub port: i64,
     pub protocol: Name,
+    /// As written, since the API server tells an empty one from `0.0.0.0`.
     pub ip: Name,
 }
 
@@ -142,6 +145,10 @@ impl PodSpec {
             resources: Resources::read(field("resources")),
             overhead: ResourceList::read(field("overhead")),
             volumes: field("volumes").items().filter_map(PodVolume::read).collect(),
+            empty_dir: field("volumes")
+                .items()
+                .find(|item| item.get("emptyDir").is_set())
+                .map(|item| word(item.get("name"))),
             host_network,
             priority: integer(field("priority")),
             priority_class: known_word("priorityClassName"),
@@ -215,7 +222,7 @@ impl Container {
             let port = written.or_else(|| integer(item.get("containerPort")).filter(|_| host_network))?;
             let or_default =
                 |field, default| optional_word(item.get(field)).map_or(Name::from(default), |word| word.item);
-            let (protocol, ip) = (or_default("protocol", "TCP"), or_default("hostIP", ANY_ADDRESS));
+            let (protocol, ip) = (or_default("protocol", "TCP"), name(item.get("hostIP")));
             Some(Spanned::new(HostPort { port: port.item, protocol, ip }, port.span))
         });
         Container {
@@ -232,13 +239,17 @@ impl Container {
 impl HostPort {
     pub fn conflicts_with(&self, other: &HostPort) -> bool {
         (self.port, self.protocol) == (other.port, other.protocol)
-            && (self.ip == other.ip || self.ip == ANY_ADDRESS || other.ip == ANY_ADDRESS)
+            && (self.ip == other.ip || self.is_on_any_address() || other.is_on_any_address())
+    }
+
+    fn is_on_any_address(&self) -> bool {
+        self.ip.is_empty() || self.ip == ANY_ADDRESS
     }
 }
 
 impl std::fmt::Display for HostPort {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.ip != ANY_ADDRESS {
+        if !self.is_on_any_address() {
             write!(formatter, "{}:", self.ip)?;
         }
         write!(formatter, "{}/{}", self.port, self.protocol)

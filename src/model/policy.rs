@@ -1,11 +1,12 @@
 //! The objects that admission, preemption and scoring consult.
 
-use super::meta::Meta;
+use super::meta::{Meta, ObjectId};
 use super::resources::{AmountSource, ResourceList};
 use super::selector::{LabelSelector, Operator, Requirement};
-use super::spanned::{Name, Spanned, integer, is_true, name, word};
+use super::spanned::{Name, Spanned, first_placeholder, integer, is_true, name, word};
 use super::taint::Toleration;
 use super::workload::Portion;
+use crate::source::Span;
 use crate::syntax::Value;
 
 #[derive(Clone, Debug)]
@@ -51,6 +52,7 @@ pub struct LimitRange {
     pub meta: Meta,
     pub per_container: Vec<Limits>,
     pub per_pod: Vec<Limits>,
+    pub per_claim: Vec<Limits>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +70,12 @@ impl LimitRange {
             let items = root.get("spec").get("limits").items();
             items.filter(|item| item.get("type").text() == wanted).map(Limits::read).collect()
         };
-        LimitRange { meta, per_container: of_type("Container"), per_pod: of_type("Pod") }
+        LimitRange {
+            meta,
+            per_container: of_type("Container"),
+            per_pod: of_type("Pod"),
+            per_claim: of_type("PersistentVolumeClaim"),
+        }
     }
 }
 
@@ -115,8 +122,11 @@ impl Quota {
 pub struct PodDisruptionBudget {
     pub meta: Meta,
     pub selector: Option<Spanned<LabelSelector>>,
-    pub min_available: Option<Portion>,
-    pub max_unavailable: Option<Portion>,
+    pub min_available: Option<Spanned<Portion>>,
+    pub max_unavailable: Option<Spanned<Portion>>,
+    /// `unhealthyPodEvictionPolicy: AlwaysAllow`.
+    pub lets_unready_pods_go: bool,
+    pub has_variable: bool,
     /// From the status; `None` for a manifest.
     pub disruptions_allowed: Option<i64>,
     pub disrupted_pods: Vec<Name>,
@@ -128,11 +138,18 @@ impl PodDisruptionBudget {
         PodDisruptionBudget {
             meta,
             selector: LabelSelector::read(spec.get("selector")),
-            min_available: Portion::read(spec.get("minAvailable")).map(|portion| portion.item),
-            max_unavailable: Portion::read(spec.get("maxUnavailable")).map(|portion| portion.item),
+            min_available: Portion::read(spec.get("minAvailable")),
+            max_unavailable: Portion::read(spec.get("maxUnavailable")),
+            lets_unready_pods_go: spec.get("unhealthyPodEvictionPolicy").text() == "AlwaysAllow",
+            has_variable: first_placeholder(spec).is_some(),
             disruptions_allowed: integer(status.get("disruptionsAllowed")).map(|allowed| allowed.item),
             disrupted_pods: status.get("disruptedPods").entries().map(|entry| name(entry.key)).collect(),
         }
+    }
+
+    /// Where it says how many pods may go.
+    pub fn limit_span(&self) -> Span {
+        self.max_unavailable.or(self.min_available).map_or(self.meta.name_span, |limit| limit.span)
     }
 }
 
@@ -141,6 +158,7 @@ pub struct HorizontalPodAutoscaler {
     pub meta: Meta,
     pub target_kind: Name,
     pub target_name: Name,
+    pub min_replicas: Option<Spanned<i64>>,
     pub max_replicas: Option<Spanned<i64>>,
 }
 
@@ -152,8 +170,13 @@ impl HorizontalPodAutoscaler {
             meta,
             target_kind: name(target.get("kind")),
             target_name: name(target.get("name")),
+            min_replicas: integer(root.get("spec").get("minReplicas")),
             max_replicas,
         }
+    }
+
+    pub fn scales(&self, id: ObjectId) -> bool {
+        (self.target_name, self.target_kind, self.meta.id.namespace) == (id.name, id.kind, id.namespace)
     }
 }
 

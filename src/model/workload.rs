@@ -3,15 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::api_versions::Removal;
+use super::applied::{FieldSet, LastApplied, Survivor};
 use super::labels::Labels;
 use super::meta::{Meta, ObjectId, annotation};
 use super::pod_spec::PodSpec;
 use super::selector::{LabelSelector, Requirement};
 use super::spanned::{
-    Name, Spanned, first_placeholder, integer, is_placeholder, is_true, key_span, optional_word, word,
+    Name, Spanned, Word, first_placeholder, integer, is_placeholder, is_true, key_span, optional_word, word,
 };
 use super::storage::Claim;
-use super::well_known::IGNORE_ANNOTATION;
+use super::template_contents::TemplateContents;
+use super::well_known::{IGNORE_ANNOTATION, OMITTED};
 use crate::source::Span;
 use crate::syntax::Value;
 
@@ -27,6 +30,26 @@ pub struct Workload {
     pub template: Template,
     /// `None` when the kind has no rollout, or its settings are unknown.
     pub strategy: Option<Spanned<Strategy>>,
+    /// `rollingUpdate` is written, as the API server does by default.
+    pub(super) has_rolling_update: bool,
+    /// A StatefulSet's pods below this index keep their template.
+    pub partition: Option<Spanned<i64>>,
+    /// Where a Deployment is paused, or a Job suspended.
+    pub paused: Option<Span>,
+    pub(super) service_name: Option<Word>,
+    /// The workload whose template an Argo Rollout borrows.
+    pub template_ref: Option<Spanned<ObjectId>>,
+    /// Set if its `apiVersion` has been removed.
+    pub removal: Option<Removal>,
+    /// Its annotations have it deleted and made again, rather than updated.
+    pub(super) is_recreated: bool,
+    /// Empty for a live workload.
+    pub(super) fields: Arc<FieldSet>,
+    /// `None` where the template is not whole, as in a snapshot, or is never compared.
+    pub(super) contents: Option<TemplateContents>,
+    pub(super) last_applied: Option<Arc<LastApplied>>,
+    /// What it has from its live twin, once it has been applied to that.
+    pub survivors: Vec<Survivor>,
     /// How many pods its status says are running.
     pub ready: i64,
     /// Set when an operator makes the pods from more than a template.
@@ -76,6 +99,8 @@ pub enum Strategy {
     },
     /// Old pods go before new ones come.
     Recreate,
+    /// A pod is replaced only when someone deletes it.
+    OnDelete,
 }
 
 /// A count of pods, or a percentage of the replicas.
@@ -91,6 +116,10 @@ impl Portion {
             || value.text().strip_suffix('%')?.parse::<i32>().ok().map(|percent| Portion::Percent(percent.into()));
         let portion = integer(value).map(|count| Portion::Count(count.item)).or_else(percent)?;
         Some(Spanned::new(portion, value.span()))
+    }
+
+    pub fn is_share(self) -> bool {
+        matches!(self, Portion::Percent(_))
     }
 
     pub fn rounded_up(self, total: usize) -> usize {
@@ -125,19 +154,23 @@ impl Workload {
         let kind = meta.id.kind.as_str();
         let mut workload = Workload::read_common(root, template, spec.get("replicas"), meta);
         workload.selector = LabelSelector::read(spec.get("selector"));
+        workload.note_what_apply_merges(root, template);
         match kind {
             "Deployment" => {
                 workload.controller = Controller::Deployment;
                 workload.strategy = Strategy::read(spec, "strategy", Portion::Percent(25), Portion::Percent(25));
+                workload.paused = flag(spec, "paused");
             }
             "StatefulSet" => {
+                let rolling_update = spec.get("updateStrategy").get("rollingUpdate");
                 workload.controller = read_stateful_set(spec);
+                workload.has_rolling_update = rolling_update.is_set();
+                workload.partition = integer(rolling_update.get("partition")).filter(|partition| partition.item > 0);
+                workload.service_name = optional_word(spec.get("serviceName"));
                 workload.strategy = Strategy::read(spec, "updateStrategy", Portion::Count(0), Portion::Count(1));
             }
             "DaemonSet" => {
-                workload.controller = Controller::DaemonSet;
                 workload.strategy = Strategy::read(spec, "updateStrategy", Portion::Count(0), Portion::Count(1));
-                workload.ready = integer(root.get("status").get("numberReady")).map_or(0, |ready| ready.item);
             }
             "Job" => workload.read_job(spec, root.get("status"), false),
             "CronJob" => {
@@ -157,11 +190,37 @@ impl Workload {
         workload
     }
 
+    fn note_what_apply_merges(&mut self, root: Value<'_>, template: Value<'_>) {
+        // A dump holds many ReplicaSets, which nobody applies.
+        if self.meta.owner.is_some() && self.meta.is_live() {
+            return;
+        }
+        if root.get("metadata").get("uid").text() != OMITTED {
+            self.contents = Some(TemplateContents::read(template));
+        }
+        if self.meta.is_live() {
+            self.last_applied = LastApplied::read(root, template_of).map(Arc::new);
+        } else {
+            self.fields = Arc::new(FieldSet::read(root.get("spec"), template));
+            self.removal = Removal::of(root.get("apiVersion").text(), &self.meta.id.kind);
+            self.is_recreated = is_recreated(root);
+        }
+    }
+
     /// What every kind has. By itself, that is a custom resource.
     pub(super) fn read_common(root: Value<'_>, template: Value<'_>, replicas: Value<'_>, mut meta: Meta) -> Workload {
         meta.ignores.extend(optional_word(annotation(template, IGNORE_ANNOTATION)));
+        // OpenKruise's DaemonSet places its pods as Kubernetes' own does.
+        let (controller, ready) = match meta.id.kind.as_str() {
+            "DaemonSet" => (Controller::DaemonSet, "numberReady"),
+            _ => (Controller::Custom, "readyReplicas"),
+        };
+        let borrowed = root.get("spec").get("workloadRef");
+        let template_ref = optional_word(borrowed.get("name")).filter(|_| !template.get("spec").is_set()).map(|name| {
+            Spanned::new(ObjectId::new(word(borrowed.get("kind")).item, meta.id.namespace, name.item), name.span)
+        });
         Workload {
-            controller: Controller::Custom,
+            controller,
             replicas: integer(replicas),
             unknown_replicas: is_placeholder(replicas.text()).then(|| replicas.span()),
             selector: None,
@@ -170,8 +229,19 @@ impl Workload {
                 spec: Arc::new(PodSpec::read(template, meta.is_dumped)),
             },
             strategy: None,
+            has_rolling_update: false,
+            partition: None,
+            paused: None,
+            service_name: None,
+            template_ref,
+            removal: None,
+            is_recreated: false,
+            fields: Arc::default(),
+            contents: None,
+            last_applied: None,
+            survivors: Vec::new(),
             operated: None,
-            ready: integer(root.get("status").get("readyReplicas")).map_or(0, |ready| ready.item),
+            ready: integer(root.get("status").get(ready)).map_or(0, |ready| ready.item),
             meta,
         }
     }
@@ -194,12 +264,33 @@ impl Workload {
         };
         parallelism.item = parallelism.item.min(remaining);
         self.replicas = Some(parallelism);
+        self.paused = flag(spec, "suspend");
         self.unknown_replicas = first_placeholder(spec.get("parallelism"));
     }
 
     pub fn is_daemon_set(&self) -> bool {
         matches!(self.controller, Controller::DaemonSet)
     }
+}
+
+/// Where the field is true.
+fn flag(map: Value<'_>, key: &str) -> Option<Span> {
+    map.entry(key).filter(|entry| is_true(entry.value)).map(|entry| entry.span())
+}
+
+fn template_of(root: Value<'_>) -> Value<'_> {
+    let (spec, job) = (root.get("spec"), root.get("spec").get("jobTemplate"));
+    if job.is_set() { job.get("spec").get("template") } else { spec.get("template") }
+}
+
+/// Hooks of Helm and Argo CD, and what Argo CD or Flux is told to force.
+fn is_recreated(root: Value<'_>) -> bool {
+    let force = "kustomize.toolkit.fluxcd.io/force";
+    ["helm.sh/hook", "argocd.argoproj.io/hook"].into_iter().any(|key| annotation(root, key).is_set())
+        || annotation(root, "argocd.argoproj.io/sync-options").text().contains("Force=true")
+        || [annotation(root, force), root.get("metadata").get("labels").get(force)]
+            .into_iter()
+            .any(|value| value.text().eq_ignore_ascii_case("enabled"))
 }
 
 fn read_stateful_set(spec: Value<'_>) -> Controller {
@@ -223,7 +314,8 @@ impl Strategy {
             Portion::read(written.get("rollingUpdate").get(name)).unwrap_or(Spanned::unwritten(default))
         };
         let strategy = match written.get("type").text() {
-            "Recreate" | "OnDelete" => Strategy::Recreate,
+            "Recreate" => Strategy::Recreate,
+            "OnDelete" => Strategy::OnDelete,
             _ => Strategy::Rolling {
                 surge: portion("maxSurge", surge),
                 unavailable: portion("maxUnavailable", unavailable),

@@ -2,6 +2,7 @@
 
 mod claims;
 mod cluster;
+mod critical_pod;
 mod cycle;
 mod framework;
 mod ids;

@@ -22,7 +22,15 @@ pub struct Candidate {
 
 /// For a pod that fits no node. Mirrors `findCandidates`.
 pub fn candidates(judge: &mut Judge, cluster: &Cluster) -> Vec<Candidate> {
-    if !judge.pod.may_preempt() || judge.pod.spec.node_name.is_some() {
+    if judge.pod.spec.node_name.is_some() {
+        let evictions = super::critical_pod::evictions(judge, cluster);
+        return Vec::from_iter(evictions.map(|(node, victims)| Candidate {
+            node,
+            victims,
+            broken_budgets: Vec::new(),
+        }));
+    }
+    if !judge.pod.may_preempt() {
         return Vec::new();
     }
     candidates_at_priority(judge, cluster, judge.pod.priority)

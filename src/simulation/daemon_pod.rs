@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::admission::Pod;
-use crate::model::{Name, Node};
+use crate::model::{Effect, Name, Node, Taint};
 use crate::scheduler::plugins::node_affinity::{narrowed_names, selects_node};
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
 
@@ -12,6 +12,12 @@ pub fn should_run_on(pod: &Pod, node: &Node) -> bool {
     pod.spec.node_name.is_none_or(|name| name.item == node.name())
         && selects_node(&pod.spec, node)
         && tolerates_node(&pod.spec, node)
+}
+
+/// Whether the controller leaves a pod that is there already, which a `NoSchedule` taint does not end.
+pub fn should_stay_on(pod: &Pod, node: &Node) -> bool {
+    let evicts = |taint: &Taint| taint.effect == Effect::NoExecute && !pod.spec.tolerates(taint);
+    selects_node(&pod.spec, node) && !node.taints.iter().any(|taint| evicts(taint))
 }
 
 /// The node that the controller made this pod for. Mirrors `GetTargetNodeName`.

@@ -14,6 +14,8 @@ mod world;
 
 pub use autoscaling::add_twin;
 pub use autoscaling::karpenter::could_offer;
+pub use controllers::disruption;
+pub use outcome::Update;
 pub use outcome::{Downgrade, Obstacle, Outcome, Rollout, StuckRollout, Verdict};
 pub use questions::explain::{Explanation, NodeExplanation, Request, explain, explain_alone};
 pub use questions::matrix::{Matrix, matrix};
@@ -21,5 +23,5 @@ pub use questions::next_rollout::contested_claim;
 pub use questions::outcomes::{rerun_with, simulate, try_instead};
 pub use questions::what_if;
 pub use stage::{Simulation, Stage};
-pub use subjects::{Origin, Subject};
+pub use subjects::{Hold, Origin, Subject};
 pub use world::World;

@@ -54,12 +54,26 @@ pub enum Rollout {
     Unknown,
 }
 
+/// What comes of applying a manifest to the workload that runs under its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Update {
+    Completes,
+    Stuck,
+    /// By the API server.
+    Refused,
+    /// Some pods keep the old template, as their owner asked.
+    Held,
+    Unknown,
+}
+
 /// A rollout that cannot take its next step.
 #[derive(Clone, Debug)]
 pub struct StuckRollout {
     pub old: usize,
     pub new: usize,
     pub limits: RollingUpdateLimits,
+    /// The Pending pod of the old template that a StatefulSet will not replace. The obstacle is then that pod's.
+    pub waits_for: Option<Name>,
     /// `None` when the input leaves open whether the new pod would fit.
     pub obstacle: Option<Obstacle>,
 }
@@ -140,6 +154,10 @@ pub struct Outcome {
     /// How many nodes each pool had to add.
     pub added_nodes: Vec<(Name, usize)>,
     pub rollout: Rollout,
+    /// `None` without a live twin.
+    pub update: Option<Update>,
+    /// How many pods a held update leaves on the old template.
+    pub held: usize,
     pub skew: Option<SkewAfterRollout>,
     pub downgrade: Option<Downgrade>,
     pub hpa_shortfall: Option<Box<HpaShortfall>>,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::autoscaling::{self, karpenter};
+use super::controllers::disruption::Budgets;
 use super::controllers::queue::Settled;
 use super::outcome::Outcome;
 use super::subjects::{Subject, gather};
@@ -33,6 +34,7 @@ pub struct Simulation {
     pub outcomes: Vec<Outcome>,
     /// The cluster once everything has settled.
     pub world: World,
+    pub budgets: Budgets,
     pub(super) settled: Settled,
     pub(super) start: SavedState,
 }

@@ -74,6 +74,7 @@ parts:
     volumes:
       name: keep
       persistentVolumeClaim: {claimName: keep}
+      emptyDir: presence
       ephemeral: {volumeClaimTemplate: *claim}
       awsElasticBlockStore: {volumeID: keep}
       gcePersistentDisk: {pdName: keep, readOnly: keep}
@@ -108,6 +109,7 @@ customResource:
   spec:
     affinity: {enablePodAntiAffinity: keep, podAntiAffinityType: keep, topologyKey: keep}
     leaderWorkerTemplate: {size: keep}
+    workloadRef: {apiVersion: keep, kind: keep, name: keep}
     replicatedJobs: {dependsOn: {status: keep}, template: {spec: {completions: keep}}}
   status: *ready
 
@@ -139,7 +141,7 @@ kinds:
       initContainerStatuses: *containerStatus
       containerStatuses: *containerStatus
   Deployment:
-    spec: {replicas: keep, selector: keep, strategy: keep}
+    spec: {replicas: keep, selector: keep, strategy: keep, paused: keep}
     status: *ready
   ReplicaSet: *replicated
   ReplicationController: *replicated
@@ -149,6 +151,7 @@ kinds:
       selector: keep
       updateStrategy: keep
       podManagementPolicy: keep
+      serviceName: keep
       ordinals: keep
       volumeClaimTemplates: *claim
     status: *ready
@@ -214,10 +217,10 @@ kinds:
     spec: {hard: keep, scopes: keep, scopeSelector: keep}
     status: {used: keep}
   PodDisruptionBudget:
-    spec: {selector: keep, minAvailable: keep, maxUnavailable: keep}
+    spec: {selector: keep, minAvailable: keep, maxUnavailable: keep, unhealthyPodEvictionPolicy: keep}
     status: {disruptionsAllowed: keep, disruptedPods: keep}
   HorizontalPodAutoscaler:
-    spec: {scaleTargetRef: keep, maxReplicas: keep}
+    spec: {scaleTargetRef: keep, minReplicas: keep, maxReplicas: keep}
   Service:
     spec: {selector: keep}
   NodePool:

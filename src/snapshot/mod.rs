@@ -38,6 +38,12 @@ impl Item {
             let template = path.iter().try_fold(&mut kept, |value, key| value.get_mut(key));
             template.and_then(|template| template.get_mut("spec")).into_iter().for_each(trim::pod_spec);
         }
+        // Of the last-applied annotation, only which of the fields above it named.
+        if let Object::Workload(workload) = &object
+            && let Some(fields) = workload.applied_fields()
+        {
+            kept["metadata"]["annotations"][crate::model::APPLIED_FIELDS_ANNOTATION] = fields.into();
+        }
         Some(Item { object, kept: kept.to_string() })
     }
 

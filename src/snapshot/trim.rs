@@ -43,7 +43,10 @@ fn conditions(status: &PodStatus) -> Vec<Json> {
     ];
     let others = reasons.into_iter().filter(|(holds, ..)| *holds);
     let others = others.map(|(_, kind, reason)| json!({"type": kind, "status": "True", "reason": reason}));
-    unschedulable.into_iter().chain(others).collect()
+    // Disruption budgets count only Ready pods.
+    let unready =
+        (status.is_unready && status.phase.item == Phase::Running).then(|| json!({"type": "Ready", "status": "False"}));
+    unschedulable.into_iter().chain(others).chain(unready).collect()
 }
 
 pub fn pod_spec(spec: &mut Json) {

@@ -39,6 +39,7 @@ pub fn validate(root: Value<'_>, target: Target<'_>, duplicates: &[Duplicate]) -
     }
     let mut defects = walk.finish();
     defects.extend(mistakes::duplicates::defects(root, duplicates));
+    defects.extend(mistakes::removed_api::defect(root));
     defects.sort_by_key(|defect| defect.span);
     defects
 }

@@ -120,7 +120,9 @@ impl<'a> Group<'a> {
             return self.value(&self.row.when).is_set();
         }
         // An Argo Rollout may borrow another workload's template.
-        self.written_spec().is_set() || self.row.fields.values().any(|paths| self.value(paths).is_set())
+        self.written_spec().is_set()
+            || self.root.get("spec").get("workloadRef").get("name").is_set()
+            || self.row.fields.values().any(|paths| self.value(paths).is_set())
     }
 
     fn written_spec(&self) -> Value<'a> {
@@ -186,7 +188,8 @@ impl<'a> Group<'a> {
         if is_placeholder(self.value(&row.times).text()) {
             workload.unknown_replicas = Some(self.value(&row.times).span());
         }
-        if row.plain_paths().is_some() && self.value(&row.template).get("spec").is_set() {
+        let has_whole_template = self.value(&row.template).get("spec").is_set() || workload.template_ref.is_some();
+        if row.plain_paths().is_some() && has_whole_template {
             return workload;
         }
         let mut spec = PodSpec::read_fields(self.home_of_fields(), |name| self.field(name), workload.meta.is_dumped);

@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod crop;
+mod drain;
 mod environments;
 mod excerpt;
 mod explain;

@@ -5,17 +5,12 @@ use serde_json::{Value, json};
 
 use super::{VERSION, node_groups, object, strings};
 use crate::report::doubts;
-use crate::simulation::what_if::Impact;
+use crate::simulation::what_if::{Blocker, BlockerKind, Drain, Impact, Played, WayOut};
 use crate::simulation::{Matrix, Obstacle, Outcome, Simulation, Subject};
 use crate::source::Sources;
 
 /// Lists the workloads that a scenario leaves alone too, unless that would make the document huge.
-pub fn what_if(
-    scenarios: &[(&str, Vec<&Impact>)],
-    simulation: &Simulation,
-    reports_all: bool,
-    sources: &Sources,
-) -> Value {
+pub fn what_if(scenarios: &[(&str, Played)], simulation: &Simulation, reports_all: bool, sources: &Sources) -> Value {
     const MOST_ENTRIES: usize = 50_000;
     let subjects = &simulation.subjects;
     let listed = (0..subjects.len()).filter(|&index| {
@@ -36,6 +31,7 @@ pub fn what_if(
             ("placed_before", impact.before.into()),
             ("let_in", impact.let_in.into()),
             ("could_not_return", impact.stranded.is_some().into()),
+            ("stuck_terminating", (impact.stuck_terminating > 0).then_some(impact.stuck_terminating).into()),
             ("evicted_after_seconds", impact.delay_seconds.into()),
             (
                 "unknown",
@@ -46,14 +42,49 @@ pub fn what_if(
             ("node_groups", refusal.map(|refusal| node_groups(sources, refusal)).into()),
         ])
     };
-    let scenarios = scenarios.iter().map(|(name, impacts)| {
-        let all = impacts.iter().copied().merge_by(&untouched, |first, second| first.subject <= second.subject);
+    let scenarios = scenarios.iter().map(|(name, played)| {
+        let all = played.impacts.iter().merge_by(&untouched, |first, second| first.subject <= second.subject);
         object([
             ("name", (*name).into()),
+            ("drain", played.drain.as_ref().map(|own| drain(own, played, simulation, sources)).into()),
             ("workloads", all.dedup_by(|first, second| first.subject == second.subject).map(workload).collect()),
         ])
     });
     object([("version", VERSION.into()), ("scenarios", scenarios.collect())])
+}
+
+fn drain(drain: &Drain, played: &Played, simulation: &Simulation, sources: &Sources) -> Value {
+    let subjects = &simulation.subjects;
+    let blocker = |blocker: &Blocker| {
+        let reason = match blocker.kind {
+            BlockerKind::Budget(_) => "budget",
+            BlockerKind::Unmanaged => "unmanaged",
+            BlockerKind::LocalData => "local-data",
+            BlockerKind::Unreachable => "unreachable",
+        };
+        let budgets = if let BlockerKind::Budget(refusal) = &blocker.kind { Some(refusal.budgets()) } else { None };
+        let id = |&budget: &usize| simulation.admission.inventory.budgets[budget].meta.id;
+        object([
+            ("pod", blocker.pod.id().to_string().into()),
+            ("workload", subjects[blocker.subject].id.to_string().into()),
+            ("reason", reason.into()),
+            ("budgets", budgets.map(|budgets| strings(budgets.iter().map(id))).into()),
+            ("message", blocker.why.as_str().into()),
+        ])
+    };
+    let unplaced = drain.unplaced.iter().filter_map(|(subject, obstacle)| {
+        Some(json!({"workload": subjects[*subject].id.to_string(), "node_groups": node_groups(sources, obstacle.refusal()?)}))
+    });
+    let fix = |way_out: &WayOut| json!({"steps": strings(&way_out.steps), "outcome": way_out.outcome(subjects), "checked": !way_out.has_doubts});
+    object([
+        ("outcome", if drain.blocked_on.is_some() { "blocked" } else { "completes" }.into()),
+        ("node", drain.blocked_on.map(|node| node.as_str()).into()),
+        ("drained", strings(&drain.drained)),
+        ("added_nodes", drain.added_nodes.into()),
+        ("blockers", drain.blockers.iter().map(blocker).collect()),
+        ("unplaced", unplaced.collect()),
+        ("fixes", played.ways_out.as_ref().map(|found| found.iter().map(fix).collect::<Value>()).into()),
+    ])
 }
 
 pub fn matrix(matrix: &Matrix, subjects: &[Subject]) -> Value {

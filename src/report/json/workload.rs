@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{object, strings};
 use crate::report::{Answer, doubts};
-use crate::simulation::{Outcome, Rollout, Subject};
+use crate::simulation::{Downgrade, Outcome, Rollout, Subject, Update};
 use crate::source::Sources;
 
 pub fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Value {
@@ -14,6 +14,15 @@ pub fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Valu
         Rollout::Stuck { .. } => "stuck",
         Rollout::Unknown => "unknown",
     };
+    let update = outcome.update.map(|update| match update {
+        Update::Completes => "completes",
+        // The node that it lacks may well be added.
+        Update::Stuck if matches!(outcome.downgrade, Some(Downgrade::Autoscaler(_))) => "unknown",
+        Update::Stuck => "stuck",
+        Update::Refused => "refused",
+        Update::Held => "held",
+        Update::Unknown => "unknown",
+    });
     let added = outcome.added_nodes.iter().map(|&(pool, nodes)| (pool.to_string(), nodes.into()));
     object([
         ("id", subject.id.to_string().into()),
@@ -22,6 +31,7 @@ pub fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Valu
         ("wanted", outcome.wanted.into()),
         ("placed", outcome.placed.into()),
         ("rollout", rollout.into()),
+        ("update", update.into()),
         ("verdict", Answer::of_check(outcome.verdict()).to_string().into()),
         (
             "unknown",

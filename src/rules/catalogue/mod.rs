@@ -2,11 +2,14 @@
 
 mod affinity_annotation;
 mod autoscaler_max_does_not_fit;
+mod budget_allows_no_eviction;
+mod budget_holds_drain;
 mod contradictory_rule;
 mod daemonset_matches_no_node;
 mod deprecated_label;
 mod drifted_pod;
 mod duplicate_key;
+mod immutable_field;
 mod ineffective_exclusion;
 mod invalid_value;
 mod label_taint_confusion;
@@ -16,16 +19,20 @@ mod mixed_platform_nodes;
 mod narrow_required_rule;
 mod node_affinity_does_not_spread;
 mod node_anti_affinity;
+mod overlapping_budgets;
 mod pods_not_created;
 mod preempts_pods;
 mod read_write_once_rollout;
+mod removed_api_version;
 mod replicas_do_not_fit;
+mod replicas_reset;
 mod required_during_execution;
 mod rollout_deadlock;
 mod scheduled_but_not_started;
 mod scheduling_gated;
 mod selector_matches_nothing;
 mod spread_counts_old_revision;
+mod surviving_field;
 mod suspicious_quantity;
 mod template_error;
 mod tolerates_everything;
@@ -39,6 +46,7 @@ mod unmatched_path;
 mod unread_value;
 mod unschedulable;
 pub mod unused_suppression;
+mod update_held;
 mod wrong_type;
 mod yaml_syntax;
 
@@ -55,6 +63,8 @@ pub static RULES: &[&super::Rule] = &[
     &invalid_value::RULE,
     &node_anti_affinity::RULE,
     &required_during_execution::RULE,
+    &immutable_field::RULE,
+    &removed_api_version::RULE,
     &unschedulable::RULE,
     &replicas_do_not_fit::RULE,
     &pods_not_created::RULE,
@@ -74,6 +84,9 @@ pub static RULES: &[&super::Rule] = &[
     &selector_matches_nothing::RULE,
     &toleration_mismatch::RULE,
     &suspicious_quantity::RULE,
+    &replicas_reset::RULE,
+    &surviving_field::RULE,
+    &update_held::RULE,
     &duplicate_key::RULE,
     &affinity_annotation::RULE,
     &unread_value::RULE,
@@ -83,6 +96,9 @@ pub static RULES: &[&super::Rule] = &[
     &toleration_without_affinity::RULE,
     &spread_counts_old_revision::RULE,
     &read_write_once_rollout::RULE,
+    &budget_holds_drain::RULE,
+    &budget_allows_no_eviction::RULE,
+    &overlapping_budgets::RULE,
     &narrow_required_rule::RULE,
     &drifted_pod::RULE,
     &deprecated_label::RULE,

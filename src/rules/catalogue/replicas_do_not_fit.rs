@@ -44,7 +44,9 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         false => format!(": only {placed} of {wanted} fit, and no node takes the next replica"),
     };
     let mut finding = with_refusal(case.finding(&RULE, predicate), refusal, case);
-    if let Some(replicas) = case.subject.workload().and_then(|workload| workload.replicas) {
+    if let Some(bound) = case.subject.autoscaled_to {
+        finding = finding.mark(bound.span, format!("the autoscaler sets this count, and {placed} fit"));
+    } else if let Some(replicas) = case.subject.workload().and_then(|workload| workload.replicas) {
         finding = finding.mark(replicas.span, format!("{placed} of these fit"));
     }
     if matches!(case.subject.controller(), Some(Controller::StatefulSet { is_ordered: true, .. }))

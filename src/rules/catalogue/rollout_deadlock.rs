@@ -1,8 +1,8 @@
 use super::prelude::*;
 use crate::explanation::MoreNodes;
-use crate::model::{Portion, Spanned, Strategy};
+use crate::model::{Name, Portion, Spanned, Strategy};
 use crate::scheduler::Rejection;
-use crate::simulation::{Downgrade, StuckRollout};
+use crate::simulation::{Downgrade, StuckRollout, Update};
 
 pub static RULE: Rule = Rule {
     id: "rollout-deadlock",
@@ -16,7 +16,10 @@ spare node, a host port, the only GPU, a ReadWriteOncePod claim, or no room or q
 
 Let an old pod go first with `maxUnavailable: 1`, keep revisions from repelling each other with `matchLabelKeys:
 [pod-template-hash]`, or add room. It is a warning under the same conditions as `replicas-do-not-fit`,
-and where a Pending pod would take the room that an old pod frees.
+where a Pending pod would take the room that an old pod frees, and while the update is held.
+
+Against a dump, the finding says whether it is this rollout that hangs or the next. An ordered StatefulSet also hangs
+when it is given a corrected template while one of its pods is Pending: delete that pod.
 ",
     bad: Example::PodSpec(
         3,
@@ -45,7 +48,15 @@ affinity:
 fn check(case: &Case<'_>) -> Option<Finding> {
     let (stuck, is_update) = case.outcome.deadlock()?;
     let (obstacle, wanted) = (stuck.obstacle.as_ref()?, case.outcome.wanted);
-    let which = if is_update && case.subject.is_outdated { "this rollout" } else { "its next rollout" };
+    if let Some(pod) = stuck.waits_for {
+        return Some(behind_pending_pod(pod, case));
+    }
+    let is_held = case.outcome.update == Some(Update::Held);
+    let which = match case.outcome.update {
+        _ if is_update => "this rollout",
+        Some(Update::Held) => "once it is no longer held, the rollout",
+        _ => "its next rollout",
+    };
     let why = match obstacle {
         Obstacle::Denied(denial) => denial.message.as_str(),
         _ => "no node takes the new pod",
@@ -55,6 +66,13 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         with_obstacle(case.finding(&RULE, format!(": {fit}, but {which} deadlocks: {why}")), obstacle, case);
     let strategy = case.subject.workload()?.strategy?;
     finding.notes.splice(..0, arithmetic(strategy.item, stuck, case));
+    if case.outcome.update == Some(Update::Completes) {
+        let why = if case.subject.is_outdated { "rolls out" } else { "replaces no pod" };
+        finding.notes.insert(0, format!("this change itself {why}: it is the next change to the template that hangs"));
+    }
+    if is_held {
+        finding.severity = Severity::Warning;
+    }
     if let Some(ways_out) = ways_out(stuck, obstacle, case) {
         finding.help.retain(|_| obstacle.refusal().is_none());
         finding.help.insert(0, ways_out);
@@ -62,11 +80,26 @@ fn check(case: &Case<'_>) -> Option<Finding> {
     Some(downgrade(finding.mark(strategy.span, "the strategy"), case))
 }
 
+fn behind_pending_pod(pod: Name, case: &Case<'_>) -> Finding {
+    let predicate = format!(": the new template fits, but this rollout never starts while pod {pod} is Pending");
+    let delete =
+        format!("kubectl delete pod {} -n {}", text::shell_word(&pod), text::shell_word(&case.subject.id.namespace));
+    case.finding(&RULE, predicate)
+        .mark(case.subject.meta().name_span, format!("waits for {pod}"))
+        .note("under OrderedReady no pod is replaced until all are Ready, and the Pending one keeps its old template")
+        .help(format!("apply this, and then run: {delete}"))
+}
+
 fn arithmetic(strategy: Strategy, stuck: &StuckRollout, case: &Case<'_>) -> Option<String> {
     let Strategy::Rolling { surge, unavailable } = strategy else { return None };
     let progress = format!("it stops at {} old and {} new", stuck.old, stuck.new);
     if matches!(case.subject.controller()?, Controller::StatefulSet { .. }) {
-        return Some(format!("a StatefulSet deletes each pod before making its replacement; {progress}"));
+        let is_scaling = stuck.old == case.subject.existing.len() && stuck.old + stuck.new < case.outcome.wanted;
+        let order = match is_scaling && stuck.old > 0 {
+            true => "adds the missing pods before it replaces any",
+            false => "deletes each pod before making its replacement",
+        };
+        return Some(format!("a StatefulSet {order}; {progress}"));
     }
     let describe = |field: &str, portion: Spanned<Portion>, direction: &str, result: usize| {
         let default = if portion.span.is_written() { "" } else { " (the default)" };
@@ -91,6 +124,9 @@ fn ways_out(stuck: &StuckRollout, obstacle: &Obstacle, case: &Case<'_>) -> Optio
         }
         Controller::Deployment if stuck.limits.unavailable == 0 => vec!["set maxUnavailable: 1".into()],
         Controller::Deployment => vec!["raise maxUnavailable, or use strategy type Recreate".into()],
+        _ if stuck.old > 0 && stuck.old == case.subject.existing.len() => {
+            vec!["change the template first, and add the replicas once it has rolled out".into()]
+        }
         _ => return None,
     };
     if let Some(refusal) = obstacle.refusal() {

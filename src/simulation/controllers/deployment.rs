@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::replica_set::rank_for_deletion;
 use super::rolling_update::{Blocked, RollingUpdate};
 use crate::admission::{Blueprint, Charge, Denial, Pod};
-use crate::model::Controller;
 use crate::model::well_known::POD_TEMPLATE_HASH;
+use crate::model::{Controller, Strategy};
 use crate::scheduler::Cluster;
 use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
 use crate::simulation::outcome::SkewAfterRollout;
-use crate::simulation::scheduling::pending_competitors::Race;
-use crate::simulation::world::{Replica, TieBreak};
+use crate::simulation::world::Replica;
 
 /// Ranking old pods afresh at every step is quadratic, and makes no difference among this many.
 const MOST_RANKED_PODS: usize = 2000;
@@ -22,15 +22,23 @@ const MOST_RANKED_PODS: usize = 2000;
 /// New pods that have no node yet, each with its index.
 type Unplaced = VecDeque<(usize, Arc<Pod>)>;
 
+/// The replicas of old ReplicaSets that have no node.
+#[derive(Default)]
+struct Shortfall {
+    count: usize,
+    /// Those of them that exist, and so use up quota.
+    pending: Vec<Arc<Pod>>,
+}
+
 /// Mirrors `rolloutRolling`.
-pub(super) fn roll(update: &mut RollingUpdate<'_, '_>, race: &mut Race) -> Result<(), Blocked> {
-    let mut pending = Unplaced::new();
-    while update.new.len() < update.wanted || !update.old.is_empty() {
-        let before = (update.old.len(), update.new.len(), pending.len());
-        let created = scale_up_new(update, &mut pending);
-        scale_down_old(update, race);
-        if before == (update.old.len(), update.new.len(), pending.len()) {
-            created.map_err(Blocked::Quota)?;
+pub(super) fn roll(update: &mut RollingUpdate<'_, '_>) -> Result<(), Blocked> {
+    let (mut pending, mut shortfall) = (Unplaced::new(), fill_old(update));
+    while update.new.len() < update.wanted || update.old.len() + shortfall.count > 0 {
+        let before = (update.old.len() + shortfall.count, update.new.len(), pending.len());
+        let created = scale_up_new(update, &mut pending, shortfall.count);
+        scale_down_old(update, &mut shortfall);
+        if before == (update.old.len() + shortfall.count, update.new.len(), pending.len()) {
+            created.map_err(Blocked::Denied)?;
             let pod = pending.pop_front().map_or_else(|| update.blueprint.sample.clone(), |(_, pod)| pod);
             return Err(Blocked::NoNode(pod));
         }
@@ -38,8 +46,35 @@ pub(super) fn roll(update: &mut RollingUpdate<'_, '_>, race: &mut Race) -> Resul
     Ok(())
 }
 
+/// A new count is first given to the old ReplicaSet, if there is just one. Mirrors `isScalingEvent` and `scale`.
+fn fill_old(update: &mut RollingUpdate<'_, '_>) -> Shortfall {
+    if update.blueprint.workload.strategy.is_some_and(|strategy| strategy.item == Strategy::Recreate) {
+        return Shortfall::default();
+    }
+    let (subject, waiting) = (update.subject, std::mem::take(&mut update.old_pending));
+    let is_alone = update.new.is_empty() && subject.existing.iter().map(|each| each.pod.revision()).all_equal();
+    let first = update.old.len();
+    let last = if is_alone { update.wanted } else { first + waiting.len() };
+    let mut shortfall = Shortfall { count: last.saturating_sub(first), pending: Vec::new() };
+    for index in (first..last).take(MOST_RANKED_PODS) {
+        let dumped = waiting.get(index - first).map(|each| each.pod.clone());
+        let Some(pod) = dumped.or_else(|| subject.old_pod(index)) else { break };
+        if update.placer.world.quota.create(&pod, Charge::PodOnly).is_err() {
+            break;
+        }
+        match shortfall.pending.is_empty().then(|| update.placer.place(&pod)).flatten() {
+            Some(resident) => {
+                update.old.push(Replica { index, resident });
+                shortfall.count -= 1;
+            }
+            None => shortfall.pending.push(pod),
+        }
+    }
+    shortfall
+}
+
 /// Mirrors `reconcileNewReplicaSet`.
-fn scale_up_new(update: &mut RollingUpdate<'_, '_>, pending: &mut Unplaced) -> Result<(), Denial> {
+fn scale_up_new(update: &mut RollingUpdate<'_, '_>, pending: &mut Unplaced, old_missing: usize) -> Result<(), Denial> {
     loop {
         while let Some((index, pod)) = pending.front() {
             // One pending pod stands for all that the controller would create behind it.
@@ -48,40 +83,33 @@ fn scale_up_new(update: &mut RollingUpdate<'_, '_>, pending: &mut Unplaced) -> R
             pending.pop_front();
         }
         let index = update.new.len();
-        if index >= update.wanted || update.old.len() + index >= update.wanted + update.limits.surge {
+        if index >= update.wanted || update.old.len() + old_missing + index >= update.wanted + update.limits.surge {
             return Ok(());
         }
         let pod = update.blueprint.pod(index);
+        update.blueprint.claim_denial(&pod).map_or(Ok(()), Err)?;
         update.placer.world.quota.create(&pod, Charge::PodAndClaims)?;
         pending.push_back((index, pod));
     }
 }
 
 /// Mirrors `reconcileOldReplicaSets`.
-fn scale_down_old(update: &mut RollingUpdate<'_, '_>, race: &mut Race) {
+fn scale_down_old(update: &mut RollingUpdate<'_, '_>, shortfall: &mut Shortfall) {
     let cluster = update.placer.cluster();
     update.old.retain(|replica| !cluster.is_evicted(replica.resident));
     let must_stay = update.wanted.saturating_sub(update.limits.unavailable);
-    let count = (update.old.len() + update.new.len()).saturating_sub(must_stay);
+    let available = update.old.len() + update.new.len();
+    // Those that have no node go first. Mirrors `cleanupUnhealthyReplicas`.
+    shortfall.count = shortfall.count.min(must_stay.saturating_sub(available));
+    for pod in shortfall.pending.drain(shortfall.count.min(shortfall.pending.len())..) {
+        update.placer.world.quota.release(&pod);
+    }
+    let count = available.saturating_sub(must_stay);
     if count > 0 && update.old.len() <= MOST_RANKED_PODS {
-        rank_for_deletion(update);
+        rank_for_deletion(&mut update.old, &update.new, update.placer.world);
     }
     let stopped = update.old.split_off(update.old.len().saturating_sub(count));
-    for replica in &stopped {
-        update.placer.delete(replica.resident);
-    }
-    for replica in stopped {
-        race.offer(update.placer.cluster().resident(replica.resident).node, update.placer);
-    }
-}
-
-/// Sorts last those on the nodes that hold most of the Deployment's pods, then the newest. Mirrors `getPodsToDelete`.
-fn rank_for_deletion(update: &mut RollingUpdate<'_, '_>) {
-    let world = &*update.placer.world;
-    let node_of = |replica: &Replica| world.cluster.resident(replica.resident).node;
-    let crowding = update.old.iter().chain(&update.new).counts_by(node_of);
-    let direction = if world.tie_break == TieBreak::Last { -1 } else { 1 };
-    update.old.sort_by_key(|replica| (crowding[&node_of(replica)], direction * replica.resident as i64));
+    update.stop(&stopped);
 }
 
 /// To be asked once a rollout has finished.

@@ -2,6 +2,7 @@
 
 mod daemon_set;
 pub mod deployment;
+pub mod disruption;
 mod job;
 pub mod queue;
 mod replica_set;
@@ -10,5 +11,7 @@ mod stateful_set;
 mod status;
 mod sync;
 
+pub use rolling_update::Pods;
+pub use stateful_set::is_ordered;
 pub use status::WorkloadStatus;
 pub use sync::{create_missing, roll, sync};

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::stateful_set;
 use super::status::WorkloadStatus;
-use super::sync::sync;
+use super::sync::{race_update, sync};
 use crate::admission::Charge;
 use crate::model::Polarity;
 use crate::scheduler::Assume;
@@ -97,8 +97,9 @@ impl Queue<'_> {
 
     /// Gives each subject its first turn, and returns whether anything changed.
     fn apply_all(&mut self) -> bool {
-        let mut has_changed = false;
+        let (mut has_changed, competitors) = (false, self.dumped_competitors());
         for &index in self.turns {
+            race_update(&mut self.statuses[index], &self.subjects[index], self.world, &competitors);
             has_changed |= self.start_gradually(index);
             has_changed |= self.sync(index, Assume::Nothing);
             self.wake_followers(index);
@@ -110,12 +111,21 @@ impl Queue<'_> {
         has_changed | self.forget_victims()
     }
 
+    /// The pods that were Pending before any update began.
+    fn dumped_competitors(&self) -> Vec<Competitor> {
+        if !self.statuses.iter().any(WorkloadStatus::is_updating) {
+            return Vec::new();
+        }
+        let pending = self.statuses.iter().filter_map(|own| Some((&own.pending.first()?.pod, own.pending.len())));
+        pending_competitors::find(&self.world.cluster, pending)
+    }
+
     fn retry_all(&mut self, assume: Assume) -> bool {
         let mut has_changed = false;
         for &index in self.turns {
             let (status, pod) = (&self.statuses[index], &self.subjects[index].sample);
             let may_get_further = assume == Assume::Nothing
-                || !status.old.is_empty()
+                || status.is_updating()
                 || pod.may_gain_from_doubt(&self.world.cluster.inventory);
             if !status.is_done() && may_get_further {
                 has_changed |= self.sync(index, assume);
@@ -128,7 +138,7 @@ impl Queue<'_> {
     fn give_up_on_updates(&mut self) -> bool {
         let mut is_any_stuck = false;
         for &index in self.turns {
-            is_any_stuck |= !self.statuses[index].old.is_empty();
+            is_any_stuck |= self.statuses[index].is_updating();
             self.statuses[index].delete_old(self.world);
         }
         is_any_stuck
@@ -163,7 +173,7 @@ impl Queue<'_> {
 
     /// An ordered StatefulSet waits for each pod to be ready, so pods whose affinity it meets get in ahead of its next.
     fn start_gradually(&mut self, index: usize) -> bool {
-        if !stateful_set::is_ordered(&self.subjects[index]) || !self.statuses[index].old.is_empty() {
+        if !stateful_set::is_ordered(&self.subjects[index]) || self.statuses[index].is_updating() {
             return false;
         }
         let (mut followers, wanted) = (self.followers_of(index), self.statuses[index].wanted);

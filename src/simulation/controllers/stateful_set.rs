@@ -1,12 +1,13 @@
 //! The StatefulSet controller: numbered pods, each with claims of its own.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::rolling_update::{Blocked, RollingUpdate};
 use super::status::{Created, WorkloadStatus};
-use crate::admission::Pod;
+use crate::admission::{Charge, Pod};
 use crate::model::Controller;
 use crate::simulation::scheduling::Placer;
 use crate::simulation::subjects::Subject;
-use crate::simulation::world::Replica;
 
 /// Whether each pod must be ready before the next is made.
 pub fn is_ordered(subject: &Subject) -> bool {
@@ -33,14 +34,43 @@ pub fn process_replicas(status: &mut WorkloadStatus, subject: &Subject, placer: 
     }
 }
 
-/// Replaces the pods from the highest ordinal down, each only after it is gone. Mirrors `updateStatefulSet`.
+/// Makes the missing pods, and then replaces the old ones from the highest ordinal down, each only after it is gone.
+/// Mirrors `updateStatefulSet`.
 pub fn roll(update: &mut RollingUpdate<'_, '_>) -> Result<(), Blocked> {
+    let unplaced = scale_up(update)?;
     update.old.sort_by_key(|replica| replica.index);
-    while let Some(Replica { index, resident }) = update.old.pop() {
-        update.placer.delete(resident);
-        if index < update.wanted {
-            update.start(index, update.blueprint.pod(index))?;
-        }
+    let turns: BTreeSet<usize> = update.old.iter().map(|replica| replica.index).chain(unplaced).collect();
+    for index in turns.into_iter().rev() {
+        let old = update.old.pop_if(|replica| replica.index == index);
+        update.stop(old.as_slice());
+        let replica = update.start(index, update.blueprint.pod(index), Charge::PodOnly)?;
+        update.new.push(replica);
     }
     Ok(())
+}
+
+/// Returns the indexes of the pods that get no node for now, which only `Parallel` goes on without.
+fn scale_up(update: &mut RollingUpdate<'_, '_>) -> Result<Vec<usize>, Blocked> {
+    let (subject, mut unplaced) = (update.subject, Vec::new());
+    let waiting: BTreeMap<usize, _> = update.old_pending.drain(..).map(|each| (each.index, each.pod)).collect();
+    let taken: BTreeSet<usize> = update.old.iter().chain(&update.new).map(|replica| replica.index).collect();
+    let last_old = update.old.iter().map(|replica| replica.index).chain(waiting.keys().copied()).max();
+    for index in (0..update.wanted).filter(|index| !taken.contains(index)) {
+        if let Some(pod) = waiting.get(&index) {
+            match update.start(index, pod.clone(), Charge::PodOnly) {
+                Ok(replica) => update.old.push(replica),
+                Err(_) if is_ordered(subject) => return Err(Blocked::OldPodPending(pod.clone())),
+                Err(_) => unplaced.push(index),
+            }
+            continue;
+        }
+        let is_held = subject.hold().is_some_and(|hold| hold.makes_old(index));
+        let pod = subject.old_pod(index).filter(|_| is_held).unwrap_or_else(|| update.blueprint.pod(index));
+        match update.start(index, pod, Charge::PodAndClaims) {
+            Ok(replica) => update.new.push(replica),
+            Err(blocked) if is_ordered(subject) || Some(index) > last_old => return Err(blocked),
+            Err(_) => unplaced.extend((!is_held).then_some(index)),
+        }
+    }
+    Ok(unplaced)
 }

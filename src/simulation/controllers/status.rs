@@ -5,11 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::job;
+use super::replica_set::rank_for_deletion;
 use crate::admission::{Charge, Denial, Doubt, Pod};
+use crate::model::{Controller, Name};
 use crate::simulation::autoscaling::karpenter;
 use crate::simulation::outcome::{Obstacle, SkewAfterRollout, StuckRollout};
 use crate::simulation::scheduling::{Log, Placer, diagnosis};
-use crate::simulation::subjects::{Makes, Origin, Subject};
+use crate::simulation::subjects::{Existing, Makes, Origin, Subject};
 use crate::simulation::world::{Replica, World};
 
 /// Past this many replicas on nodes of unknown size, the rest are taken to fit too.
@@ -41,6 +43,8 @@ pub struct WorkloadStatus {
     pub pending: Vec<PendingReplica>,
     /// Pods of the previous template, until the update has replaced them.
     pub old: Vec<Replica>,
+    /// Such pods that have no node. The quota does not count them.
+    pub old_pending: Vec<PendingReplica>,
     /// Counted as placed without being simulated.
     pub assumed: usize,
     /// A budget ran out, so the rest of the replicas are among the assumed.
@@ -50,6 +54,8 @@ pub struct WorkloadStatus {
     pub denial: Option<Denial>,
     /// The update to the manifest's template does not finish.
     pub stuck: Option<Box<StuckRollout>>,
+    /// The Pending pod that takes the room which the update frees, and where that leaves the update.
+    pub lost_race: Option<(Name, Box<StuckRollout>)>,
     pub skew: Option<SkewAfterRollout>,
     pub log: Log,
 }
@@ -62,29 +68,71 @@ impl WorkloadStatus {
         for (position, existing) in subject.existing.iter().enumerate() {
             let index =
                 subject.blueprint().and_then(|blueprint| blueprint.index_of(&existing.pod.name)).unwrap_or(position);
-            match existing.resident {
-                Some(resident) if subject.is_outdated => status.old.push(Replica { index, resident }),
-                Some(resident) => status.running.push(Replica { index, resident }),
-                None if existing.pod.spec.node_name.is_some() && !subject.is_outdated => status.assumed += 1,
-                // The manifest makes these anew, so that reasons point at the file the user can edit.
-                None if subject.origin == Origin::Manifest => {
-                    world.quota.release(&existing.pod);
-                    world.cluster.withdraw_nomination(&existing.pod);
-                }
-                None => status.pending.push(PendingReplica { index, pod: existing.pod.clone() }),
-            }
+            status.take_stock_of(existing, index, subject, world);
+        }
+        for &resident in &subject.predecessors {
+            world.delete(resident);
         }
         for _ in 0..subject.unseen.min(MOST_PREPAID) {
             world.quota.release_unseen(&subject.sample);
         }
         if subject.origin == Origin::Manifest && !subject.is_daemon_set() {
-            status.running.sort_by_key(|replica| replica.index);
-            let surplus = status.running.split_off(status.running.len().min(wanted));
-            for replica in surplus {
-                world.delete(replica.resident);
-            }
+            status.scale_down(subject, world);
         }
         status
+    }
+
+    fn take_stock_of(&mut self, existing: &Existing, index: usize, subject: &Subject, world: &mut World) {
+        let pod = &existing.pod;
+        let is_held = subject.is_old(pod) && subject.hold().is_some_and(|hold| hold.keeps(index));
+        let is_replaced = subject.is_old(pod) && !is_held;
+        let is_deleted = subject.twin.as_ref().is_some_and(|twin| twin.deletes_pending_pods);
+        match existing.resident {
+            Some(resident) if is_replaced => self.old.push(Replica { index, resident }),
+            Some(resident) => self.running.push(Replica { index, resident }),
+            None if pod.spec.node_name.is_some() && !is_replaced => self.assumed += 1,
+            None if subject.origin != Origin::Manifest || (is_held && !is_deleted) => {
+                self.pending.push(PendingReplica { index, pod: pod.clone() });
+            }
+            // The manifest makes these anew, so that reasons point at the file the user can edit.
+            None => {
+                world.quota.release(pod);
+                world.cluster.withdraw_nomination(pod);
+                if is_replaced && !is_deleted && pod.spec.node_name.is_none() {
+                    self.old_pending.push(PendingReplica { index, pod: pod.clone() });
+                }
+            }
+        }
+    }
+
+    /// A StatefulSet drops its highest ordinals, and any other controller the pods that it needs least.
+    fn scale_down(&mut self, subject: &Subject, world: &mut World) {
+        let wanted = self.wanted;
+        let (surplus, unwanted): (Vec<_>, Vec<_>);
+        if matches!(subject.controller(), Some(Controller::StatefulSet { .. })) {
+            let is_surplus = |replica: &mut Replica| replica.index >= wanted;
+            surplus = self.running.extract_if(.., is_surplus).chain(self.old.extract_if(.., is_surplus)).collect();
+            unwanted = self.pending.extract_if(.., |waiting| waiting.index >= wanted).collect();
+            self.old_pending.retain(|waiting| waiting.index < wanted);
+            self.running.sort_by_key(|replica| replica.index);
+        } else {
+            if self.running.len() > wanted {
+                rank_for_deletion(&mut self.running, &self.old, world);
+            }
+            surplus = self.running.split_off(self.running.len().min(wanted));
+            unwanted = self.pending.split_off(self.pending.len().min(wanted - self.running.len()));
+        }
+        for replica in surplus {
+            world.delete(replica.resident);
+        }
+        for waiting in unwanted {
+            world.quota.release(&waiting.pod);
+        }
+    }
+
+    /// Whether pods of the previous template are still to be replaced.
+    pub fn is_updating(&self) -> bool {
+        !self.old.is_empty() || !self.old_pending.is_empty()
     }
 
     pub fn placed(&self) -> usize {
@@ -92,7 +140,7 @@ impl WorkloadStatus {
     }
 
     pub fn is_done(&self) -> bool {
-        self.placed() >= self.wanted && self.pending.is_empty() && self.old.is_empty()
+        self.placed() >= self.wanted && self.pending.is_empty() && !self.is_updating()
     }
 
     /// What keeps the subject from having all its pods.
@@ -108,6 +156,7 @@ impl WorkloadStatus {
 
     /// Deletes the old pods at once, to learn whether the new ones would fit by themselves.
     pub fn delete_old(&mut self, world: &mut World) {
+        self.old_pending.clear();
         for replica in self.old.drain(..) {
             world.delete(replica.resident);
         }
@@ -176,12 +225,19 @@ impl WorkloadStatus {
     /// Asks the API server for replica `index`.
     pub fn create(&mut self, subject: &Subject, index: usize, world: &mut World) -> Option<Arc<Pod>> {
         let (pod, denial) = match &subject.makes {
-            Makes::Replicas(blueprint) => (blueprint.pod(index), &blueprint.denial),
+            Makes::Replicas(blueprint) => {
+                let held = subject.hold().filter(|hold| hold.makes_old(index)).and_then(|_| subject.old_pod(index));
+                held.map_or_else(|| (blueprint.pod(index), &blueprint.denial), |old| (old, &None))
+            }
             Makes::OnePod(pod, denial) => (pod.clone(), denial),
             Makes::Nothing => return None,
         };
         self.denial.clone_from(denial);
         if denial.is_some() {
+            return None;
+        }
+        self.denial = subject.blueprint().and_then(|blueprint| blueprint.claim_denial(&pod));
+        if self.denial.is_some() {
             return None;
         }
         if self.prepaid > 0 {

@@ -7,4 +7,5 @@ pub mod matrix;
 pub mod next_rollout;
 pub mod outcomes;
 mod replicas;
+mod update;
 pub mod what_if;

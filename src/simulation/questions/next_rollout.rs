@@ -3,22 +3,24 @@
 use crate::admission::{Blueprint, Doubt};
 use crate::model::{AccessMode, Controller, Name, Strategy};
 use crate::scheduler::{Assume, Judge};
-use crate::simulation::controllers::{WorkloadStatus, deployment, roll};
+use crate::simulation::controllers::{Pods, WorkloadStatus, deployment, roll};
 use crate::simulation::outcome::{
     Downgrade, Obstacle, Outcome, RollingUpdateLimits, Rollout, SkewAfterRollout, StuckRollout,
 };
 use crate::simulation::scheduling::pending_competitors::{Competitor, Race};
 use crate::simulation::scheduling::{Log, Placer};
+use crate::simulation::subjects::Subject;
 use crate::simulation::world::World;
 
 pub fn roll_again(
     world: &mut World,
-    blueprint: &Blueprint,
+    subject: &Subject,
     status: &WorkloadStatus,
     competitors: &[Competitor],
     placing: &Log,
     outcome: &mut Outcome,
 ) {
+    let Some(blueprint) = subject.blueprint() else { return };
     let workload = &blueprint.workload;
     let Some(strategy) = workload.strategy else { return };
     let is_judged = placing.doubts.iter().all(|doubt| !matches!(doubt, Doubt::OtherScheduler(..) | Doubt::Variable(_)));
@@ -26,17 +28,18 @@ pub fn roll_again(
     if !is_judged || is_partly_unseen || blueprint.sample.spec.other_scheduler.is_some() {
         return;
     }
-    let overlaps = strategy.item != Strategy::Recreate
+    let overlaps = matches!(strategy.item, Strategy::Rolling { .. })
         && (!workload.is_daemon_set() || RollingUpdateLimits::of(workload, status.wanted).surge > 0);
     let mut log = Log::default();
     log.note(&placing.doubts);
     let mut rolled = Ok(None);
-    if status.assumed == 0 && overlaps {
-        rolled = roll_unopposed(world, blueprint, status, &mut log);
+    // Pods that are held back have yet to show that the new template fits at all.
+    if status.assumed == 0 && (overlaps || outcome.held > 0) {
+        rolled = roll_unopposed(world, subject, blueprint, status, &mut log);
     }
     if status.assumed == 0
         && rolled.is_ok()
-        && let Some((winner, stuck)) = lost_race(world, blueprint, status, competitors)
+        && let Some((winner, stuck)) = lost_race(world, subject, blueprint, status, competitors)
     {
         outcome.downgrade = Some(Downgrade::PendingCompetitor(winner));
         rolled = Err(stuck);
@@ -53,15 +56,20 @@ pub fn roll_again(
     }
 }
 
+fn all_old(status: &WorkloadStatus) -> Pods {
+    Pods { old: status.running.clone(), ..Pods::default() }
+}
+
 fn roll_unopposed(
     world: &mut World,
+    subject: &Subject,
     blueprint: &Blueprint,
     status: &WorkloadStatus,
     log: &mut Log,
 ) -> Result<Option<SkewAfterRollout>, Box<StuckRollout>> {
     world.trial(|world| {
         let (next, mut placer) = (blueprint.next_revision(), Placer::new(world, log, Assume::DoubtsIfRefused));
-        roll(&mut placer, &next, &status.running, status.wanted, &mut Race::default())?;
+        roll(&mut placer, subject, &next, all_old(status), status.wanted, &mut Race::default())?;
         Ok(deployment::skew_after_rollout(&next, &world.cluster))
     })
 }
@@ -69,6 +77,7 @@ fn roll_unopposed(
 /// Rolls a Deployment again, this time letting Pending pods into the room that its old pods free.
 fn lost_race(
     world: &mut World,
+    subject: &Subject,
     blueprint: &Blueprint,
     status: &WorkloadStatus,
     competitors: &[Competitor],
@@ -81,7 +90,7 @@ fn lost_race(
     let stuck = world.trial(|world| {
         let mut log = Log::default();
         let mut placer = Placer::new(world, &mut log, Assume::DoubtsIfRefused);
-        roll(&mut placer, &blueprint.next_revision(), &status.running, status.wanted, &mut race).err()
+        roll(&mut placer, subject, &blueprint.next_revision(), all_old(status), status.wanted, &mut race).err()
     });
     race.winner.zip(stuck)
 }

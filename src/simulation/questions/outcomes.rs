@@ -2,6 +2,7 @@
 
 use super::downgrade::downgrade;
 use super::replicas::{conclude, conclude_all};
+use crate::simulation::controllers::disruption::Budgets;
 use crate::simulation::controllers::queue::{ApplyOrder, place_instead, settle};
 use crate::simulation::outcome::Outcome;
 use crate::simulation::stage::{Simulation, Stage};
@@ -14,7 +15,8 @@ pub fn simulate(stage: Stage) -> Simulation {
     let start = world.save();
     let settled = settle(&mut world, &subjects, &ApplyOrder::default());
     let outcomes = conclude_all(&mut world, &subjects, &settled);
-    let mut simulation = Simulation { admission, subjects, outcomes, world, settled, start };
+    let budgets = Budgets::new(&subjects, &settled.statuses, &world.cluster);
+    let mut simulation = Simulation { admission, subjects, outcomes, world, budgets, settled, start };
     downgrade(&mut simulation);
     simulation
 }

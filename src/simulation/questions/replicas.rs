@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::hpa;
 use super::next_rollout::{roll_again, surge_strays_to};
+use super::{hpa, update};
 use crate::admission::Doubt;
 use crate::explanation::Refusal;
 use crate::model::{Inventory, Polarity};
@@ -12,7 +12,7 @@ use crate::scheduler::{Assume, Judge, Plugin, Rejection};
 use crate::simulation::autoscaling::{self, karpenter};
 use crate::simulation::controllers::WorkloadStatus;
 use crate::simulation::controllers::queue::{Settled, place_instead};
-use crate::simulation::outcome::{Obstacle, Outcome, Rollout};
+use crate::simulation::outcome::{Downgrade, Obstacle, Outcome, Rollout};
 use crate::simulation::scheduling::Log;
 use crate::simulation::scheduling::pending_competitors::Competitor;
 use crate::simulation::subjects::{Origin, Subject};
@@ -29,7 +29,9 @@ pub fn conclude_all(world: &mut World, subjects: &[Subject], settled: &Settled) 
     let open =
         (0..subjects.len()).filter(|&index| subjects[index].is_reported() && !is_healthy_dump(index)).collect_vec();
     let concluded = world.trials(&open, |world, &index| match &subjects[index] {
-        subject if subject.origin == Origin::Invalid => Outcome { wanted: subject.wanted, ..Outcome::default() },
+        subject if subject.origin == Origin::Invalid => {
+            Outcome { wanted: subject.wanted, update: update::of_refused(subject), ..Outcome::default() }
+        }
         subject if subject.holds_no_room() => {
             let own = place_instead(world, subject, subjects, statuses, index);
             conclude(world, subject, &own, subjects, competitors)
@@ -51,7 +53,8 @@ pub fn conclude(
 ) -> Outcome {
     let inventory = world.cluster.inventory.clone();
     if !inventory.can_place() {
-        return without_nodes(subject, status, &inventory);
+        let outcome = without_nodes(subject, status, &inventory);
+        return Outcome { update: update::of(subject, status, &outcome, &inventory), ..outcome };
     }
     let mut log = status.log.clone();
     let mut obstacle = status.obstacle(subject, world, &mut log);
@@ -74,6 +77,7 @@ pub fn conclude(
         first_node: first_node.filter(|node| !node.is_added).map(|node| node.name()),
         obstacle,
         added_nodes: log.added_nodes.iter().copied().counts().into_iter().sorted().collect(),
+        held: update::held_pods(subject, status, &world.cluster),
         skew: status.skew.clone(),
         ..Outcome::default()
     };
@@ -87,11 +91,18 @@ pub fn conclude(
         (None, Some(blueprint)) => {
             outcome.surge_strays_to = surge_strays_to(world, blueprint, status);
             outcome.hpa_shortfall = hpa::shortfall(world, subject, status);
-            roll_again(world, blueprint, status, competitors, &log, &mut outcome);
+            match status.lost_race.clone().filter(|(_, stuck)| stuck.obstacle.is_some()) {
+                Some((winner, stuck)) => {
+                    outcome.downgrade = Some(Downgrade::PendingCompetitor(winner));
+                    outcome.rollout = Rollout::Stuck { stuck, is_update: true };
+                }
+                None => roll_again(world, subject, status, competitors, &log, &mut outcome),
+            }
         }
         _ => {}
     }
-    Outcome { doubts: log.doubts, preemptions: log.preemptions, ..outcome }
+    (outcome.doubts, outcome.preemptions) = (log.doubts, log.preemptions);
+    Outcome { update: update::of(subject, status, &outcome, &inventory), ..outcome }
 }
 
 /// Only what needs no node can be said.

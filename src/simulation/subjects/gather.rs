@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ownership::{Ownership, managing_owner};
+use super::ownership::{Ownership, cron_job_of, managing_owner};
 use super::subject::{Existing, Origin, Subject};
 use crate::admission::{Admission, Pod, QuotaLedger};
-use crate::model::{Object, ObjectId, Phase};
-use crate::scheduler::{Cluster, nominated_node};
+use crate::model::well_known::{NOT_READY_TAINT, UNREACHABLE_TAINT};
+use crate::model::{Node, Object, ObjectId, Phase};
+use crate::scheduler::{Cluster, ResidentId, nominated_node};
 use crate::simulation::autoscaling::add_minimum_nodes;
 use crate::simulation::daemon_pod;
 use crate::simulation::world::World;
@@ -30,6 +31,7 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
     }
 
     let mut owned: FxHashMap<ObjectId, Vec<Existing>> = FxHashMap::default();
+    let mut predecessors: FxHashMap<ObjectId, Vec<ResidentId>> = FxHashMap::default();
     for (owner, pod) in pods {
         let resident = pod
             .spec
@@ -41,13 +43,24 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
         {
             cluster.nominate(pod.clone(), node);
         }
+        let is_leaving = |&id: &ResidentId| pod.is_terminating() && !is_down(cluster.node(cluster.resident(id).node));
+        if let Some(cron_job) = cron_job_of(owner, inventory) {
+            predecessors.entry(cron_job).or_default().extend(resident);
+        } else if let Some(resident) = resident.filter(is_leaving) {
+            predecessors.entry(owner).or_default().push(resident);
+        }
         if !pod.is_terminating() {
             owned.entry(owner).or_default().push(Existing { pod, resident });
         }
     }
     cluster.forget_history();
 
-    let subjects = sort_into_subjects(admission, &ownership, owned, invalid);
+    let mut subjects = sort_into_subjects(admission, &ownership, owned, invalid);
+    // Where a dump shows a replacement Pending, the pod that is terminating may be the very cause.
+    let waits = |subject: &Subject| subject.origin != Origin::Manifest && subject.unbound_pods().next().is_some();
+    for subject in subjects.iter_mut().filter(|subject| subject.is_reported() && !waits(subject)) {
+        subject.predecessors = predecessors.get(&subject.id).cloned().unwrap_or_default();
+    }
     let daemons = subjects
         .iter()
         .filter(|subject| subject.is_daemon_set() && subject.origin != Origin::Invalid && !subject.holds_no_room());
@@ -55,6 +68,11 @@ pub fn gather(admission: &Admission, invalid: &[Object]) -> (World, Vec<Subject>
         if subject.blueprint().is_some() { subject.sample.clone() } else { daemon_pod::unpinned(&subject.sample) }
     });
     (World::new(cluster, quota, daemons.collect()), subjects)
+}
+
+/// No kubelet there will confirm that a pod has ended.
+fn is_down(node: &Node) -> bool {
+    node.taints.iter().any(|taint| taint.key == UNREACHABLE_TAINT || taint.key == NOT_READY_TAINT)
 }
 
 fn sort_into_subjects(
@@ -74,7 +92,7 @@ fn sort_into_subjects(
         .collect();
 
     let refused = invalid.iter().filter_map(|object| Subject::of_manifest(object, existing_of(object), admission));
-    subjects.extend(refused.map(|subject| Subject { origin: Origin::Invalid, is_outdated: false, ..subject }));
+    subjects.extend(refused.map(Subject::refused));
 
     let updated: FxHashSet<ObjectId> =
         subjects.iter().map(|subject| subject.id).chain(inventory.pruned.iter().copied()).collect();

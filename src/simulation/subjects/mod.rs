@@ -4,6 +4,8 @@ mod gather;
 mod operated;
 mod ownership;
 mod subject;
+mod twin;
 
 pub use gather::gather;
-pub use subject::{Makes, Origin, Subject};
+pub use subject::{Existing, Makes, Origin, Subject};
+pub use twin::Hold;

@@ -42,6 +42,17 @@ fn fits(value: Name, pattern: Name) -> bool {
     pattern.strip_suffix('*').map_or(value == pattern, |start| value.starts_with(start))
 }
 
+/// An Argo Rollout with a `workloadRef`, given the template that it borrows if the input holds that.
+pub fn with_borrowed_template(workload: &Arc<Workload>, inventory: &Inventory) -> Arc<Workload> {
+    let lender = workload.template_ref.and_then(|id| {
+        inventory.manifests.iter().find(|each| each.meta.id == id.item).or(inventory.live_workloads.get(&id))
+    });
+    let Some(lender) = lender else { return workload.clone() };
+    let mut borrower = Workload::clone(workload);
+    (borrower.template, borrower.template_ref) = (lender.template.clone(), None);
+    Arc::new(borrower)
+}
+
 /// A Kafka node pool with no pod template of its own is placed as its cluster says.
 pub fn with_inherited_placement(workload: &Arc<Workload>, inventory: &Inventory) -> Arc<Workload> {
     let parent = workload.operated.as_ref().and_then(|operated| operated.placed_like).and_then(|id| {

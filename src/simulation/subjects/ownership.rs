@@ -61,8 +61,10 @@ impl<'a> Ownership<'a> {
             let name = owner.name.as_str().strip_suffix(pod.meta.labels.lookup(label)?.as_str())?.strip_suffix('-')?;
             Some(id(kind.into(), name.into()))
         });
+        let config = pod.meta.labels.lookup("deploymentconfig").filter(|_| owner.kind == "ReplicationController");
+        let from_label = config.map(|name| id("DeploymentConfig".into(), name));
         let by_selector = || self.adopter(pod).filter(|_| owner.kind == "ReplicaSet");
-        from_hash.or_else(by_selector).unwrap_or(direct)
+        from_hash.or(from_label).or_else(by_selector).unwrap_or(direct)
     }
 
     /// The workload that evidently made a pod which names no owner.
@@ -83,6 +85,17 @@ impl<'a> Ownership<'a> {
         };
         workloads.iter().find(made_it).map(|workload| workload.meta.id)
     }
+}
+
+/// The CronJob that a Job is a run of, also when the dump holds neither.
+pub fn cron_job_of(job: ObjectId, inventory: &Inventory) -> Option<ObjectId> {
+    let name = match inventory.live_workloads.get(&job) {
+        _ if job.kind != "Job" => return None,
+        Some(known) => known.meta.owner.filter(|owner| owner.kind == "CronJob")?.name,
+        // The controller appends the minute for which the run was scheduled.
+        None => job.name.rsplit_once('-').filter(|(_, minute)| minute.parse::<u64>().is_ok())?.0.into(),
+    };
+    Some(ObjectId::new("CronJob".into(), job.namespace, name))
 }
 
 /// The owner of a ReplicaSet that is only one revision of something else.

@@ -3,14 +3,14 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::operated::with_inherited_placement;
+use super::operated::{with_borrowed_template, with_inherited_placement};
+use super::twin::{Hold, Twin, matching_revision};
 use crate::admission::{Admission, Blueprint, Denial, Pod, with_seen_containers};
-use crate::model::well_known::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
-use crate::model::{Controller, Meta, Name, Object, ObjectId, PodObject, Workload};
+use crate::model::{Controller, ImmutableChange, Meta, Name, Object, ObjectId, PodObject, Spanned, Workload};
 use crate::scheduler::ResidentId;
-use crate::simulation::daemon_pod;
 use crate::simulation::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +51,14 @@ pub struct Subject {
     /// For a DaemonSet the nodes decide, and this is not used.
     pub wanted: usize,
     pub existing: Vec<Existing>,
-    /// The existing pods were made from another template, so applying the manifest replaces them.
+    /// Some existing pods were made from another template, so applying the manifest replaces them.
     pub is_outdated: bool,
+    /// Set for a manifest whose workload, or pods of it, the cluster has.
+    pub twin: Option<Box<Twin>>,
+    /// The autoscaler's bound that decides `wanted`.
+    pub autoscaled_to: Option<Spanned<i64>>,
+    /// Pods that will have ended when its next ones start: its own that are terminating, or a CronJob's present run.
+    pub predecessors: Vec<ResidentId>,
     /// Pods that its status says are running, when the input holds none of them.
     pub unseen: usize,
     /// The subject that has the same id and is placed instead of this one.
@@ -119,6 +125,26 @@ impl Subject {
         self.existing.iter().map(|existing| &existing.pod).filter(|pod| pod.spec.node_name.is_none())
     }
 
+    /// Whether applying the manifest makes this existing pod one to replace.
+    pub fn is_old(&self, pod: &Pod) -> bool {
+        self.is_outdated && self.blueprint().is_none_or(|blueprint| !blueprint.has_made(pod))
+    }
+
+    /// What keeps its controller from replacing every outdated pod.
+    pub fn hold(&self) -> Option<Hold> {
+        Hold::of(self.workload().filter(|_| self.is_outdated)?)
+    }
+
+    /// A further pod of the template that is being replaced, if the input shows enough of that.
+    pub fn old_pod(&self, index: usize) -> Option<Arc<Pod>> {
+        if let Some(previous) = &self.twin.as_ref()?.previous {
+            return Some(previous.pod(index));
+        }
+        let is_numbered = matches!(self.controller(), Some(Controller::StatefulSet { .. }));
+        let running = self.existing.iter().find(|each| each.resident.is_some() && self.is_old(&each.pod));
+        running.filter(|_| !is_numbered).map(|each| Arc::new(each.pod.unbound()))
+    }
+
     /// Takes the pods that the input holds off their nodes.
     pub fn delete_existing(&self, world: &mut World) {
         for resident in self.existing.iter().filter_map(|each| each.resident) {
@@ -127,43 +153,68 @@ impl Subject {
     }
 
     pub(super) fn of_workload(workload: &Arc<Workload>, existing: Vec<Existing>, admission: &Admission) -> Subject {
-        let id = workload.meta.id;
-        let live = admission.inventory.live_workloads.get(&id);
-        let newest = existing.iter().min_by_key(|existing| existing.pod.spec.node_name.is_some());
-        let mut workload = with_inherited_placement(workload, &admission.inventory);
-        if let Some(running) = newest {
-            workload = with_seen_containers(&workload, &running.pod, &admission.inventory);
+        let live = admission.inventory.live_workloads.get(&workload.meta.id).filter(|_| !workload.meta.is_live());
+        let Some(live) = live else { return Subject::of_applied(workload, Twin::default(), existing, admission) };
+        let subject =
+            Subject::of_applied(&Arc::new(workload.applied_to(live)), Twin::of(workload, live), existing, admission);
+        // A pipeline may well delete a Job before it applies the next.
+        let is_certain = !matches!(workload.controller, Controller::Job { .. });
+        if is_certain && subject.immutable_change().is_some() { subject.refused() } else { subject }
+    }
+
+    /// `workload` is as the cluster will hold it.
+    fn of_applied(workload: &Arc<Workload>, mut twin: Twin, existing: Vec<Existing>, admission: &Admission) -> Subject {
+        let (id, inventory, is_manifest) = (workload.meta.id, &*admission.inventory, !workload.meta.is_live());
+        let live = inventory.live_workloads.get(&id);
+        let newest_first = existing.iter().map(|each| &*each.pod).sorted_by_key(|pod| pod.spec.node_name.is_some());
+        let pods = newest_first.collect_vec();
+        let completed = |workload: &Arc<Workload>| {
+            let workload = with_inherited_placement(&with_borrowed_template(workload, inventory), inventory);
+            pods.first().map_or(workload.clone(), |running| with_seen_containers(&workload, running, inventory))
+        };
+        let workload = &completed(workload);
+        let mut current = None;
+        if is_manifest && !matches!(workload.controller, Controller::ReplicaSet) {
+            let previous = live.and_then(|live| matching_revision(&completed(live), &pods, admission));
+            // A change that scheduling cannot see leaves the live template's pods looking like the manifest's.
+            let is_edited = live.is_some_and(|live| workload.edits_template_of(live));
+            current = matching_revision(workload, &pods, admission)
+                .filter(|own| !is_edited || previous.as_ref().is_some_and(|previous| !previous.is_same_revision(own)));
+            twin.previous =
+                previous.filter(|previous| current.as_ref().is_none_or(|own| !previous.is_same_revision(own)));
+        } else if let Some(newest) = pods.first() {
+            current = Some(Blueprint::new(workload, newest.revision(), admission));
         }
-        let workload = &workload;
-        let as_it_runs = newest.map(|existing| Blueprint::new(workload, revision_of(&existing.pod), admission));
-        let is_outdated = !workload.meta.is_live()
+        let is_outdated = is_manifest
             && !matches!(workload.controller, Controller::ReplicaSet)
-            && as_it_runs
-                .as_ref()
-                .is_some_and(|blueprint| !existing.iter().all(|each| is_made_from(&each.pod, blueprint)));
-        let blueprint = as_it_runs
-            .filter(|_| !is_outdated)
-            .unwrap_or_else(|| Blueprint::new(workload, fresh_revision(id), admission));
+            && pods.iter().any(|pod| current.as_ref().is_none_or(|own| !own.has_made(pod)));
+        let blueprint = current.unwrap_or_else(|| Blueprint::new(workload, fresh_revision(id), admission));
 
         let live_count = live.and_then(|live| live.replicas).map(|count| count.item);
-        let written = workload.replicas.map(|count| count.item);
-        let running_count = || {
-            let of_one_revision = |each: &Existing| {
-                existing.iter().filter(|other| revision_of(&other.pod) == revision_of(&each.pod)).count()
-            };
-            existing.first().into_iter().chain(newest).map(of_one_revision).max().map(|count| count as i64)
-        };
+        let written = workload.replicas.map(|count| count.item).or(twin.dropped_replicas.map(|_| 1));
+        let running_count =
+            || pods.iter().counts_by(|pod| pod.revision()).into_values().max().map(|count| count as i64);
+        let wanted = written.or(live_count).or_else(running_count).unwrap_or(1).max(0);
+        let autoscaled_to = autoscaled(workload, wanted, admission).filter(|_| is_manifest);
         Subject {
-            id,
-            origin: if workload.meta.is_live() { Origin::Live } else { Origin::Manifest },
-            sample: blueprint.sample.clone(),
-            makes: Makes::Replicas(Box::new(blueprint)),
-            wanted: written.or(live_count).or_else(running_count).unwrap_or(1).max(0) as usize,
+            origin: if is_manifest { Origin::Manifest } else { Origin::Live },
+            wanted: autoscaled_to.map_or(wanted, |bound| bound.item) as usize,
+            autoscaled_to,
             is_outdated,
+            twin: (is_manifest && (live.is_some() || !existing.is_empty())).then(|| Box::new(twin)),
             unseen: live.filter(|_| existing.is_empty()).map_or(0, |live| live.ready.max(0) as usize),
-            existing,
-            alternative_to: None,
+            makes: Makes::Replicas(Box::new(blueprint.clone())),
+            ..Subject::inferred(id, blueprint.sample, existing)
         }
+    }
+
+    /// The same manifest, which the API server does not take.
+    pub(super) fn refused(self) -> Subject {
+        Subject { origin: Origin::Invalid, is_outdated: false, ..self }
+    }
+
+    pub fn immutable_change(&self) -> Option<&ImmutableChange> {
+        self.twin.as_ref()?.immutable_change.as_ref()
     }
 
     fn of_pod_manifest(object: &Arc<PodObject>, existing: Vec<Existing>, admission: &Admission) -> Subject {
@@ -171,8 +222,13 @@ impl Subject {
         let sample = Arc::new(pod);
         let is_outdated = existing.iter().any(|each| !each.pod.is_scheduled_like(&sample));
         let makes = Makes::OnePod(sample.clone(), denial);
+        let twin = existing.first().and_then(|each| each.pod.object.clone()).map(|live| {
+            let immutable_change = ImmutableChange::between(&Object::Pod(live), &Object::Pod(object.clone()));
+            Box::new(Twin { immutable_change, ..Twin::default() })
+        });
         Subject {
             origin: Origin::Manifest,
+            twin,
             makes,
             wanted: 1,
             is_outdated,
@@ -190,6 +246,9 @@ impl Subject {
             wanted,
             existing,
             is_outdated: false,
+            twin: None,
+            autoscaled_to: None,
+            predecessors: Vec::new(),
             unseen: 0,
             alternative_to: None,
         }
@@ -210,7 +269,7 @@ impl Subject {
             .into_parts()
             .find(|part| part.meta().id.part == self.id.part || matches!(part, Object::Pod(_)))?;
         let bound = self.existing.iter().filter(|each| each.pod.spec.node_name.is_some()).cloned();
-        let revised = match object {
+        let mut revised = match object {
             Object::Pod(edited) if edited.exists() => {
                 let mut edited = PodObject::clone(edited);
                 edited.status.scheduler_message = None;
@@ -221,30 +280,26 @@ impl Subject {
             Object::Workload(edited) if self.origin == Origin::Live => {
                 let mut manifest = Workload::clone(edited);
                 manifest.meta.is_dumped = false;
-                Subject::of_workload(&Arc::new(manifest), self.existing.clone(), admission)
+                Subject::of_applied(&Arc::new(manifest), Twin::default(), self.existing.clone(), admission)
             }
             _ => Subject::of_manifest(object, self.existing.clone(), admission)?,
         };
-        Some(Subject { alternative_to: self.alternative_to, ..revised })
+        if let Some(twin) = &mut revised.twin {
+            twin.deletes_pending_pods = true;
+        }
+        let (alternative_to, predecessors) = (self.alternative_to, self.predecessors.clone());
+        (revised.origin != Origin::Invalid).then_some(Subject { alternative_to, predecessors, ..revised })
     }
 }
 
-fn revision_of(pod: &Pod) -> Name {
-    pod.labels.lookup(POD_TEMPLATE_HASH).or_else(|| pod.labels.lookup(CONTROLLER_REVISION_HASH)).unwrap_or_default()
+/// The bound to which a HorizontalPodAutoscaler moves the count at once. It leaves a workload with no replicas alone.
+fn autoscaled(workload: &Workload, replicas: i64, admission: &Admission) -> Option<Spanned<i64>> {
+    let autoscaler = admission.inventory.autoscalers.iter().find(|each| each.scales(workload.meta.id))?;
+    let raised = autoscaler.min_replicas.filter(|least| (1..least.item).contains(&replicas));
+    raised.or(autoscaler.max_replicas.filter(|most| (1..replicas).contains(&most.item)))
 }
 
 /// Differs between workloads, as real hashes do.
 fn fresh_revision(id: ObjectId) -> Name {
     format!("{:08x}", FxBuildHasher.hash_one(id.to_string()) as u32).as_str().into()
-}
-
-fn is_made_from(pod: &Pod, blueprint: &Blueprint) -> bool {
-    let made = match daemon_pod::target_node(pod).filter(|_| blueprint.workload.is_daemon_set()) {
-        Some(node) => blueprint.pod_for_node(0, node),
-        None => blueprint.pod(blueprint.index_of(&pod.name).unwrap_or(0)),
-    };
-    let images = |pod: &Pod| pod.spec.containers.iter().map(|container| container.image).collect::<Vec<_>>();
-    pod.is_scheduled_like(&made)
-        && blueprint.workload.template.labels.is_subset_of(&pod.labels)
-        && images(pod) == images(&made)
 }

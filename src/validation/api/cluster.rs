@@ -1,5 +1,7 @@
 //! Nodes, storage, and the objects that admission reads.
 
+use itertools::Itertools;
+
 use super::annotations;
 use super::metadata::METADATA;
 use super::pod::PREEMPTION_POLICY;
@@ -36,10 +38,24 @@ static VOLUME_AFFINITY: Schema = Schema::closed("a volume's `nodeAffinity`", &[(
 
 pub static CLAIM: Schema = Schema::open("a PersistentVolumeClaim", &[META, ("spec", Object(&CLAIM_SPEC))]);
 
-pub static CLAIM_TEMPLATE: Schema = Schema::open("a claim template", CLAIM.fields).only_decoded_if(|_| true);
+pub static CLAIM_TEMPLATE: Schema =
+    Schema::open("a claim template", &[("metadata", Object(&TEMPLATE_METADATA)), ("spec", Object(&TEMPLATE_SPEC))]);
 
-static CLAIM_SPEC: Schema =
-    Schema::open("a claim's spec", &[("resources", Object(&CLAIM_RESOURCES)), ("selector", Object(&LABEL_SELECTOR))]);
+static TEMPLATE_METADATA: Schema = Schema::open(METADATA.name, METADATA.fields).only_decoded_if(|_| true);
+
+static TEMPLATE_SPEC: Schema = Schema::open(CLAIM_SPEC.name, CLAIM_SPEC.fields)
+    .requiring(&[("accessModes", "[ReadWriteOnce]"), ("resources", "{requests: {storage: 1Gi}}")]);
+
+const ACCESS_MODES: &[&str] = &["ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany", "ReadWriteMany"];
+
+static CLAIM_SPEC: Schema = Schema::open(
+    "a claim's spec",
+    &[
+        ("accessModes", List(&Choice(ACCESS_MODES))),
+        ("resources", Object(&CLAIM_RESOURCES)),
+        ("selector", Object(&LABEL_SELECTOR)),
+    ],
+);
 
 static CLAIM_RESOURCES: Schema =
     Schema::closed("a claim's `resources`", &[("requests", Quantities), ("limits", Any)]).checked(asks_for_storage);
@@ -62,7 +78,8 @@ static TOPOLOGY_EXPRESSION: Schema =
 
 pub static LIMIT_RANGE: Schema = Schema::open("a LimitRange", &[META, ("spec", Object(&LIMIT_RANGE_SPEC))]);
 
-static LIMIT_RANGE_SPEC: Schema = Schema::open("a LimitRange's spec", &[("limits", List(&Object(&LIMIT)))]);
+static LIMIT_RANGE_SPEC: Schema =
+    Schema::open("a LimitRange's spec", &[("limits", List(&Object(&LIMIT)))]).checked(check_limits);
 
 static LIMIT: Schema = Schema::closed(
     "an item of a LimitRange",
@@ -113,6 +130,24 @@ fn asks_for_storage<'a>(sink: &mut Sink<'a>, resources: Value<'a>) {
     if quantity(storage).is_none_or(|amount| amount == Quantity::ZERO) {
         let defect = Defect::invalid(storage.span(), "no storage", "a claim must request more than zero `storage`");
         sink.report(defect.help("for example, write `requests: {storage: 1Gi}`"));
+    }
+}
+
+/// Mirrors `ValidateLimitRange`.
+fn check_limits<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
+    const ASCENDING: [&str; 4] = ["min", "defaultRequest", "default", "max"];
+    for item in spec.get("limits").items() {
+        for [lower, upper] in ASCENDING.into_iter().array_combinations() {
+            for entry in item.get(lower).entries() {
+                let (low, high) = (entry.value, item.get(upper).get(entry.name()));
+                if high.is_set() && quantity(low).zip(quantity(high)).is_some_and(|(low, high)| low > high) {
+                    let message = format!("a LimitRange's `{lower}` cannot be above its `{upper}`");
+                    let defect = Defect::invalid(low.span(), format!("above `{upper}`"), message);
+                    let help = "keep the figures in this order: min, defaultRequest, default, max";
+                    sink.report(defect.related(high.span(), format!("the `{upper}`")).help(help));
+                }
+            }
+        }
     }
 }
 

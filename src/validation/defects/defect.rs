@@ -1,6 +1,7 @@
 //! What validation reports.
 
 use crate::edit::{self, Change};
+use crate::model::Removal;
 use crate::source::{Span, TextEdit};
 use crate::syntax::Value;
 
@@ -14,12 +15,14 @@ pub enum DefectKind {
     RequiredDuringExecution,
     DuplicateKey,
     AffinityAnnotation,
+    /// Whether it is refused depends on the cluster's version.
+    RemovedApi(Removal),
 }
 
 impl DefectKind {
     /// Whether kubectl or the API server refuses the object.
     pub fn is_refused(self) -> bool {
-        !matches!(self, DefectKind::DuplicateKey | DefectKind::AffinityAnnotation)
+        !matches!(self, DefectKind::DuplicateKey | DefectKind::AffinityAnnotation | DefectKind::RemovedApi(_))
     }
 }
 

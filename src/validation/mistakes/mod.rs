@@ -6,5 +6,6 @@ pub mod hints;
 pub mod invalid_value;
 mod negation;
 mod node_anti_affinity;
+pub mod removed_api;
 pub mod unknown_fields;
 pub mod wrong_type;

@@ -1,7 +1,7 @@
 //! The changes that can be made to a node, and whom they evict.
 
 use crate::admission::Pod;
-use crate::model::well_known::UNSCHEDULABLE_TAINT;
+use crate::model::well_known::{UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT};
 use crate::model::{Effect, Name, Node, Spanned, Taint};
 use crate::scheduler::NodeId;
 use crate::simulation::world::World;
@@ -22,8 +22,14 @@ pub enum NodeChange {
 #[derive(Clone, Copy)]
 pub enum Eviction {
     AtOnce,
-    /// Once its `tolerationSeconds` are over.
-    After(i64),
+    /// Once the seconds for which it tolerates the taint are over.
+    After(i64, Taint),
+}
+
+/// Whether deleted pods stay Terminating there. `out-of-service` has them removed without the kubelet's word.
+pub(super) fn is_unreachable(node: &Node) -> bool {
+    let has = |key: &str| node.taints.iter().any(|taint| taint.key == key);
+    has(UNREACHABLE_TAINT) && !has("node.kubernetes.io/out-of-service")
 }
 
 impl NodeChange {
@@ -36,7 +42,13 @@ impl NodeChange {
         };
         match *self {
             NodeChange::Lose => return world.cluster.lose_node(id),
-            NodeChange::AddTaint(taint) => add_taint(taint),
+            NodeChange::AddTaint(taint) => {
+                add_taint(taint);
+                // The node controller sets the two together.
+                if self.ends_node() {
+                    add_taint(Taint { effect: Effect::NoSchedule, ..taint });
+                }
+            }
             NodeChange::Cordon => {
                 add_taint(cordon);
                 node.cordon = Some(Span::NOWHERE);
@@ -69,13 +81,15 @@ impl NodeChange {
                     .tolerations
                     .iter()
                     .find(|own| own.tolerates(taint))
-                    .map_or(Some(Eviction::AtOnce), |own| own.seconds.map(Eviction::After))
+                    .map_or(Some(Eviction::AtOnce), |own| own.seconds.map(|seconds| Eviction::After(seconds, *taint)))
             }
             _ => None,
         }
     }
 
-    pub(super) fn may_let_pods_in(&self) -> bool {
-        !matches!(self, NodeChange::Cordon)
+    /// Whether it stands for the machine being gone.
+    pub fn ends_node(&self) -> bool {
+        matches!(self, NodeChange::Lose)
+            || matches!(self, NodeChange::AddTaint(taint) if taint.key == UNREACHABLE_TAINT)
     }
 }

@@ -3,17 +3,27 @@
 use std::sync::Arc;
 
 use crate::admission::{Doubt, Pod};
+use crate::model::Name;
 use crate::simulation::outcome::Obstacle;
 
 #[derive(Debug, Default)]
 pub struct Impact {
     pub subject: usize,
     pub wanted: usize,
+    /// Not counting pods that belong to a node and go with it.
     pub before: usize,
+    /// Evictions. In a drain of several nodes, one replica may be evicted more than once.
     pub displaced: usize,
     pub placed: usize,
     /// Pending pods that the change lets in.
     pub let_in: usize,
+    /// A DaemonSet's pods for nodes that it has stopped selecting, and for those that it has begun to.
+    pub daemons_removed: usize,
+    pub daemons_added: usize,
+    /// A StatefulSet's pods that stay Terminating on an unreachable node, and so are not replaced.
+    pub stuck_terminating: usize,
+    /// The pod, not Ready, behind which an ordered StatefulSet makes no other.
+    pub waits_for: Option<Name>,
     /// Why displaced pods cannot come back. A bare pod never does, and has no obstacle.
     pub obstacle: Option<Obstacle>,
     /// Why pods that keep running could not return if they stopped.
@@ -26,8 +36,18 @@ pub struct Impact {
 }
 
 impl Impact {
-    /// Whether the subject is sure to end with fewer replicas than it had.
+    /// How many replicas it is short of, beyond those that it lacked already.
+    pub fn lost(&self) -> usize {
+        (self.before + self.daemons_added).min(self.wanted).saturating_sub(self.placed)
+    }
+
+    /// Whether that is sure to be any.
     pub fn is_loss(&self) -> bool {
-        self.placed < self.before.min(self.wanted) && (self.obstacle.is_some() || self.doubts.is_empty())
+        self.lost() > 0 && (self.obstacle.is_some() || self.stuck_terminating > 0 || self.doubts.is_empty())
+    }
+
+    /// Whether anything happens to it besides following nodes that come and go.
+    pub fn is_notable(&self) -> bool {
+        self.displaced + self.let_in + self.daemons_removed + self.daemons_added > 0 || self.stranded.is_some()
     }
 }

@@ -1,0 +1,102 @@
+use std::collections::BTreeMap;
+
+use super::prelude::*;
+use crate::rules::Analysis;
+use crate::scheduler::Resident;
+use crate::simulation::disruption::Refusal;
+
+pub static RULE: Rule = Rule {
+    id: "budget-holds-drain",
+    category: Category::Fragile,
+    severity: Severity::Warning,
+    summary: "A cordoned node in the dump has pods that a PodDisruptionBudget does not let go.",
+    details: "
+This is what a hanging drain or node upgrade looks like. `schedlint what-if --drain NODE` says why the budget stays
+spent, and what would free it. A dump that is taken in the middle of a healthy drain can show the same for a moment.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: v1
+kind: Node
+metadata: {name: old, uid: in-the-cluster}
+spec: {unschedulable: true}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web-1
+  uid: in-the-cluster
+  labels: {app: web}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, controller: true}]
+spec: {nodeName: old, containers: [{name: app, image: web:1}]}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web, uid: in-the-cluster}
+spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}
+status: {disruptionsAllowed: 0}
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: v1
+kind: Node
+metadata: {name: old, uid: in-the-cluster}
+spec: {unschedulable: true}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web-1
+  uid: in-the-cluster
+  labels: {app: web}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, controller: true}]
+spec: {nodeName: old, containers: [{name: app, image: web:1}]}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web, uid: in-the-cluster}
+spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}
+status: {disruptionsAllowed: 1}
+",
+    ),
+    check: Check::Input(check),
+};
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let (simulation, budgets) = (analysis.simulation, &analysis.simulation.budgets);
+    let cluster = &simulation.world.cluster;
+    let is_draining = |resident: &&Resident| {
+        let node = cluster.node(resident.node);
+        node.cordon.is_some() && node.meta.is_dumped
+    };
+    let mut held: BTreeMap<usize, (Refusal, Vec<&Resident>)> = BTreeMap::new();
+    for (index, subject) in simulation.subjects.iter().enumerate().filter(|(_, each)| !each.is_daemon_set()) {
+        let present = subject.existing.iter().filter_map(|each| each.resident).filter(|&id| !cluster.is_evicted(id));
+        for resident in present.map(|id| cluster.resident(id)).filter(is_draining) {
+            if let Some(refusal) = budgets.refusal(index, &resident.pod, cluster) {
+                held.entry(refusal.budgets()[0]).or_insert((refusal, Vec::new())).1.push(resident);
+            }
+        }
+    }
+    let findings = held.into_iter().filter_map(|(budget, (refusal, pods))| {
+        let object =
+            Some(&budgets.all[budget].object).filter(|object| object.meta.is_dumped && !object.meta.is_context)?;
+        let nodes = pods.iter().map(|pod| cluster.node(pod.node)).unique_by(|node| node.name()).collect_vec();
+        let (names, are) =
+            (text::list(nodes.iter().map(|node| node.name()), 2), if nodes.len() == 1 { "is" } else { "are" });
+        let stay = text::list(pods.iter().map(|resident| resident.pod.qualified_name()), 2);
+        let finding = Finding::new(
+            &RULE,
+            format!("{names} {are} cordoned and cannot be drained: {}", budgets.describe(&refusal)),
+        )
+        .mark(object.limit_span(), "allows no eviction now")
+        .note(format!("it holds {stay}"))
+        .help(format!(
+            "to see what would free it, run: schedlint what-if --drain {}",
+            text::shell_word(&nodes[0].name())
+        ));
+        Some(Finding { subject: Some(object.meta.id), object: object.meta.span, ..finding })
+    });
+    findings.collect()
+}

@@ -1,0 +1,53 @@
+use super::prelude::*;
+use crate::rules::Analysis;
+use crate::validation::DefectKind;
+
+pub static RULE: Rule = Rule {
+    id: "removed-api-version",
+    category: Category::Invalid,
+    severity: Severity::Warning,
+    summary: "The cluster no longer serves this `apiVersion`.",
+    details: "
+`kubectl apply` fails with `no matches for kind`. The rule covers the kinds that scheduling reads, and stays quiet when
+the cluster is older than the release that removed the version.
+
+It is a warning because a chart may pick its `apiVersion` by asking the cluster, and then falls back to the old one
+when it is rendered offline. The workload is still simulated.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: policy/v1beta1
+kind: PodDisruptionBudget
+metadata: {name: web}
+spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web}
+spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}
+",
+    ),
+    check: Check::Input(check),
+};
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let features = analysis.simulation.admission.inventory.features;
+    let mut findings = Vec::new();
+    for (meta, defects) in &analysis.project.defects {
+        for defect in defects {
+            if matches!(defect.kind, DefectKind::RemovedApi(removal) if removal.has_happened(features)) {
+                let finding = Finding::new(&RULE, &defect.message).mark(defect.span, &defect.label).help(&defect.help);
+                findings.push(Finding {
+                    subject: Some(meta.id),
+                    object: meta.span,
+                    repair: defect.repair.clone(),
+                    ..finding
+                });
+            }
+        }
+    }
+    findings
+}

@@ -1,0 +1,86 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "replicas-reset",
+    category: Category::Ineffective,
+    severity: Severity::Warning,
+    summary: "Removing `replicas` from the manifest scales the workload down to 1.",
+    details: "
+`kubectl apply` deletes a field that the last applied manifest had, and `replicas` then takes its default. That is the
+usual surprise when handing the count to an autoscaler, which scales up again only afterwards.
+
+First remove `replicas` from the annotation with `kubectl apply edit-last-applied`. The rule needs the live workload in
+the dump, and stays quiet when that has no last-applied annotation.
+",
+    bad: Example::Manifest(
+        r#"
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  uid: in-the-cluster
+  annotations:
+    kubectl.kubernetes.io/last-applied-configuration: >
+      {"spec": {"replicas": 2, "template": {"spec": {"containers": [{"name": "app"}]}}}}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: web:1}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: web:1}]}
+"#,
+    ),
+    good: Example::Manifest(
+        r#"
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  uid: in-the-cluster
+  annotations:
+    kubectl.kubernetes.io/last-applied-configuration: >
+      {"spec": {"template": {"spec": {"containers": [{"name": "app"}]}}}}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: web:1}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: web:1}]}
+"#,
+    ),
+    check: Check::Outcome(check),
+};
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    let subject = case.subject;
+    let live = subject.twin.as_ref()?.dropped_replicas.filter(|live| live.item > 1)?;
+    let until = subject.autoscaled_to.map(|least| format!(", until its autoscaler raises that to {least}"));
+    let predicate =
+        format!(" no longer sets replicas, so applying it drops from {live} to 1{}", until.unwrap_or_default());
+    let [name, namespace] = [subject.id.name, subject.id.namespace].map(|word| text::shell_word(&word));
+    let edit = format!("kubectl apply edit-last-applied {} {name} -n {namespace}", subject.id.kind.to_lowercase());
+    let finding = case.finding(&RULE, predicate).mark(subject.meta().name_span, "has no replicas");
+    Some(
+        finding
+            .mark(live.span, "in the cluster")
+            .help(format!("to keep the count, first remove replicas with: {edit}")),
+    )
+}

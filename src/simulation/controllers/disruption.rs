@@ -1,0 +1,230 @@
+//! The disruption controller and the eviction API: which pods a PodDisruptionBudget lets go.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::status::WorkloadStatus;
+use crate::admission::Pod;
+use crate::model::{Controller, LabelSelector, Name, Phase, PodDisruptionBudget};
+use crate::scheduler::Cluster;
+use crate::simulation::subjects::{Origin, Subject};
+
+/// One budget, with what it covers.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    pub object: Arc<PodDisruptionBudget>,
+    /// In order.
+    pub subjects: Vec<usize>,
+    /// The replicas that their controllers want.
+    pub replicas: usize,
+    /// One of them has no replica count, such as a Job. Only a plain `minAvailable` works for it.
+    pub has_uncounted_owner: bool,
+    /// Ready pods that are on no node of the input.
+    unseen: usize,
+    /// By how much its status differs from what we work out. The dump outranks the model.
+    correction: i64,
+}
+
+/// Why the API server refuses to evict a pod.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// These budgets all cover it.
+    Overlap(Vec<usize>),
+    Spent {
+        budget: usize,
+        ready: usize,
+    },
+}
+
+impl Refusal {
+    pub fn budgets(&self) -> &[usize] {
+        match self {
+            Refusal::Overlap(several) => several,
+            Refusal::Spent { budget, .. } => std::slice::from_ref(budget),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Budgets {
+    /// In the inventory's order.
+    pub all: Vec<Budget>,
+    by_subject: FxHashMap<usize, Vec<usize>>,
+}
+
+/// A pod that was simulated, or whose status does not say, is taken to be Ready.
+pub fn is_ready(pod: &Pod) -> bool {
+    !pod.is_terminating() && pod.status().is_none_or(|status| !status.is_unready && status.phase.item != Phase::Pending)
+}
+
+impl Budget {
+    pub fn covers(&self, pod: &Pod) -> bool {
+        pod.namespace == self.object.meta.id.namespace && self.selector().is_some_and(|own| own.matches(&pod.labels))
+    }
+
+    fn selector(&self) -> Option<&LabelSelector> {
+        self.object.selector.as_deref().filter(|selector| !selector.is_unknown())
+    }
+
+    /// How many of `replicas` must be Ready. `None` when the controller cannot tell. Mirrors `getExpectedPodCount`.
+    pub fn desired_of(&self, replicas: usize) -> Option<usize> {
+        let is_countable = !self.has_uncounted_owner && replicas > 0;
+        match (self.object.max_unavailable, self.object.min_available) {
+            (Some(most), _) => is_countable.then(|| replicas.saturating_sub(most.rounded_up(replicas))),
+            (_, Some(least)) => (is_countable || !least.is_share()).then(|| least.rounded_up(replicas)),
+            (None, None) => None,
+        }
+    }
+
+    pub fn desired(&self) -> Option<usize> {
+        self.desired_of(self.replicas)
+    }
+
+    /// The same budget after an edit, of which its old status says nothing.
+    pub fn edit(&mut self, change: impl FnOnce(&mut PodDisruptionBudget)) {
+        change(Arc::make_mut(&mut self.object));
+        self.correction = 0;
+    }
+
+    fn ready(&self, cluster: &Cluster) -> usize {
+        let matching = self.selector().into_iter().flat_map(|selector| cluster.residents_matching(selector));
+        let namespace = self.object.meta.id.namespace;
+        self.unseen + matching.filter(|each| each.pod.namespace == namespace && is_ready(&each.pod)).count()
+    }
+
+    /// How many more pods are Ready than must be.
+    fn spare(&self, ready: usize) -> i64 {
+        self.desired().map_or(-1, |desired| ready as i64 - desired as i64) + self.correction
+    }
+
+    /// Mirrors `EvictionREST.Create`.
+    fn lets_go(&self, pod: &Pod, ready: usize) -> bool {
+        let is_whole = self.spare(ready) >= 0 && self.desired().is_some_and(|desired| desired > 0);
+        self.spare(ready) > 0 || (!is_ready(pod) && (self.object.lets_unready_pods_go || is_whole))
+    }
+}
+
+impl Budgets {
+    /// For a cluster that has settled.
+    pub(in crate::simulation) fn new(subjects: &[Subject], statuses: &[WorkloadStatus], cluster: &Cluster) -> Budgets {
+        let mut budgets = Budgets::default();
+        if cluster.inventory.budgets.is_empty() {
+            return budgets;
+        }
+        let index = SubjectIndex::new(subjects);
+        for (position, object) in cluster.inventory.budgets.iter().enumerate() {
+            let mut budget = Budget {
+                object: object.clone(),
+                subjects: Vec::new(),
+                replicas: 0,
+                has_uncounted_owner: false,
+                unseen: 0,
+                correction: 0,
+            };
+            for each in index.candidates(&budget) {
+                let (subject, status) = (&subjects[each], &statuses[each]);
+                if status.wanted == 0 || !distinct_pods(subject).any(|pod| budget.covers(pod)) {
+                    continue;
+                }
+                budget.subjects.push(each);
+                budget.unseen += status.assumed;
+                budget.replicas += if subject.is_bare_pod() { 0 } else { status.wanted };
+                budget.has_uncounted_owner |= subject.is_daemon_set() || subject.id.kind == "Job";
+                budgets.by_subject.entry(each).or_default().push(position);
+            }
+            let is_as_dumped = budget.subjects.iter().all(|&each| subjects[each].origin != Origin::Manifest);
+            if let Some(allowed) = object.disruptions_allowed.filter(|_| is_as_dumped) {
+                let spare = budget.spare(budget.ready(cluster));
+                budget.correction = if allowed > 0 { allowed } else { spare.min(0) } - spare;
+            }
+            budgets.all.push(budget);
+        }
+        budgets
+    }
+
+    /// The positions of the budgets that cover this pod of a subject.
+    pub fn covering(&self, subject: usize, pod: &Pod) -> Vec<usize> {
+        self.by_subject
+            .get(&subject)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&each| self.all[each].covers(pod))
+            .collect()
+    }
+
+    pub fn refusal(&self, subject: usize, pod: &Pod, cluster: &Cluster) -> Option<Refusal> {
+        // Mirrors `canIgnorePDB`.
+        if pod.is_terminating() || pod.status().is_some_and(|status| status.phase.item == Phase::Pending) {
+            return None;
+        }
+        match self.covering(subject, pod).as_slice() {
+            [] => None,
+            &[budget] => {
+                let ready = self.all[budget].ready(cluster);
+                (!self.all[budget].lets_go(pod, ready)).then_some(Refusal::Spent { budget, ready })
+            }
+            several => Some(Refusal::Overlap(several.to_vec())),
+        }
+    }
+
+    /// Why, in a sentence that names the budgets.
+    pub fn describe(&self, refusal: &Refusal) -> String {
+        let (budget, ready) = match refusal {
+            Refusal::Spent { budget, ready } => (&self.all[*budget], *ready),
+            Refusal::Overlap(several) => {
+                let names = several.iter().map(|&each| self.all[each].object.meta.id.name).join(" and ");
+                return format!("PodDisruptionBudgets {names} overlap, and a pod under more than one is never evicted");
+            }
+        };
+        let name = budget.object.meta.id.phrase();
+        let are = if ready == 1 { "is" } else { "are" };
+        match budget.desired() {
+            None => format!("{name} cannot count the replicas that it covers, so it allows no eviction"),
+            Some(desired) if ready > desired => format!("{name} allows no further eviction, going by its status"),
+            Some(desired) => format!("{name} needs {desired} Ready, and {ready} {are}"),
+        }
+    }
+}
+
+/// Pods that between them have every set of labels that a budget could tell apart.
+pub fn distinct_pods(subject: &Subject) -> impl Iterator<Item = &Pod> {
+    let is_uniform = matches!(subject.controller(), Some(Controller::DaemonSet));
+    let existing = subject.existing.iter().filter(move |_| !is_uniform && !subject.is_outdated);
+    std::iter::once(&*subject.sample).chain(existing.map(|each| &*each.pod))
+}
+
+/// Spares trying each budget on every subject.
+struct SubjectIndex {
+    by_namespace: FxHashMap<Name, Vec<usize>>,
+    by_label: FxHashMap<(Name, Name, Name), Vec<usize>>,
+}
+
+impl SubjectIndex {
+    fn new(subjects: &[Subject]) -> SubjectIndex {
+        let mut index = SubjectIndex { by_namespace: FxHashMap::default(), by_label: FxHashMap::default() };
+        for (position, subject) in subjects.iter().enumerate().filter(|(_, subject)| !subject.holds_no_room()) {
+            let namespace = subject.id.namespace;
+            index.by_namespace.entry(namespace).or_default().push(position);
+            for label in distinct_pods(subject).flat_map(|pod| pod.labels.iter()) {
+                let holders = index.by_label.entry((namespace, label.key, label.value)).or_default();
+                holders.extend((holders.last() != Some(&position)).then_some(position));
+            }
+        }
+        index
+    }
+
+    fn candidates(&self, budget: &Budget) -> Vec<usize> {
+        let namespace = budget.object.meta.id.namespace;
+        let holders = budget.selector().into_iter().flat_map(LabelSelector::inclusions).map(|wanted| {
+            let lists = wanted.values.iter().filter_map(|value| self.by_label.get(&(namespace, *wanted.key, **value)));
+            lists.collect_vec()
+        });
+        match holders.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>()) {
+            Some(lists) => lists.into_iter().flatten().copied().sorted().dedup().collect(),
+            None => self.by_namespace.get(&namespace).cloned().unwrap_or_default(),
+        }
+    }
+}

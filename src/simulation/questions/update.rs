@@ -1,0 +1,48 @@
+//! What comes of applying a manifest to the workload that already runs.
+
+use crate::model::{Controller, Inventory};
+use crate::scheduler::Cluster;
+use crate::simulation::controllers::WorkloadStatus;
+use crate::simulation::controllers::disruption::is_ready;
+use crate::simulation::outcome::{Outcome, Rollout, Update, Verdict};
+use crate::simulation::subjects::Subject;
+
+pub fn of_refused(subject: &Subject) -> Option<Update> {
+    subject.twin.as_ref().map(|_| Update::Refused)
+}
+
+pub fn of(subject: &Subject, status: &WorkloadStatus, outcome: &Outcome, inventory: &Inventory) -> Option<Update> {
+    let removal = subject.workload().and_then(|workload| workload.removal);
+    let is_refused =
+        subject.immutable_change().is_some() || removal.is_some_and(|each| each.has_happened(inventory.features));
+    subject.twin.as_ref().map(|_| match outcome.verdict() {
+        _ if is_refused => Update::Refused,
+        _ if matches!(outcome.rollout, Rollout::Stuck { is_update: true, .. }) => Update::Stuck,
+        Verdict::Unschedulable => Update::Stuck,
+        Verdict::Unknown => Update::Unknown,
+        _ if outcome.held > 0 => Update::Held,
+        _ if status.stuck.is_some() || is_beyond_following(subject) => Update::Unknown,
+        Verdict::Fits | Verdict::Preempts => Update::Completes,
+    })
+}
+
+/// The new pods fit, but that does not show that the controller gets to them.
+fn is_beyond_following(subject: &Subject) -> bool {
+    let Some(workload) = subject.workload() else { return subject.is_outdated };
+    let has_unready_pod = || subject.existing.iter().any(|each| each.resident.is_some() && !is_ready(&each.pod));
+    match workload.controller {
+        Controller::Job { .. } | Controller::ReplicaSet => false,
+        // The input holds none of the pods that would have to give way.
+        _ if subject.unseen > 0 => true,
+        _ if !subject.is_outdated => false,
+        // It replaces nothing until that pod is Ready, which it may or may not become.
+        Controller::StatefulSet { is_ordered: true, .. } if has_unready_pod() => true,
+        _ => workload.strategy.is_none(),
+    }
+}
+
+/// How many pods are left on the old template because the update is held.
+pub fn held_pods(subject: &Subject, status: &WorkloadStatus, cluster: &Cluster) -> usize {
+    let pods = status.running.iter().map(|replica| &cluster.resident(replica.resident).pod);
+    subject.hold().map_or(0, |_| pods.filter(|pod| subject.is_old(pod)).count())
+}

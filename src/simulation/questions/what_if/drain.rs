@@ -1,0 +1,180 @@
+//! Empties nodes as `kubectl drain --ignore-daemonsets` does, and replaces them as an upgrade does.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::change::{NodeChange, is_unreachable};
+use super::replay::{Owned, Replay};
+use super::scenario::Scenario;
+use crate::admission::Pod;
+use crate::model::Name;
+use crate::scheduler::NodeId;
+use crate::simulation::controllers::disruption::{Budgets, Refusal, is_ready};
+use crate::simulation::outcome::Obstacle;
+use crate::source::Span;
+
+#[derive(Debug, Default)]
+pub struct Drain {
+    /// In order.
+    pub drained: Vec<Name>,
+    pub blocked_on: Option<Name>,
+    /// How many nodes it never gets to.
+    pub not_reached: usize,
+    pub blockers: Vec<Blocker>,
+    /// The subjects whose Pending pods keep a blocking budget spent.
+    pub unplaced: Vec<(usize, Obstacle)>,
+    /// By an upgrade.
+    pub added_nodes: usize,
+}
+
+/// A pod that stays on its node.
+#[derive(Debug)]
+pub struct Blocker {
+    pub pod: Arc<Pod>,
+    pub subject: usize,
+    pub node: NodeId,
+    pub kind: BlockerKind,
+    pub why: String,
+    /// What to point at, if anything, and what to say of it.
+    pub place: (Span, &'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BlockerKind {
+    Budget(Refusal),
+    Unmanaged,
+    LocalData,
+    /// No kubelet confirms that the pod has ended.
+    Unreachable,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OnBlock {
+    Stop,
+    /// Learns what else would block, by going on to the next node.
+    PressOn,
+}
+
+pub(super) fn run(replay: &mut Replay<'_>, scenario: &Scenario, budgets: &Budgets, on_block: OnBlock) -> Drain {
+    let cluster = &replay.world.cluster;
+    let present = |nodes: &[NodeId]| {
+        nodes.iter().copied().unique().filter(|&id| cluster.find_node(cluster.node(id).name()).is_some()).collect_vec()
+    };
+    let (drains, upgrades) = (present(&scenario.drains), present(&scenario.upgrades));
+    // Each new node is like the one that it replaces, and comes `surge` turns ahead of that one's deletion.
+    let models = upgrades.iter().map(|&id| cluster.node(id).clone()).collect_vec();
+    let mut replacements = models.iter().cycle().take(models.len().max(scenario.surge));
+    let mut drain = Drain { not_reached: drains.len() + upgrades.len(), ..Drain::default() };
+    for (turn, &node) in drains.iter().chain(&upgrades).enumerate() {
+        if turn == drains.len() {
+            drain.added_nodes += replacements.by_ref().take(scenario.surge).map(|each| replay.add_node(each)).count();
+            replay.settle();
+        }
+        let name = replay.world.cluster.node(node).name();
+        let blockers = empty(replay, node, scenario, budgets);
+        drain.not_reached -= 1;
+        if blockers.is_empty() {
+            drain.drained.push(name);
+        } else {
+            drain.blocked_on.get_or_insert(name);
+            drain.blockers.extend(blockers);
+            match on_block {
+                OnBlock::Stop => break,
+                OnBlock::PressOn if turn < drains.len() => continue,
+                OnBlock::PressOn => {}
+            }
+        }
+        if turn >= drains.len() {
+            if drain.drained.last() == Some(&name) {
+                replay.change_node(node, &[&NodeChange::Lose]);
+            }
+            drain.added_nodes += replacements.next().map(|each| replay.add_node(each)).iter().count();
+            replay.settle();
+        }
+    }
+    let spent = drain.blockers.iter().filter_map(Blocker::spent_budget).unique();
+    let covered = spent.flat_map(|budget| &budgets.all[budget].subjects).copied().unique().collect_vec();
+    drain.unplaced = covered.into_iter().filter_map(|index| Some((index, replay.obstacle(index)?))).collect();
+    drain
+}
+
+/// Returns the pods that cannot leave.
+fn empty(replay: &mut Replay<'_>, node: NodeId, scenario: &Scenario, budgets: &Budgets) -> Vec<Blocker> {
+    NodeChange::Cordon.apply(replay.world, node);
+    let mut pods = replay.replicas_on(node);
+    pods.retain(|&owned| !replay.belongs_to_its_node(owned));
+    let refused = pods.iter().filter_map(|&owned| refused_at_once(replay, owned, scenario)).collect_vec();
+    if !refused.is_empty() {
+        return refused;
+    }
+    loop {
+        let before = pods.len();
+        pods.retain(|&owned @ (subject, replica)| {
+            // A pod that tolerates the cordon may have come back, and preempted this one.
+            if replay.world.cluster.is_evicted(replica.resident) {
+                return false;
+            }
+            let is_held = budgets.refusal(subject, replay.pod(replica), &replay.world.cluster).is_some();
+            if !is_held {
+                replay.evict(owned);
+                replay.settle();
+            }
+            is_held
+        });
+        if pods.len() == before {
+            return pods.into_iter().filter_map(|owned| held_by_budget(replay, owned, budgets)).collect();
+        }
+    }
+}
+
+/// kubectl looks for the first two of these before it evicts anyone. Mirrors `makeFilters`.
+fn refused_at_once(replay: &Replay<'_>, owned @ (subject, replica): Owned, scenario: &Scenario) -> Option<Blocker> {
+    let (pod, cluster) = (replay.pod(replica), &replay.world.cluster);
+    let (kind, why, place) = if let Some(volume) = pod.spec.empty_dir.filter(|_| !scenario.deletes_local_data) {
+        let why = format!("emptyDir volume {volume} would be lost, so kubectl evicts nobody");
+        (BlockerKind::LocalData, why, (volume.span, "an emptyDir"))
+    } else if replay.cast.subjects[subject].is_bare_pod() && !scenario.deletes_unmanaged_pods {
+        let why = "no controller would recreate it, so kubectl evicts nobody".into();
+        (BlockerKind::Unmanaged, why, (pod.name_span, "has no controller"))
+    } else if is_unreachable(cluster.node(cluster.resident(replica.resident).node)) {
+        let why = "the node is unreachable, so an evicted pod stays Terminating".into();
+        (BlockerKind::Unreachable, why, (Span::NOWHERE, ""))
+    } else {
+        return None;
+    };
+    Some(Blocker::new(replay, owned, kind, why, place))
+}
+
+fn held_by_budget(replay: &mut Replay<'_>, owned @ (subject, replica): Owned, budgets: &Budgets) -> Option<Blocker> {
+    let refusal = budgets.refusal(subject, replay.pod(replica), &replay.world.cluster)?;
+    let mut why = budgets.describe(&refusal);
+    let place = match refusal {
+        Refusal::Overlap(ref several) => (budgets.all[*several.last()?].object.meta.name_span, "one too many"),
+        Refusal::Spent { budget, ready } => {
+            let budget = &budgets.all[budget];
+            let is_waiting = budget.subjects.iter().any(|&each| replay.subject(each).waiting_pods().next().is_some());
+            why += match budget.desired() {
+                None => "",
+                Some(_) if !is_ready(replay.pod(replica)) => "; by default it also protects pods that are not Ready",
+                Some(desired) if desired >= budget.replicas => "; it would allow none with every replica Ready",
+                Some(_) if is_waiting => "; the next one is Pending",
+                Some(_) if ready < budget.replicas => "; the rest are not Ready",
+                Some(_) => "",
+            };
+            (budget.object.limit_span(), "holds the drain")
+        }
+    };
+    Some(Blocker::new(replay, owned, BlockerKind::Budget(refusal), why, place))
+}
+
+impl Blocker {
+    fn new(replay: &Replay<'_>, owned: Owned, kind: BlockerKind, why: String, place: (Span, &'static str)) -> Blocker {
+        let (subject, resident) = (owned.0, replay.world.cluster.resident(owned.1.resident));
+        Blocker { pod: resident.pod.clone(), subject, node: resident.node, kind, why, place }
+    }
+
+    pub(super) fn spent_budget(&self) -> Option<usize> {
+        if let BlockerKind::Budget(Refusal::Spent { budget, .. }) = self.kind { Some(budget) } else { None }
+    }
+}

@@ -1,0 +1,297 @@
+//! A cluster in motion: nodes change, pods leave them, and controllers and the scheduler answer.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::change::{Eviction, NodeChange, is_unreachable};
+use super::impact::Impact;
+use super::rescheduling::Rescheduling;
+use super::scenario::Scenario;
+use crate::admission::Pod;
+use crate::model::{Meta, Name, Node, PodObject, PodStatus};
+use crate::scheduler::{Assume, NodeId, ResidentId};
+use crate::simulation::autoscaling::add_twin;
+use crate::simulation::controllers::WorkloadStatus;
+use crate::simulation::controllers::disruption::Budgets;
+use crate::simulation::daemon_pod::{should_run_on, should_stay_on, target_node, unpinned};
+use crate::simulation::outcome::Obstacle;
+use crate::simulation::scheduling::{Log, Placer};
+use crate::simulation::subjects::{Origin, Subject};
+use crate::simulation::world::{Replica, World};
+
+/// A replica, after the subject that it belongs to.
+pub(super) type Owned = (usize, Replica);
+
+/// What every scenario starts from.
+pub(super) struct Cast<'a> {
+    pub subjects: &'a [Subject],
+    pub budgets: &'a Budgets,
+    statuses: &'a [WorkloadStatus],
+    replicas_on: FxHashMap<NodeId, Vec<Owned>>,
+    /// The subjects with Pending pods that we too find no place for.
+    refused: BTreeSet<usize>,
+    /// Each DaemonSet, with a pod that is tied to no node.
+    daemons: BTreeMap<usize, Arc<Pod>>,
+}
+
+impl<'a> Cast<'a> {
+    pub fn new(
+        subjects: &'a [Subject],
+        statuses: &'a [WorkloadStatus],
+        budgets: &'a Budgets,
+        world: &mut World,
+    ) -> Self {
+        let replicas =
+            statuses.iter().enumerate().flat_map(|(index, own)| own.running.iter().map(move |&each| (index, each)));
+        let mut replicas_on: FxHashMap<NodeId, Vec<Owned>> = FxHashMap::default();
+        for owned in replicas.filter(|(_, replica)| !world.cluster.is_evicted(replica.resident)) {
+            replicas_on.entry(world.cluster.resident(owned.1.resident).node).or_default().push(owned);
+        }
+        let unfinished = (0..subjects.len()).filter(|&index| !statuses[index].pending.is_empty()).collect_vec();
+        let refused = world.trials(&unfinished, |world, &index| {
+            let pod = &statuses[index].pending[0].pod;
+            Placer::new(world, &mut Log::default(), Assume::DoubtsIfRefused).place(pod).is_none().then_some(index)
+        });
+        let daemons = subjects.iter().enumerate().filter(|(_, each)| each.is_daemon_set() && !each.holds_no_room());
+        let daemons = daemons.map(|(index, subject)| match subject.origin {
+            Origin::Manifest | Origin::Live => (index, subject.sample.clone()),
+            Origin::Inferred | Origin::Invalid => {
+                (index, unpinned(subject.existing.first().map_or(&subject.sample, |each| &each.pod)))
+            }
+        });
+        let refused = refused.into_iter().flatten().collect();
+        Cast { subjects, budgets, statuses, replicas_on, refused, daemons: daemons.collect() }
+    }
+}
+
+pub(super) struct Replay<'a> {
+    pub cast: &'a Cast<'a>,
+    pub world: &'a mut World,
+    touched: BTreeMap<usize, Rescheduling<'a>>,
+    /// The subjects that may get further if they try now, and those that have tried and still wait.
+    due: BTreeSet<usize>,
+    waiting: BTreeSet<usize>,
+    arrivals: FxHashMap<NodeId, Vec<Owned>>,
+    departed: FxHashSet<ResidentId>,
+    /// For each added node, the one that it was made after.
+    models: FxHashMap<Name, Arc<Node>>,
+    /// How often a subject has tried to place its pods.
+    pub attempts: usize,
+}
+
+impl<'a> Replay<'a> {
+    /// Makes the scenario's changes and additions, and lets the cluster settle.
+    pub fn start(cast: &'a Cast<'a>, world: &'a mut World, scenario: &Scenario) -> Replay<'a> {
+        for &(key, value) in &scenario.lost_domains {
+            world.lose_domain(key, value);
+        }
+        let (touched, due, waiting, arrivals, departed, models) = Default::default();
+        let mut replay = Replay { cast, world, touched, due, waiting, arrivals, departed, models, attempts: 0 };
+        let mut by_node: BTreeMap<NodeId, Vec<&NodeChange>> = BTreeMap::new();
+        for (nodes, change) in &scenario.changes {
+            nodes.iter().for_each(|&node| by_node.entry(node).or_default().push(change));
+        }
+        for (node, changes) in by_node {
+            replay.change_node(node, &changes);
+        }
+        for model in &scenario.additions {
+            replay.add_node(model);
+        }
+        replay.due.extend(cast.refused.iter().filter(|_| scenario.may_let_pods_in()));
+        replay.settle();
+        replay
+    }
+
+    pub fn subject(&mut self, index: usize) -> &mut Rescheduling<'a> {
+        let Cast { subjects, statuses, refused, .. } = self.cast;
+        let start =
+            || Rescheduling::new(index, &subjects[index], &statuses[index], refused.contains(&index), self.world);
+        self.touched.entry(index).or_insert_with(start)
+    }
+
+    pub fn replicas_on(&self, node: NodeId) -> Vec<Owned> {
+        let all = self.cast.replicas_on.get(&node).into_iter().chain(self.arrivals.get(&node)).flatten();
+        all.filter(|(_, replica)| !self.departed.contains(&replica.resident)).copied().collect()
+    }
+
+    pub fn pod(&self, replica: Replica) -> &Arc<Pod> {
+        &self.world.cluster.resident(replica.resident).pod
+    }
+
+    pub fn belongs_to_its_node(&self, (index, replica): Owned) -> bool {
+        self.cast.daemons.contains_key(&index) || self.pod(replica).status().is_some_and(|status| status.is_static)
+    }
+
+    /// Its replacement looks for a node when the cluster next settles.
+    pub fn evict(&mut self, (index, replica): Owned) {
+        self.take_off(index, replica);
+        if let Some(own) = self.touched.get_mut(&index) {
+            own.displace(replica, self.world);
+        }
+        self.due.insert(index);
+        self.wake(Rescheduling::waits_for_others);
+    }
+
+    fn take_off(&mut self, index: usize, replica: Replica) -> &mut Rescheduling<'a> {
+        self.departed.insert(replica.resident);
+        self.world.cluster.evict(replica.resident);
+        self.subject(index)
+    }
+
+    fn wake(&mut self, is_woken: impl Fn(&Rescheduling<'a>) -> bool) {
+        self.due.extend(self.waiting.extract_if(.., |index| is_woken(&self.touched[index])));
+    }
+
+    pub fn scale_up(&mut self, index: usize) {
+        let subject = &self.cast.subjects[index];
+        let copy = || Arc::new(subject.sample.unbound());
+        self.subject(index).grow(|replica| subject.blueprint().map_or_else(copy, |blueprint| blueprint.pod(replica)));
+        self.due.insert(index);
+    }
+
+    pub fn add_node(&mut self, model: &Arc<Node>) {
+        let id = add_twin(self.world, model);
+        let node = self.world.cluster.node(id).clone();
+        for (&index, _) in self.cast.daemons.iter().filter(|(_, pod)| should_run_on(pod, &node)) {
+            self.subject(index).extend();
+        }
+        self.models.insert(node.name(), model.clone());
+        self.wake(|_| true);
+    }
+
+    /// The node of this name or, if it was added, the one that it is like.
+    pub fn original(&self, name: Name) -> Option<Arc<Node>> {
+        let present = || Some(self.world.cluster.node(self.world.cluster.find_node(name)?));
+        self.models.get(&name).or_else(present).cloned()
+    }
+
+    pub fn change_node(&mut self, id: NodeId, changes: &[&NodeChange]) {
+        let (before, replicas) = (self.world.cluster.node(id).clone(), self.replicas_on(id));
+        for change in changes {
+            change.apply(self.world, id);
+        }
+        let after = Some(self.world.cluster.node(id).clone()).filter(|_| !changes.contains(&&NodeChange::Lose));
+        let is_cut_off = after.as_deref().is_some_and(is_unreachable);
+        for &owned @ (index, replica) in &replicas {
+            let evictions = changes.iter().filter_map(|change| change.eviction(self.pod(replica))).collect_vec();
+            let is_unwanted = self.cast.daemons.get(&index).zip(after.as_ref());
+            let is_unwanted =
+                is_unwanted.is_some_and(|(pod, after)| should_stay_on(pod, &before) && !should_stay_on(pod, after));
+            if evictions.is_empty() && !is_unwanted {
+                self.subject(index).staying.push(replica);
+            } else if self.belongs_to_its_node(owned) {
+                let own = self.take_off(index, replica);
+                own.retire();
+                own.impact.daemons_removed += usize::from(after.is_some());
+            } else {
+                self.note_delays(index, &evictions);
+                if is_cut_off { self.abandon(owned, id) } else { self.evict(owned) }
+            }
+        }
+        self.follow_node(&before, after.as_deref(), &replicas);
+        if after.is_none() {
+            self.wake(Rescheduling::waits_for_others);
+        }
+    }
+
+    fn note_delays(&mut self, index: usize, evictions: &[Eviction]) {
+        let own = self.subject(index);
+        for eviction in evictions {
+            if let Eviction::After(seconds, taint) = *eviction {
+                own.impact.delay_seconds = own.impact.delay_seconds.max(Some(seconds));
+                own.outlasting.extend((!own.outlasting.contains(&taint)).then_some(taint));
+            }
+        }
+    }
+
+    /// Evicts a pod from a node whose kubelet never confirms it. It goes on repelling others, and keeps its name.
+    fn abandon(&mut self, owned @ (index, replica): Owned, node: NodeId) {
+        if self.cast.subjects[index].id.kind == "StatefulSet" {
+            self.take_off(index, replica);
+            if let Some(own) = self.touched.get_mut(&index) {
+                own.leave_terminating(replica, self.world);
+            }
+        } else {
+            self.evict(owned);
+        }
+        let mut pod = Pod::clone(self.pod(replica));
+        let meta = Meta { id: pod.id(), name_span: pod.name_span, is_terminating: true, ..Meta::default() };
+        pod.object = Some(Arc::new(PodObject { meta, spec: pod.spec.clone(), status: PodStatus::default() }));
+        self.world.cluster.bind(Arc::new(pod), node);
+    }
+
+    /// Each DaemonSet makes a pod for a node that it has come to select, and deletes one that waits for any other.
+    fn follow_node(&mut self, before: &Node, after: Option<&Node>, replicas: &[Owned]) {
+        let name = before.name();
+        for (&index, pod) in &self.cast.daemons {
+            let was_waiting = self.cast.statuses[index].pending.iter().any(|each| target_node(&each.pod) == Some(name));
+            let was_served = was_waiting || replicas.iter().any(|&(owner, _)| owner == index);
+            if was_waiting && after.is_none_or(|after| !should_stay_on(pod, after)) {
+                self.subject(index).give_up_on(name);
+            } else if !was_served && !should_run_on(pod, before) && after.is_some_and(|node| should_run_on(pod, node)) {
+                let own = self.subject(index);
+                own.grow(|_| pod.pinned_to(name));
+                own.impact.daemons_added += 1;
+                self.due.insert(index);
+            }
+        }
+    }
+
+    /// Places waiting pods until none gets further: higher priorities first, then the displaced, then input order.
+    pub fn settle(&mut self) {
+        while !self.due.is_empty() {
+            let is_displaced = |index: usize| self.touched.get(&index).is_some_and(|own| own.impact.displaced > 0);
+            let rank = |&index: &usize| (Reverse(self.cast.subjects[index].sample.priority), !is_displaced(index));
+            let turns = self.due.iter().copied().sorted_by_key(rank).collect_vec();
+            self.due.clear();
+            let mut has_changed = false;
+            for index in turns {
+                has_changed |= self.attempt(index);
+            }
+            if has_changed {
+                self.wake(Rescheduling::waits_for_others);
+            }
+        }
+    }
+
+    fn attempt(&mut self, index: usize) -> bool {
+        self.attempts += 1;
+        let known = self.subject(index).log.preemptions.len();
+        let Some(own) = self.touched.get_mut(&index) else { return false };
+        let placed = own.attempt(self.world);
+        let preempted_on = own.log.preemptions[known..].iter().map(|preemption| preemption.node).collect_vec();
+        if own.waiting_pods().next().is_some() {
+            self.waiting.insert(index);
+        }
+        for &replica in &placed {
+            self.arrivals.entry(self.world.cluster.resident(replica.resident).node).or_default().push((index, replica));
+        }
+        for node in preempted_on.into_iter().filter_map(|name| self.world.cluster.find_node(name)).collect_vec() {
+            let mut victims = self.replicas_on(node);
+            victims.retain(|(_, replica)| self.world.cluster.is_evicted(replica.resident));
+            victims.into_iter().for_each(|victim| self.evict(victim));
+            self.wake(|_| true);
+        }
+        !placed.is_empty()
+    }
+
+    /// Why the subject has pods without a node, whether or not it had them before.
+    pub fn obstacle(&mut self, index: usize) -> Option<Obstacle> {
+        let own = self.touched.get_mut(&index)?;
+        let pods = own.waiting_pods().cloned().collect_vec();
+        own.obstacle(&pods, self.world)
+    }
+
+    /// The subjects that are short of pods which they had.
+    pub fn short_subjects(&self) -> Vec<usize> {
+        self.touched.iter().filter(|(_, own)| own.impact.lost() > 0).map(|(&index, _)| index).collect()
+    }
+
+    pub fn finish(self) -> Vec<Impact> {
+        self.touched.into_values().map(|own| own.finish(self.world)).collect()
+    }
+}

@@ -1,0 +1,251 @@
+//! Looks for what would let a drain finish, and plays the whole drain again to check it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::change::NodeChange;
+use super::drain::{self, Blocker, BlockerKind, Drain, OnBlock};
+use super::replay::{Cast, Replay};
+use super::scenario::Scenario;
+use crate::explanation::MoreNodes;
+use crate::explanation::text::{count, list};
+use crate::model::{Name, Node, PodDisruptionBudget, Portion, Spanned};
+use crate::scheduler::NodeId;
+use crate::simulation::controllers::disruption::{Budgets, Refusal, is_ready};
+use crate::simulation::outcome::Obstacle;
+use crate::simulation::subjects::Subject;
+use crate::simulation::world::World;
+
+const MOST_REPLAYS: usize = 16;
+/// In judgements of a node. The first two replays are always made.
+const MOST_EFFORT: usize = 20_000_000;
+/// More than this is no longer a small favour to a budget.
+const MOST_EXTRA_REPLICAS: usize = 3;
+/// New nodes are tried one at a time up to here, and then half as many again.
+const FEW_NODES: usize = 4;
+
+/// Steps that together let the drain finish.
+#[derive(Debug, PartialEq, Eq)]
+pub struct WayOut {
+    pub steps: Vec<String>,
+    /// The subjects that are then left short.
+    pub short: Vec<usize>,
+    /// Some pod was taken to fit without the input showing it.
+    pub has_doubts: bool,
+}
+
+impl WayOut {
+    /// What came of trying it.
+    pub fn outcome(&self, subjects: &[Subject]) -> String {
+        match self.short.as_slice() {
+            [] => "the drain then finishes, and no workload loses a replica".into(),
+            short => {
+                let names = list(short.iter().map(|&index| subjects[index].id.phrase()), 2);
+                format!("the drain then finishes, but leaves {names} short")
+            }
+        }
+    }
+}
+
+/// What to reach for when a budget is spent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Approach {
+    AddCapacity,
+    LoosenBudget,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BudgetEdit {
+    MaxUnavailable(usize),
+    LetUnreadyPodsGo,
+    Delete,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Recipe {
+    deletes_unmanaged_pods: bool,
+    deletes_local_data: bool,
+    deleted_nodes: BTreeSet<NodeId>,
+    /// By the name of the node that they are like.
+    new_nodes: BTreeMap<Name, usize>,
+    extra_replicas: BTreeMap<usize, usize>,
+    budget_edits: BTreeMap<usize, BudgetEdit>,
+}
+
+struct Search<'a> {
+    cast: &'a Cast<'a>,
+    scenario: &'a Scenario,
+    models: BTreeMap<Name, Arc<Node>>,
+    effort: usize,
+    is_cut_short: bool,
+}
+
+/// `None` if a limit ended the search before it found anything.
+pub(super) fn search(cast: &Cast<'_>, world: &mut World, scenario: &Scenario) -> Option<Vec<WayOut>> {
+    let mut search = Search { cast, scenario, models: BTreeMap::new(), effort: 0, is_cut_short: false };
+    let found = [Approach::AddCapacity, Approach::LoosenBudget].map(|approach| search.follow(approach, world));
+    let found = found.into_iter().flatten().dedup().collect_vec();
+    (!found.is_empty() || !search.is_cut_short).then_some(found)
+}
+
+impl Search<'_> {
+    /// Each replay shows what still stands in the way, and the next one deals with that.
+    fn follow(&mut self, approach: Approach, world: &mut World) -> Option<WayOut> {
+        let (mut recipe, mut best) = (Recipe::default(), None::<WayOut>);
+        for replays in 0..MOST_REPLAYS {
+            if replays >= 2 && self.effort > MOST_EFFORT {
+                break;
+            }
+            let (next, way_out) = world.trial(|world| self.attempt(&recipe, approach, world));
+            if let Some(found) = way_out.filter(|found| !found.steps.is_empty())
+                && best.as_ref().is_none_or(|best| found.short.len() < best.short.len())
+            {
+                best = Some(found);
+            }
+            if next == recipe {
+                return best;
+            }
+            recipe = next;
+        }
+        self.is_cut_short = true;
+        best
+    }
+
+    /// Returns the recipe to try next, and this one's result if the drain finishes.
+    fn attempt(&mut self, recipe: &Recipe, approach: Approach, world: &mut World) -> (Recipe, Option<WayOut>) {
+        let steps = self.describe(recipe, world);
+        let (scenario, budgets) = self.prepare(recipe);
+        let mut replay = Replay::start(self.cast, world, &scenario);
+        for (&subject, &extra) in &recipe.extra_replicas {
+            (0..extra).for_each(|_| replay.scale_up(subject));
+        }
+        replay.settle();
+        let drain = drain::run(&mut replay, &scenario, &budgets, OnBlock::PressOn);
+        self.effort += replay.attempts * replay.world.cluster.node_ids().count();
+
+        let mut next = recipe.clone();
+        for blocker in &drain.blockers {
+            self.free(blocker, &drain, &budgets, approach, &mut next);
+        }
+        if approach == Approach::AddCapacity {
+            let short = replay.short_subjects().into_iter().filter_map(|index| replay.obstacle(index)).collect_vec();
+            let obstacles = drain.unplaced.iter().map(|(_, obstacle)| obstacle).chain(&short);
+            // One kind at a time, since a node of it may well take the others too.
+            if let Some(model) = obstacles.filter_map(helpful_node).find_map(|name| replay.original(name)) {
+                let nodes = next.new_nodes.entry(model.name()).or_default();
+                *nodes += if *nodes < FEW_NODES { 1 } else { *nodes / 2 };
+                self.models.insert(model.name(), model);
+            }
+        }
+        let way_out = drain.blocked_on.is_none().then(|| {
+            let impacts = replay.finish();
+            let short = impacts.iter().filter(|impact| impact.is_loss()).map(|impact| impact.subject).collect();
+            WayOut { steps, short, has_doubts: impacts.iter().any(|impact| !impact.doubts.is_empty()) }
+        });
+        (next, way_out)
+    }
+
+    fn prepare(&self, recipe: &Recipe) -> (Scenario, Budgets) {
+        let (mut scenario, mut budgets) = (self.scenario.clone(), self.cast.budgets.clone());
+        scenario.deletes_unmanaged_pods |= recipe.deletes_unmanaged_pods;
+        scenario.deletes_local_data |= recipe.deletes_local_data;
+        scenario.changes.push((recipe.deleted_nodes.iter().copied().collect(), NodeChange::Lose));
+        for (name, &nodes) in &recipe.new_nodes {
+            scenario.additions.extend(std::iter::repeat_n(self.models[name].clone(), nodes));
+        }
+        for budget in &mut budgets.all {
+            budget.replicas += budget.subjects.iter().filter_map(|each| recipe.extra_replicas.get(each)).sum::<usize>();
+        }
+        for (&budget, edit) in &recipe.budget_edits {
+            budgets.all[budget].edit(|object| edit.apply(object));
+        }
+        (scenario, budgets)
+    }
+
+    /// Adds to `next` what might move the blocker.
+    fn free(&self, blocker: &Blocker, drain: &Drain, budgets: &Budgets, approach: Approach, next: &mut Recipe) {
+        let (position, ready) = match &blocker.kind {
+            BlockerKind::Unmanaged => return next.deletes_unmanaged_pods = true,
+            BlockerKind::LocalData => return next.deletes_local_data = true,
+            BlockerKind::Unreachable => return next.deleted_nodes.extend([blocker.node]),
+            BlockerKind::Budget(Refusal::Overlap(several)) => {
+                let narrowest = several.iter().min_by_key(|&&each| budgets.all[each].subjects.len());
+                let others = several.iter().filter(|&each| Some(each) != narrowest);
+                return next.budget_edits.extend(others.map(|&each| (each, BudgetEdit::Delete)));
+            }
+            BlockerKind::Budget(Refusal::Spent { budget, ready }) => (*budget, *ready),
+        };
+        let budget = &budgets.all[position];
+        let mut unplaced = drain.unplaced.iter().filter(|(subject, _)| budget.subjects.contains(subject)).peekable();
+        let is_waiting = unplaced.peek().is_some();
+        let has_slack = |replicas: usize| budget.desired_of(replicas).is_some_and(|desired| desired < replicas);
+        if approach == Approach::AddCapacity && is_ready(&blocker.pod) {
+            if has_slack(budget.replicas) && unplaced.any(|(_, obstacle)| helpful_node(obstacle).is_some()) {
+                return;
+            }
+            let extra = (1..=MOST_EXTRA_REPLICAS).find(|extra| has_slack(budget.replicas + extra));
+            let can_scale = matches!(self.cast.subjects[blocker.subject].id.kind.as_str(), "Deployment" | "ReplicaSet");
+            if let Some(extra) = extra.filter(|_| can_scale && !has_slack(budget.replicas)) {
+                next.extra_replicas.entry(blocker.subject).or_insert(extra);
+                return;
+            }
+        }
+        // Where replacements find no node, each pod that leaves stays missing.
+        let held = drain.blockers.iter().filter(|other| other.spent_budget() == Some(position)).count();
+        let edit = match budget.desired() {
+            _ if !is_ready(&blocker.pod) && !budget.object.lets_unready_pods_go => BudgetEdit::LetUnreadyPodsGo,
+            _ if budget.has_uncounted_owner || budget.replicas == 0 => BudgetEdit::Delete,
+            _ => BudgetEdit::MaxUnavailable(budget.replicas.saturating_sub(ready) + if is_waiting { held } else { 1 }),
+        };
+        next.budget_edits.insert(position, edit);
+    }
+
+    fn describe(&self, recipe: &Recipe, world: &World) -> Vec<String> {
+        let Cast { subjects, budgets, .. } = self.cast;
+        let mut steps = Vec::new();
+        steps.extend(recipe.new_nodes.iter().map(|(like, &nodes)| format!("add {} like {like}", count(nodes, "node"))));
+        steps.extend(recipe.extra_replicas.iter().map(|(&subject, extra)| {
+            format!("scale {} to {} replicas", subjects[subject].id.phrase(), subjects[subject].wanted + extra)
+        }));
+        steps.extend(recipe.budget_edits.iter().map(|(&budget, edit)| edit.describe(&budgets.all[budget].object)));
+        steps.extend(recipe.deleted_nodes.iter().map(|&node| {
+            format!("delete Node {} once its machine is known to be off", world.cluster.node(node).name())
+        }));
+        steps.extend(
+            recipe.deletes_local_data.then(|| "drain with --delete-emptydir-data, which loses that data".into()),
+        );
+        steps.extend(
+            recipe.deletes_unmanaged_pods.then(|| "drain with --force, which deletes bare pods for good".into()),
+        );
+        steps
+    }
+}
+
+fn helpful_node(obstacle: &Obstacle) -> Option<Name> {
+    if let MoreNodes::Like(name) = obstacle.refusal()?.more_nodes { Some(name) } else { None }
+}
+
+impl BudgetEdit {
+    fn apply(self, budget: &mut PodDisruptionBudget) {
+        match self {
+            BudgetEdit::MaxUnavailable(most) => {
+                budget.max_unavailable = Some(Spanned::unwritten(Portion::Count(most as i64)));
+                budget.min_available = None;
+            }
+            BudgetEdit::LetUnreadyPodsGo => budget.lets_unready_pods_go = true,
+            BudgetEdit::Delete => budget.selector = None,
+        }
+    }
+
+    fn describe(self, budget: &PodDisruptionBudget) -> String {
+        let name = budget.meta.id.phrase();
+        let instead = if budget.min_available.is_some() { " in place of minAvailable" } else { "" };
+        match self {
+            BudgetEdit::MaxUnavailable(most) => format!("give {name} maxUnavailable: {most}{instead}"),
+            BudgetEdit::LetUnreadyPodsGo => format!("give {name} unhealthyPodEvictionPolicy: AlwaysAllow"),
+            BudgetEdit::Delete => format!("delete {name}"),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! How a manifest relates to the workload that already runs under its name.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::admission::{Admission, Blueprint, Pod};
+use crate::model::{Controller, ImmutableChange, Name, Object, Spanned, Strategy, Workload};
+use crate::simulation::daemon_pod;
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Twin {
+    /// Why the API server would refuse the update.
+    pub immutable_change: Option<ImmutableChange>,
+    /// The live count, when applying the manifest removes it.
+    pub dropped_replicas: Option<Spanned<i64>>,
+    /// The live template, if the outdated pods were made from it.
+    pub previous: Option<Blueprint>,
+    /// Someone is taken to delete the Pending pods, as a fix says to.
+    pub deletes_pending_pods: bool,
+}
+
+/// Why a controller leaves outdated pods as they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hold {
+    Paused(Span),
+    OnDelete(Span),
+    Partition(Spanned<i64>),
+}
+
+impl Hold {
+    pub(super) fn of(workload: &Workload) -> Option<Hold> {
+        let paused = workload.paused.filter(|_| matches!(workload.controller, Controller::Deployment));
+        let on_delete = workload.strategy.filter(|strategy| strategy.item == Strategy::OnDelete);
+        let partition = workload.partition.map(Hold::Partition);
+        paused.map(Hold::Paused).or(on_delete.map(|strategy| Hold::OnDelete(strategy.span))).or(partition)
+    }
+
+    /// Whether the pod with this index is left alone.
+    pub fn keeps(self, index: usize) -> bool {
+        match self {
+            Hold::Paused(_) | Hold::OnDelete(_) => true,
+            Hold::Partition(partition) => (index as i64) < partition.item,
+        }
+    }
+
+    /// Whether even a new pod with this index gets the earlier template.
+    pub fn makes_old(self, index: usize) -> bool {
+        !matches!(self, Hold::OnDelete(_)) && self.keeps(index)
+    }
+}
+
+impl Twin {
+    pub(super) fn of(manifest: &Arc<Workload>, live: &Arc<Workload>) -> Twin {
+        let [old, new] = [live, manifest].map(|workload| Object::Workload(workload.clone()));
+        Twin {
+            immutable_change: ImmutableChange::between(&old, &new),
+            dropped_replicas: live.replicas.filter(|_| manifest.removes("replicas", live)),
+            ..Twin::default()
+        }
+    }
+}
+
+/// The revision among `pods` that the workload's template would make, if there is one. Pending pods come first.
+pub(super) fn matching_revision(workload: &Arc<Workload>, pods: &[&Pod], admission: &Admission) -> Option<Blueprint> {
+    let revisions = pods.iter().map(|pod| pod.revision()).unique();
+    revisions
+        .map(|revision: Name| Blueprint::new(workload, revision, admission))
+        .find(|blueprint| pods.iter().filter(|pod| blueprint.has_made(pod)).all(|pod| is_made_from(pod, blueprint)))
+}
+
+/// As far as the fields that a pod and a template have in common can tell.
+fn is_made_from(pod: &Pod, blueprint: &Blueprint) -> bool {
+    let made = match daemon_pod::target_node(pod).filter(|_| blueprint.workload.is_daemon_set()) {
+        Some(node) => blueprint.pod_for_node(0, node),
+        None => blueprint.pod(blueprint.index_of(&pod.name).unwrap_or(0)),
+    };
+    let images = |pod: &Pod| pod.spec.containers.iter().map(|container| container.image).collect_vec();
+    pod.is_scheduled_like(&made)
+        && blueprint.workload.template.labels.is_subset_of(&pod.labels)
+        && images(pod) == images(&made)
+}

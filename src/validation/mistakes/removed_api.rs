@@ -1,0 +1,23 @@
+//! An `apiVersion` that Kubernetes no longer serves.
+
+use crate::edit::{Change, Step};
+use crate::model::Removal;
+use crate::syntax::Value;
+use crate::validation::defects::{Certainty, Defect, DefectKind, Repair};
+
+pub fn defect(root: Value<'_>) -> Option<Defect> {
+    let (version, kind) = (root.get("apiVersion"), root.get("kind").text());
+    let removal @ Removal { minor, successor } = Removal::of(version.text(), kind)?;
+    let message = format!("Kubernetes 1.{minor} removed {} for {kind}, so applying this fails", version.text());
+    let defect = Defect::new(DefectKind::RemovedApi(removal), version.span(), "no longer served", message);
+    let write = format!("write `apiVersion: {successor}`");
+    let difference = match version.text() {
+        "autoscaling/v2beta1" => return Some(defect.help(format!("{write}, and give each metric a `target`"))),
+        "policy/v1beta1" => ", in which an empty selector takes every pod of the namespace",
+        _ if successor == "apps/v1" => ", which needs `spec.selector` and has other defaults for the strategy",
+        _ => "",
+    };
+    let change = Change::Set { path: vec![Step::Key("apiVersion".into())], value: successor.into() };
+    let repair = Repair::plan(root, write.clone(), Certainty::Guess, &[change]);
+    Some(defect.help(format!("{write}{difference}")).repair(repair))
+}
