@@ -15,3 +15,8 @@ fn a_pass_means_that_it_was_checked() {
 fn files_stored_with_a_release_keep_working() {
     holds("released/expect.yaml");
 }
+
+#[test]
+fn an_incident_is_told_by_its_cause() {
+    holds("incidents/expect.yaml");
+}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::capacity_args::CapacityArgs;
 use super::inputs::Inputs;
 use super::what_if_args::WhatIfArgs;
 use crate::rules::Severity;
@@ -42,6 +43,8 @@ pub enum Command {
     Matrix(Inputs),
     /// Show who is displaced by a change to the nodes, and who then cannot come back
     WhatIf(WhatIfArgs),
+    /// Show the free room by pool and zone, the nodes to add for all that is Pending, or how many more replicas fit
+    Capacity(CapacityArgs),
     /// Apply checked fixes, or print them as a patch
     Fix(FixArgs),
     /// Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit

@@ -29,7 +29,7 @@ pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Er
         Format::Short => short::explain(&mut page, &explanations, &simulation.subjects, &project.sources),
         _ => {
             for (explanation, fixes) in explanations.iter().zip(&fixes) {
-                human::explain(&mut page, explanation, fixes, &project.sources);
+                human::explain(&mut page, explanation, fixes, &project, invocation.options.detail());
             }
         }
     }

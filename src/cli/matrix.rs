@@ -19,7 +19,7 @@ pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
         invocation.print_json(json::matrix(&matrix, &stage.subjects), &project)?;
     } else if !matrix.rows.is_empty() {
         let mut page = invocation.options.page();
-        human::matrix(&mut page, &matrix, &stage.subjects);
+        human::matrix(&mut page, &matrix, &stage.subjects, invocation.options.detail());
         print(&page.into_text())?;
     }
     Ok(invocation.status(&project, Status::Passed))

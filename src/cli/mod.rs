@@ -1,6 +1,8 @@
 //! Turns arguments and configuration into calls of the driver, and results into exit codes.
 
 mod args;
+mod capacity;
+mod capacity_args;
 mod check;
 mod completions;
 mod configure;
@@ -71,6 +73,7 @@ fn dispatch(args: Args) -> Result<Status, Error> {
         Command::Snapshot(dump) => {
             with_run(options, &["-".into()], |run| snapshot::run(options, &run.environments[0], &dump))
         }
+        Command::Capacity(room) => ask(&room.inputs, &|invocation| capacity::run(invocation, &room)),
         Command::Rules(rules) => rules::run(options, &rules),
         Command::Completions(completions) => completions::run(&completions),
     }

@@ -85,7 +85,7 @@ fn everything(subjects: &[Subject]) -> Vec<Request> {
 }
 
 /// Cluster state counts too, but only when nothing else has that name.
-fn named(subjects: &[Subject], name: &str) -> Result<Vec<Request>, Error> {
+pub(super) fn named(subjects: &[Subject], name: &str) -> Result<Vec<Request>, Error> {
     let (mut found, mut pods) = (Vec::new(), Vec::new());
     for (index, subject) in subjects.iter().enumerate() {
         if is_named(subject.id, name) {

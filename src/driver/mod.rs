@@ -1,6 +1,7 @@
 //! A whole run as one call: from settings and a source of files to findings, explanations or edits.
 
 mod base;
+mod capacity;
 mod check;
 mod checked;
 mod error;
@@ -10,6 +11,7 @@ mod judge;
 mod settings;
 mod tracing;
 
+pub use capacity::{Measured, capacity};
 pub use check::check;
 pub use checked::{Checked, Comparison};
 pub use error::Error;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{Draft, Wording, distance, text};
-use crate::model::well_known::{OS, modern_label};
-use crate::model::{Name, Operator, Requirement, Spanned};
+use crate::model::well_known::{OS, POOL_KEYS, ZONE, is_control_plane_key, modern_label};
+use crate::model::{Name, Node, Operator, Requirement, Spanned};
 use crate::scheduler::NodeId;
 
 impl Wording<'_> {
@@ -63,12 +63,31 @@ impl Wording<'_> {
         };
         let draft = Draft::new(format!("{has}; {source} {wish}"), distance).mark(requirement.span, &on_node);
         let draft = if label.is_some() { draft.evidence(place, on_node) } else { draft.mark(place, on_node) };
-        draft.advise(match requirement.is_field || requirement.is_exclusion() {
-            true => format!("relax {requirement} in {source}"),
-            false => format!(
+        draft.advise(self.advice_on_rule(requirement, source, nodes))
+    }
+
+    fn advice_on_rule(&self, requirement: &Requirement, source: &str, nodes: &[NodeId]) -> String {
+        let key = requirement.key.item;
+        let meets = |node: &Node| requirement.accepts_node(node.name(), node.labels());
+        let is_unserved = || !self.cluster.nodes().any(|node| meets(node) && !node.is_broken());
+        let was_served = || self.cluster.inventory.nodes.iter().any(|node| meets(node));
+        let zones = nodes.iter().filter_map(|&node| self.cluster.node(node).labels().get(key)).unique().sorted();
+        let zones = zones.filter(|_| modern_label(&key).unwrap_or(&key) == ZONE).collect_vec();
+        if requirement.is_field || requirement.is_exclusion() {
+            format!("relax {requirement} in {source}")
+        } else if was_served() && is_unserved() {
+            format!("bring back the nodes with {requirement}, or add others like them")
+        } else if !zones.is_empty() {
+            format!("{source} need only allow {}", zones.iter().join(" or "))
+        } else if is_control_plane_key(&key) {
+            format!("drop {requirement} from {source}, unless the pod belongs on the control plane")
+        } else if POOL_KEYS.contains(&key.as_str()) && self.cluster.nodes().any(|node| node.labels().has(key)) {
+            format!("add nodes with {requirement}, or correct the pool's name in {source}")
+        } else {
+            format!(
                 "change {requirement} in {source} to a label that the nodes have, or label the nodes it is meant for"
-            ),
-        })
+            )
+        }
     }
 
     /// `zone is a or b`, or `no label zone`.

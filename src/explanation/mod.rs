@@ -1,5 +1,8 @@
 //! Turns typed rejections into reasons that name both sides, and groups the nodes that fail alike.
 
+mod absent_resource;
+mod agents;
+mod claims;
 mod labels;
 mod neighbours;
 mod node_labels;
@@ -12,6 +15,8 @@ mod volumes;
 
 use std::cell::OnceCell;
 
+pub use absent_resource::meant_resource;
+pub use claims::{absent_driver, claim_testimony, is_made_with_pod, meant_claim};
 pub use node_labels::NodeLabels;
 pub use refusal::{MoreNodes, Refusal, Row, group_title};
 pub use taints::near_toleration;
@@ -49,6 +54,12 @@ pub struct Reason {
     pub room: Option<i64>,
     /// How much would have to change; the nodes with the lowest sum are the nearest miss.
     pub distance: u32,
+}
+
+impl Reason {
+    pub fn is_slip(&self) -> bool {
+        self.distance == distance::SLIP
+    }
 }
 
 /// Typical distances, from a slip of the pen to a different machine.

@@ -5,13 +5,24 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::{Draft, Wording, distance, text};
-use crate::admission::{Pod, quantity_of};
+use crate::admission::{Pod, amount_of, quantity_of};
 use crate::model::well_known::{PODS, is_extended_resource};
 use crate::model::{Amount, AmountSource, ContainerRole, Name, Quantity, format_amount};
 use crate::scheduler::NodeId;
 
 fn amount(resource: Name, amount: i64) -> String {
     format_amount(&resource, quantity_of(resource, amount))
+}
+
+/// A node's figure. Large ones are all in one unit, whichever happens to divide them, and are rounded down.
+fn node_amount(resource: Name, bytes: i64) -> String {
+    const GIBIBYTE: i64 = 1 << 30;
+    let exact = amount(resource, bytes);
+    if bytes < 10 * GIBIBYTE || !exact.ends_with("Mi") && !exact.contains('.') || exact.ends_with("Ti") {
+        return exact;
+    }
+    let tenths = bytes / (GIBIBYTE / 10);
+    format!("{}.{}Gi", tenths / 10, tenths % 10)
 }
 
 /// One part of a pod's request.
@@ -83,7 +94,7 @@ impl Wording<'_> {
             |node| if exceeds_node { self.cluster.allocatable(node).get(resource) } else { self.free(node, resource) };
         let best = nodes.iter().copied().min_by_key(|&node| Reverse(room(node))).unwrap_or(nodes[0]);
         let (node, shares) = (self.cluster.node(best), shares(self.pod, resource));
-        let (name, available) = (node.name(), amount(resource, room(best)));
+        let (name, available) = (node.name(), node_amount(resource, room(best)));
         let needed = amount(resource, self.pod.requests.get(resource));
         let breakdown = match shares.as_slice() {
             [only] if self.pod.spec.containers.len() == 1 => {
@@ -101,15 +112,11 @@ impl Wording<'_> {
         let lower =
             if shares.iter().any(|share| share.origin().is_some()) { "set a smaller explicit" } else { "lower" };
         let (mut draft, on_node) = if exceeds_node && room(best) == 0 {
-            let advice = match is_extended_resource(&resource) {
-                true => format!("add nodes that offer {resource}, or check that its device plugin runs on them"),
-                false => format!("add nodes that offer {resource}"),
-            };
-            let draft =
-                Draft::new(format!("no {resource}; needs {needed}{breakdown}"), distance::HARDWARE).advise(advice);
+            let draft = self.absent_resource(resource, &format!("needs {needed}{breakdown}"), nodes);
             (draft, format!("{name} has no {resource}"))
         } else if exceeds_node {
-            let capacity = node.capacity.get(resource).map(|capacity| format_amount(&resource, capacity));
+            let capacity =
+                node.capacity.get(resource).map(|capacity| node_amount(resource, amount_of(resource, capacity)));
             let capacity = capacity
                 .filter(|capacity| *capacity != available)
                 .map(|capacity| format!(" of its capacity of {capacity}"));
@@ -117,20 +124,21 @@ impl Wording<'_> {
             let text = format!(
                 "needs {needed} {resource}{breakdown}; even empty it has {at_most}{available} allocatable{capacity}"
             );
-            let advice = format!("{lower} requests.{resource}, to {available} at the very most, or use larger nodes");
+            let advice =
+                format!("use larger nodes, or, if it needs no more than {available}, {lower} requests.{resource}");
             (Draft::new(text, distance::UNRELATED).advise(advice), format!("{name} has {available} {resource} in all"))
         } else {
-            let total = amount(resource, self.cluster.allocatable(best).get(resource));
+            let total = node_amount(resource, self.cluster.allocatable(best).get(resource));
             let on = if nodes.len() > 1 { format!(" on {name}") } else { String::new() };
             let holders = self.largest_holders(best, resource);
             let text = format!(
                 "needs {needed} {resource}{breakdown}; {at_most}{available} of {total} is free; held{on} by {holders}"
             );
             let advice = match room(best) {
-                0 => format!("free some {resource} on {name}, or give the pod a higher priorityClassName"),
-                _ => format!(
-                    "{lower} requests.{resource} to {available}, free some on {name}, or give the pod a higher priorityClassName"
-                ),
+                _ if self.is_daemon() => "give the pod a higher priorityClassName, so that it can make room".into(),
+                0 => format!("add a node, or free some {resource} on {name}"),
+                _ if is_extended_resource(&resource) => format!("add a node, or free some {resource} on {name}"),
+                _ => format!("add a node, or free some {resource} on {name}; to {lower} requests.{resource} is a risk"),
             };
             (Draft::new(text, distance::CROWDED).advise(advice), format!("{name} has {available} {resource} free"))
         };
@@ -149,9 +157,13 @@ impl Wording<'_> {
         }
     }
 
+    fn is_daemon(&self) -> bool {
+        self.pod.object.as_ref().and_then(|object| object.meta.owner).is_some_and(|owner| owner.kind == "DaemonSet")
+    }
+
     fn largest_holders(&self, node: NodeId, resource: Name) -> String {
         let holders = self.occupants(node).filter(|pod| pod.held().get(resource) > 0);
-        let holders = holders.sorted_by_key(|pod| (Reverse(pod.held().get(resource)), pod.name));
+        let holders = holders.sorted_by_key(|pod| (!pod.is_terminating(), Reverse(pod.held().get(resource)), pod.name));
         text::list(
             holders.map(|pod| format!("{} ({})", self.mention(pod), amount(resource, pod.held().get(resource)))),
             2,
@@ -179,6 +191,7 @@ impl Wording<'_> {
             Some(object) if object.spec.node_name.is_none() && object.status.nominated_node.is_some() => {
                 format!("nominated pod {}", other.qualified_name())
             }
+            _ if other.is_terminating() => format!("terminating pod {}", other.qualified_name()),
             _ if self.is_own_replica(other) => "a replica of its own".into(),
             Some(_) => other.qualified_name(),
             None => format!("{}/{}", other.namespace, other.maker),

@@ -1,8 +1,8 @@
 //! Reasons about cordons and taints.
 
-use super::{Draft, Wording, distance, spelling, text};
+use super::{Draft, Wording, agents, distance, spelling, text};
 use crate::model::well_known::{is_control_plane_key, lifecycle_repair, modern_label};
-use crate::model::{Node, PodSpec, Spanned, Taint, Toleration};
+use crate::model::{Effect, Node, NodeState, PodSpec, Spanned, Taint, Toleration, lifecycle};
 use crate::scheduler::NodeId;
 use crate::source::Span;
 
@@ -45,7 +45,13 @@ impl Wording<'_> {
         let node = self.first(nodes);
         Draft::new("cordoned", distance::PASSING)
             .evidence(node.cordon.unwrap_or_default(), format!("{} is cordoned", node.name()))
-            .advise(format!("uncordon {} when its maintenance is over, or replace it", node.name()))
+            .advise(match node.state() {
+                NodeState::Cordoned => {
+                    format!("uncordon {} when the maintenance is over, or add nodes", self.names(nodes))
+                }
+                // Its other reasons say what to do.
+                _ => String::new(),
+            })
     }
 
     /// Whether the pod's own rules lead it to this node, so that a taint there is a nearer miss than a wrong label.
@@ -57,16 +63,48 @@ impl Wording<'_> {
         })
     }
 
+    /// For a taint that reports the node's state: the node's own complaint, or the agent that it waits for.
+    fn node_state(&self, taint: &Taint, repair: &str, nodes: &[NodeId]) -> Draft {
+        let (node, names, key) = (self.first(nodes), self.names(nodes), taint.key);
+        // Such a taint often comes with both effects, which is one fact.
+        let has_twin = node.taints.iter().any(|other| other.key == key && other.effect == Effect::NoSchedule);
+        let distance = if has_twin && taint.effect == Effect::NoExecute { 0 } else { distance::PASSING };
+        if let Some(why) = lifecycle::departure(&key) {
+            return Draft::new(format!("{why} (taint {key})"), distance)
+                .advise(format!("wait for the replacement of {names}, or add a node"));
+        }
+        let mut words = format!("taint {key} reports the node's state");
+        let mut advice = format!("repair {names} rather than tolerate {key}: {repair}");
+        if let Some(agent) = lifecycle::start_up_agent(&key) {
+            let is_agent = |name: &str| name.contains(agent);
+            if let Some((pod, ailment)) = agents::ailing(self.cluster, nodes[0], is_agent) {
+                words = format!("taint {key} waits for {}, which is {ailment}", pod.qualified_name());
+                advice = agents::advice(pod);
+            } else if self.cluster.inventory.shows_all("Pod")
+                && agents::on_node(self.cluster, nodes[0], is_agent).next().is_none()
+            {
+                words = format!("taint {key} waits for an agent, and no {agent} pod is on {}", node.name());
+                advice = format!(
+                    "run the {agent} agent there; if it is gone for good, take the taint out of the node's template"
+                );
+            }
+        } else if NodeState::of_taint(&key) != NodeState::Cordoned {
+            let kind = key.rsplit('/').next().unwrap_or_default().replace('-', "");
+            let own = node.complaints.iter().find(|each| each.kind.eq_ignore_ascii_case(&kind));
+            if let Some(complaint) = own.or(node.complaints.first()) {
+                let who = if nodes.len() > 1 { node.name().as_str() } else { "it" };
+                words = format!("taint {key}: {who} reports {complaint}");
+            }
+        }
+        Draft::new(words, distance).advise(advice)
+    }
+
     pub(super) fn taint(&self, taint: &Taint, nodes: &[NodeId]) -> Draft {
         let node = self.first(nodes);
         let name = node.pool.map_or_else(|| node.name().to_string(), |pool| format!("pool {pool}"));
         let untolerated = format!("taint {taint} is not tolerated");
         let draft = if let Some(repair) = lifecycle_repair(&taint.key) {
-            Draft::new(format!("taint {taint} reports the node's state"), distance::PASSING).advise(format!(
-                "repair {} rather than tolerate {}: {repair}",
-                self.names(nodes),
-                taint.key
-            ))
+            self.node_state(taint, repair, nodes)
         } else if let Some((toleration, mismatch)) = near_toleration(&self.pod.spec, taint) {
             let (span, actual, advice) = mismatch.describe(toleration, taint);
             let own = match mismatch {
@@ -81,8 +119,17 @@ impl Wording<'_> {
             Draft::new(untolerated, distance::HARDWARE)
                 .advise("add worker nodes; tolerate the control-plane taint only for a pod that belongs there")
         } else {
-            let distance = if self.asks_for(node) { distance::CROWDED } else { distance::INTENDED };
-            Draft::new(untolerated, distance).advise(format!("if the pod belongs on {name}, tolerate {taint}"))
+            let has_idle_device = node
+                .allocatable
+                .iter()
+                .any(|own| own.resource == taint.key && self.pod.requests.get(own.resource) == 0);
+            let tolerate = format!("if the pod belongs on {name}, tolerate {taint}");
+            match (self.asks_for(node), has_idle_device) {
+                (true, _) => Draft::new(untolerated, distance::CROWDED).advise(tolerate),
+                (false, false) => Draft::new(untolerated, distance::INTENDED).advise(tolerate),
+                (false, true) => Draft::new(untolerated, distance::HARDWARE)
+                    .advise(format!("add other nodes: {name} is kept for pods that use {}", taint.key)),
+            }
         };
         let written = node.taints.iter().find(|own| own.item == *taint).map(|own| own.span);
         draft.evidence(written.unwrap_or_default(), format!("the taint on {name}"))

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 
 use crate::model::well_known::HOSTNAME;
+use crate::model::{Node, NodeState};
 
 /// `1 node`, `2 nodes`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -26,6 +27,27 @@ pub fn domain_noun(key: &str) -> &str {
     if key == HOSTNAME { "node" } else { key.rsplit('/').next().unwrap_or(key) }
 }
 
+/// Follows `is` or `are`.
+pub fn node_state(state: NodeState) -> &'static str {
+    match state {
+        NodeState::InService => "in service",
+        NodeState::Cordoned => "cordoned",
+        NodeState::Starting => "held by a start-up taint",
+        NodeState::Unhealthy => "unhealthy",
+        NodeState::Leaving => "being removed",
+        NodeState::Down => "down",
+    }
+}
+
+/// `7 minutes`, `2 hours`, `3 days`.
+pub fn duration(seconds: u64) -> String {
+    match seconds as usize / 60 {
+        minutes @ ..120 => count(minutes, "minute"),
+        minutes @ ..2880 => count(minutes / 60, "hour"),
+        minutes => count(minutes / 1440, "day"),
+    }
+}
+
 /// Makes an empty label value visible.
 pub fn value(text: &str) -> &str {
     if text.is_empty() { "\"\"" } else { text }
@@ -39,4 +61,18 @@ pub fn shell_word(word: &str) -> String {
     } else {
         format!("'{}'", word.replace('\'', "'\\''"))
     }
+}
+
+/// `11 m6i.4xlarge in pool general, us-east-1c`, or `2 more nodes like worker-a`.
+pub fn node_order<'a>(nodes: impl IntoIterator<Item = (&'a Node, usize)>) -> String {
+    let kinds = nodes.into_iter().map(|(node, number)| {
+        let zone = node.zone().map(|zone| format!(", {zone}")).unwrap_or_default();
+        match (node.instance_type(), node.pool_name) {
+            (Some(size), Some(pool)) => format!("{number} {size} in pool {pool}{zone}"),
+            (None, Some(pool)) => format!("{} in pool {pool}{zone}", count(number, "node")),
+            (Some(size), None) => format!("{} like {} ({size}{zone})", count(number, "more node"), node.name()),
+            (None, None) => format!("{} like {}", count(number, "more node"), node.name()),
+        }
+    });
+    kinds.into_iter().join(", and ")
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Draft, Wording, distance, spelling, text};
+use super::{Draft, NodeLabels, Wording, distance, is_made_with_pod, meant_claim, spelling, text};
+use crate::model::well_known::modern_label;
 use crate::model::{AccessMode, Claim, Name, NodeTerm, PodVolume, Spanned, StorageClass, Volume, format_amount};
 use crate::scheduler::plugins::volume_restrictions::{claim_users, holds_disk};
 use crate::scheduler::{ClaimProblem, NodeId, claim_state, class_of};
@@ -55,14 +56,24 @@ impl Wording<'_> {
     }
 
     pub(super) fn unusable_claim(&self, index: usize, problem: ClaimProblem) -> Draft {
+        let draft = self.claim_problem(index, problem);
+        let is_unbound = matches!(problem, ClaimProblem::StillPending | ClaimProblem::NoMatchingVolume);
+        if is_unbound { self.behind_unbound_claim(draft, &self.claim(index)) } else { draft }
+    }
+
+    fn claim_problem(&self, index: usize, problem: ClaimProblem) -> Draft {
         let (claim, inventory, name) = (self.claim(index), &self.cluster.inventory, self.pod.claims[index].name);
         let (volume, phase) = (claim.volume_name.unwrap_or_default(), claim.phase.unwrap_or_default());
         match problem {
             ClaimProblem::Missing => {
-                let neighbours = inventory.claims.keys().filter(|key| key.0 == self.pod.namespace).map(|key| key.1);
                 let elsewhere = inventory.claims.keys().filter(|key| key.1 == name.item).map(|key| key.0).min();
                 self.about_claim(index, &format!("does not exist in namespace {}", self.pod.namespace)).advise(
-                    match (spelling::nearest(&name, neighbours), elsewhere) {
+                    match (meant_claim(self.pod, name.item, inventory), elsewhere) {
+                        _ if is_made_with_pod(self.pod, name.item) => format!(
+                            "have the StatefulSet make the pod and an empty claim again: kubectl delete pod -n {} {}",
+                            text::shell_word(&self.pod.namespace),
+                            text::shell_word(&self.pod.name)
+                        ),
                         (Some(near), _) => format!("did you mean {near}? Otherwise create the claim"),
                         (_, Some(other)) => {
                             format!("there is one in {other}, but a pod can use only its own namespace's claims")
@@ -156,7 +167,22 @@ impl Wording<'_> {
         let draft = self
             .about_claim(index, &predicate)
             .mark(claim.volume_name.map_or(claim.meta.name_span, |name| name.span), "the claim");
-        self.against_terms(draft, terms, nodes).advise(self.advice_on_location(index, &home))
+        let advice = self.misnamed_label(terms).unwrap_or_else(|| self.advice_on_location(index, &home));
+        self.against_terms(draft, terms, nodes).advise(advice)
+    }
+
+    /// For a volume that asks for a label which no node has, though some have its value under a like key.
+    fn misnamed_label(&self, terms: &[Spanned<NodeTerm>]) -> Option<String> {
+        let mut requirements =
+            terms.iter().flat_map(|term| &term.requirements).filter(|each| !each.is_field && !each.is_exclusion());
+        let absent = requirements.find(|each| !self.cluster.nodes().any(|node| node.labels().has(each.key.item)))?;
+        let meant = spelling::suggest_label(absent, &NodeLabels::new(self.cluster.nodes()))
+            .filter(|own| own.value.is_some())?;
+        let age = if modern_label(&absent.key).is_some() { "deprecated " } else { "" };
+        Some(format!(
+            "no node has the {age}label {}, but some have {meant}: give them the volume's label too, or recreate the volume with theirs",
+            absent.key
+        ))
     }
 
     pub(super) fn volume_zone(&self, index: usize, key: Name, nodes: &[NodeId]) -> Draft {
@@ -209,14 +235,16 @@ impl Wording<'_> {
         let (class, size) = (self.class_phrase(index), self.size(index));
         let draft =
             self.about_claim(index, &format!("finds no free volume of {size} here, and {class} provisions none"));
-        self.with_class_marks(draft, index)
+        let draft = self
+            .with_class_marks(draft, index)
             .evidence(
                 self.class(index).map(|class| class.provisioner.span).unwrap_or_default(),
                 "volumes are made by hand",
             )
             .advise(format!(
                 "create a PersistentVolume of that class and at least {size}, on a node that can take the pod"
-            ))
+            ));
+        self.behind_unbound_claim(draft, &self.claim(index))
     }
 
     pub(super) fn outside_class_topology(&self, index: usize, nodes: &[NodeId]) -> Draft {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use crate::explanation::spelling::nearest;
+use crate::explanation::{is_made_with_pod, meant_claim};
 use crate::rules::{Alteration, Proposal};
 use crate::scheduler::ClaimProblem;
 
@@ -12,10 +13,8 @@ impl FixTarget<'_> {
     pub(super) fn reclaim(&self, index: usize, problem: ClaimProblem) -> Option<Remedy> {
         let (used, inventory) = (&self.pod.claims[index], &self.analysis.simulation.admission.inventory);
         if problem == ClaimProblem::Missing {
-            let meant = nearest(
-                &used.name,
-                inventory.claims.keys().filter(|key| key.0 == self.pod.namespace).map(|key| key.1),
-            )?;
+            let meant = meant_claim(self.pod, used.name.item, inventory)
+                .filter(|_| !is_made_with_pod(self.pod, used.name.item))?;
             return Some(Remedy::edit(cost::SLIP, Proposal::replace(used.name.span, &used.name, &meant)));
         }
         let claim = used.claim.as_ref().filter(|_| problem == ClaimProblem::MissingClass)?;

@@ -5,11 +5,14 @@ mod claim_remedies;
 mod neighbour_remedies;
 mod node_remedies;
 mod pod_remedies;
+mod relief;
 mod remedy;
 mod rollout_remedies;
 mod search;
 mod trial;
 mod verdict;
+
+use itertools::Itertools;
 
 use crate::rules::{Analysis, Category, Finding, Fix};
 use crate::simulation::World;
@@ -20,12 +23,15 @@ pub use verdict::setback;
 /// Trials cost more the more nodes there are, so a large cluster affords few; `explain --for` searches on demand.
 const NODE_TRIALS: usize = 30_000;
 const FEWEST_TRIALS: usize = 16;
+/// The judgements of a node that remedies on the cluster's side may take: in all, or for each subject when thorough.
+const RELIEF_EFFORT: usize = 3_000_000;
 
 pub struct Fixer<'a> {
     analysis: &'a Analysis<'a>,
     /// A copy of the settled cluster to try things on, made when first needed.
     world: Option<World>,
     trials_left: usize,
+    relief_effort: usize,
     scope: Scope,
 }
 
@@ -37,6 +43,7 @@ impl<'a> Fixer<'a> {
             analysis,
             world: None,
             trials_left: (NODE_TRIALS / nodes.max(1)).max(FEWEST_TRIALS),
+            relief_effort: RELIEF_EFFORT,
             scope: Scope::Affordable,
         }
     }
@@ -48,9 +55,38 @@ impl<'a> Fixer<'a> {
 
     /// Gives the findings their checked fixes, in order, for as long as the effort lasts.
     pub fn attach_all(&mut self, findings: &mut [Finding]) {
-        for finding in findings.iter_mut().filter(|finding| finding.part_of.is_none()) {
+        let cause_of =
+            |finding: &Finding| finding.refusal.as_ref().and(finding.cause.as_ref()).map(|own| own.message.clone());
+        let groups =
+            findings.iter().enumerate().filter_map(|(index, each)| Some((cause_of(each)?, index))).into_group_map();
+        for group in groups.into_values().filter(|group| group.len() > 1).sorted() {
+            let subjects = group.iter().filter_map(|&index| findings[index].subject_index).collect_vec();
+            let fixes = best(self.cluster_fixes(&subjects));
+            for index in group.into_iter().filter(|_| !fixes.is_empty()) {
+                let Finding { fixes: own, cause, .. } = &mut findings[index];
+                own.clone_from(&fixes);
+                cause.iter_mut().for_each(|cause| cause.has_shared_fixes = true);
+            }
+        }
+        for finding in findings.iter_mut().filter(|finding| finding.part_of.is_none() && finding.fixes.is_empty()) {
             self.attach(finding);
         }
+    }
+
+    /// Only for pods that a dump shows as Pending.
+    fn cluster_fixes(&mut self, subjects: &[usize]) -> Vec<(u32, Fix)> {
+        let simulation = self.analysis.simulation;
+        let is_dumped = |&index: &usize| {
+            simulation.refused_pods(index).any(|pod| pod.object.as_ref().is_some_and(|own| own.exists()))
+        };
+        if !subjects.iter().all(is_dumped) {
+            return Vec::new();
+        }
+        if self.scope == Scope::Everyone {
+            self.relief_effort = RELIEF_EFFORT;
+        }
+        let world = self.world.get_or_insert_with(|| simulation.world.clone());
+        relief::cluster_fixes(simulation, world, subjects, &mut self.relief_effort)
     }
 
     pub fn attach(&mut self, finding: &mut Finding) {
@@ -59,7 +95,7 @@ impl<'a> Fixer<'a> {
             .subject_index
             .or_else(|| simulation.subjects.iter().position(|each| each.meta().span == finding.object));
         let is_trouble = finding.category == Category::Pending
-            && subject.is_some_and(|index| search::is_worthwhile(simulation, index));
+            && subject.is_some_and(|index| finding.refusal.is_some() || search::is_worthwhile(simulation, index));
         if let Some(repair) = &finding.repair {
             finding.fixes.extend(self.runner(subject, |runner| runner.check_repair(finding.object, repair)));
         } else if let Some(proposal) = finding.proposal.as_ref().filter(|_| self.trials_left > 0) {
@@ -70,6 +106,12 @@ impl<'a> Fixer<'a> {
                     "to search for a fix, run: schedlint explain --for {}",
                     finding.subject.unwrap_or_default()
                 )),
+                Some(none) if none.is_empty() && self.relief_effort == 0 => {
+                    finding.notes.push("too many pods to search for a fix here; run: schedlint capacity".into())
+                }
+                // Where the cause is no node's doing, the advice says more than this would.
+                Some(none)
+                    if none.is_empty() && finding.refusal.as_ref().is_some_and(|own| !own.everywhere.is_empty()) => {}
                 Some(none) if none.is_empty() => {
                     finding.notes.push("no fix found: no small edit or node command that was tried cures this".into())
                 }
@@ -83,9 +125,17 @@ impl<'a> Fixer<'a> {
     pub fn cures(&mut self, index: usize) -> Option<Vec<Fix>> {
         let scope = self.scope;
         let is_worthwhile = search::is_worthwhile(self.analysis.simulation, index);
-        (self.trials_left > 0).then(|| {
-            if is_worthwhile { self.runner(Some(index), |runner| search::cures(runner, scope)) } else { Vec::new() }
-        })
+        let mut found = self.cluster_fixes(&[index]);
+        if self.trials_left == 0 && found.is_empty() {
+            return None;
+        }
+        if is_worthwhile && self.trials_left > 0 {
+            // Where the cluster can make room, nobody need give up a guarantee.
+            let dearest = if found.is_empty() { u32::MAX } else { remedy::cost::INTRUSION };
+            let edits = self.runner(Some(index), |runner| search::cures(runner, scope));
+            found.extend(edits.into_iter().filter(|&(cost, _)| cost <= dearest));
+        }
+        Some(best(found))
     }
 
     fn runner<T>(&mut self, subject: Option<usize>, work: impl FnOnce(&mut TrialRunner<'_>) -> T) -> T {
@@ -95,6 +145,12 @@ impl<'a> Fixer<'a> {
         self.trials_left = self.trials_left.saturating_sub(runner.trials);
         result
     }
+}
+
+/// The few cheapest, cheapest first.
+fn best(mut found: Vec<(u32, Fix)>) -> Vec<Fix> {
+    found.sort_by_key(|&(cost, _)| cost);
+    found.into_iter().map(|(_, fix)| fix).take(search::MOST_SHOWN).collect()
 }
 
 const CURABLE_RULES: [&str; 4] =

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use crate::explanation::text::{self, shell_word};
-use crate::explanation::{MoreNodes, Reason, Refusal, Row};
-use crate::model::well_known::{ARCH, HOSTNAME, OS, is_built_in_taint, is_control_plane_key, modern_label};
-use crate::model::{Name, Operator, Requirement};
+use crate::explanation::{Reason, Row};
+use crate::model::well_known::{ARCH, HOSTNAME, OS, POOL_KEYS, is_built_in_taint, is_control_plane_key, modern_label};
+use crate::model::{Name, Node, NodeState, Operator, Requirement};
 use crate::scheduler::Rejection;
 use crate::simulation::what_if::NodeChange;
 
@@ -27,8 +27,10 @@ impl FixTarget<'_> {
         let needed = self.outcome.wanted.saturating_sub(self.outcome.placed).clamp(1, MOST_NODES_NAMED);
         let nodes = &row.names[..needed.min(row.names.len())];
         match reason.rejection {
-            Rejection::Cordoned => Some(command(cost::TUNING, "uncordon", nodes, "", NodeChange::Uncordon)),
-            Rejection::Taint(taint) if !is_built_in_taint(&taint.key) => {
+            Rejection::Cordoned if row.sample.state() == NodeState::Cordoned && !self.is_dumped() => {
+                Some(command(cost::TUNING, "uncordon", nodes, "", NodeChange::Uncordon))
+            }
+            Rejection::Taint(taint) if !is_built_in_taint(&taint.key) && self.has_use_for(&row.sample) => {
                 let change = NodeChange::RemoveTaint(taint.key, Some(taint.effect));
                 let title = format!("remove the taint {taint} from {}", text::list(nodes, 3));
                 Some(Remedy {
@@ -47,12 +49,16 @@ impl FixTarget<'_> {
     }
 }
 
-fn command(cost: u32, verb: &str, nodes: &[Name], argument: &str, change: NodeChange) -> Remedy {
-    let mut words: Vec<&str> = nodes.iter().map(Name::as_str).collect();
+pub fn kubectl(verb: &str, names: &[Name], argument: &str) -> String {
+    let mut words: Vec<&str> = names.iter().map(Name::as_str).collect();
     words.extend(Some(argument).filter(|argument| !argument.is_empty()));
     // A word that starts with a dash must not be taken for a flag.
     let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { " --" } else { "" };
-    let command = format!("kubectl {verb}{end_of_flags} {}", words.into_iter().map(shell_word).join(" "));
+    format!("kubectl {verb}{end_of_flags} {}", words.into_iter().map(shell_word).join(" "))
+}
+
+fn command(cost: u32, verb: &str, nodes: &[Name], argument: &str, change: NodeChange) -> Remedy {
+    let command = kubectl(verb, nodes, argument);
     Remedy {
         cost,
         title: format!("{verb} {}", text::list(nodes, 3)),
@@ -62,7 +68,10 @@ fn command(cost: u32, verb: &str, nodes: &[Name], argument: &str, change: NodeCh
 
 fn label(nodes: &[Name], key: Name, value: Name) -> Option<Remedy> {
     // These state facts about the machine, which a label cannot change.
-    let is_fact = [HOSTNAME, OS, ARCH].contains(&modern_label(&key).unwrap_or(&key)) || is_control_plane_key(&key);
+    let is_fact = [HOSTNAME, OS, ARCH].contains(&modern_label(&key).unwrap_or(&key))
+        || is_control_plane_key(&key)
+        || POOL_KEYS.contains(&key.as_str())
+        || ["node-role.kubernetes.io/controlplane", "node-role.kubernetes.io/etcd"].contains(&key.as_str());
     let remedy =
         command(cost::NODE_CHANGE, "label nodes", nodes, &format!("{key}={value}"), NodeChange::SetLabel(key, value));
     (!is_fact).then(|| Remedy {
@@ -88,12 +97,7 @@ fn label_domain(key: Name, row: &Row) -> Option<Remedy> {
     })
 }
 
-pub fn add_nodes(refusal: &Refusal, count: usize) -> Option<Remedy> {
-    let MoreNodes::Like(like) = refusal.more_nodes else { return None };
-    Some(more_nodes(like, count))
-}
-
-pub fn more_nodes(like: Name, count: usize) -> Remedy {
-    let title = format!("add {} like {like}", text::count(count, "more node"));
-    Remedy { cost: cost::NEW_NODES, title, action: Action::AddNodes { like, count } }
+pub fn more_nodes(like: &Node, count: usize) -> Remedy {
+    let title = format!("add {}", text::node_order([(like, count)]));
+    Remedy { cost: cost::NEW_NODES, title, action: Action::AddNodes { like: like.name(), count } }
 }

@@ -3,21 +3,29 @@
 use itertools::Itertools;
 use serde_json::json;
 
+use super::relief::priority_classes_above;
 use super::remedy::{Remedy, cost};
 use crate::admission::{Pod, amount_of, quantity_of};
 use crate::explanation::spelling::{nearest, suggest_label};
-use crate::explanation::{Reason, Row, near_toleration};
+use crate::explanation::{Reason, Row, meant_resource, near_toleration};
 use crate::model::well_known::{
-    CPU, MASTER, PREFERRED, REQUIRED, is_control_plane_key, is_extended_resource, lifecycle_repair,
+    CPU, MASTER, POOL_KEYS, PREFERRED, REQUIRED, ZONE, is_control_plane_key, is_extended_resource, lifecycle_repair,
+    modern_label,
 };
-use crate::model::{AmountSource, Name, Requirement, Spanned, Taint, Word, format_amount};
+use crate::model::{AmountSource, Name, Node, Operator, Requirement, Spanned, Taint, Word, format_amount};
 use crate::rules::{Alteration, Analysis, Proposal};
 use crate::scheduler::Rejection;
-use crate::simulation::Outcome;
+use crate::scheduler::plugins::node_affinity::selects_node;
+use crate::simulation::{Outcome, Subject};
+
+/// Asking for less comes after every way of finding the room.
+const STARVATION: u32 = cost::NODE_CHANGE + 1;
+const GIBIBYTES_READ_BETTER: i64 = 8 << 30;
 
 /// One refused pod, and what is known around it.
 pub struct FixTarget<'a> {
     pub analysis: &'a Analysis<'a>,
+    pub subject: &'a Subject,
     pub pod: &'a Pod,
     pub outcome: &'a Outcome,
 }
@@ -34,9 +42,9 @@ impl FixTarget<'_> {
                     Proposal::new(format!("drop the chart's default {default}"), [Alteration::Remove(default.span)]);
                 vec![Remedy::edit(cost::SLIP, drop)]
             }
-            Selector { entry, .. } => self.reselect(&spec.node_selector[entry]),
+            Selector { entry, .. } => self.reselect(&spec.node_selector[entry], row),
             Affinity { term, requirement, .. } => {
-                self.reselect(&spec.node_affinity.required_terms()[term].requirements[requirement])
+                self.reselect(&spec.node_affinity.required_terms()[term].requirements[requirement], row)
             }
             OtherNodeNamed => self.rename_node().into_iter().collect(),
             NoUsableTerm => {
@@ -46,7 +54,12 @@ impl FixTarget<'_> {
                     Proposal::new("remove the required node affinity, whose terms are empty", [removal]),
                 )]
             }
-            Resource { name, .. } => self.lower_request(name, reason.room.unwrap_or(0)),
+            Resource { name, exceeds_node } => {
+                let mut remedies = self.lower_request(name, reason.room.unwrap_or(0));
+                remedies.extend(if exceeds_node { self.rename_resource(name) } else { self.prioritise() });
+                remedies
+            }
+            TooManyPods => self.prioritise().into_iter().collect(),
             SpreadKeyMissing { constraint } => self
                 .rekey(spec.spread[constraint].topology_key)
                 .into_iter()
@@ -70,6 +83,72 @@ impl FixTarget<'_> {
 
     pub fn asks_for_control_plane(&self) -> bool {
         self.pod.spec.hard_requirements().any(|each| is_control_plane_key(&each.key) && !each.is_exclusion())
+    }
+
+    /// The pod exists, and `relief` finds what the cluster can do for it.
+    pub fn is_dumped(&self) -> bool {
+        self.pod.object.as_ref().is_some_and(|object| object.exists())
+    }
+
+    /// Whether the pod has a claim to a node that was set aside: it asks for it, or has nowhere else.
+    pub fn has_use_for(&self, node: &Node) -> bool {
+        let (spec, fleet) = (&self.pod.spec, &self.analysis.fleet);
+        let has = |name| node.allocatable.get(name).is_some_and(|amount| amount.millis() > 0);
+        let uses_its_devices = self.pod.requests.nonzero().any(|(name, _)| is_extended_resource(&name) && has(name));
+        let is_for_devices = node.taints.iter().any(|taint| has(taint.key));
+        // A node that is cordoned or down for now is still where the pod belongs.
+        let is_open = |other: &Node| {
+            let mut lasting = other.taints.iter().filter(|taint| lifecycle_repair(&taint.key).is_none());
+            selects_node(spec, other) && lasting.all(|taint| !taint.blocks_scheduling() || spec.tolerates(taint))
+        };
+        let picks_it = spec.hard_requirements().any(|each| {
+            !each.is_exclusion()
+                && each.accepts_node(node.name(), node.labels())
+                && fleet.nodes.iter().any(|other| !each.accepts_node(other.name(), other.labels()))
+        });
+        let has_other_home = fleet.nodes.iter().any(|other| is_open(other));
+        uses_its_devices
+            || self.subject.is_daemon_set()
+            || (!has_other_home && (picks_it || !is_for_devices))
+            || self.holds_its_volume(node)
+    }
+
+    fn holds_its_volume(&self, node: &Node) -> bool {
+        let volumes = &self.analysis.simulation.admission.inventory.volumes;
+        let bound = self.pod.claims.iter().filter_map(|used| volumes.get(&used.claim.as_ref()?.volume_name?.item));
+        let mut homes = bound.filter_map(|volume| volume.node_affinity.as_ref());
+        homes.any(|terms| {
+            let reaches = |node: &Node| terms.iter().any(|term| term.matches(node.name(), node.labels()));
+            reaches(node) && self.analysis.fleet.open_to(&self.pod.spec).all(|other| !reaches(other))
+        })
+    }
+
+    fn prioritise(&self) -> Option<Remedy> {
+        let is_wanted = self.subject.is_daemon_set() && !self.is_dumped();
+        let (class, _) = priority_classes_above(self.pod.priority, &self.analysis.simulation.world.cluster)
+            .pop()
+            .filter(|_| is_wanted)?;
+        let alteration = Alteration::set(self.pod.spec.span, &["priorityClassName"], class);
+        Some(Remedy::edit(
+            cost::TUNING,
+            Proposal::new(format!("give the DaemonSet priorityClassName: {class}"), [alteration]),
+        ))
+    }
+
+    fn rename_resource(&self, written: Name) -> Option<Remedy> {
+        let meant = meant_resource(written, &self.analysis.simulation.world.cluster)?;
+        let mut alterations = Vec::new();
+        for container in &self.pod.spec.containers {
+            for (side, list) in [("requests", &container.resources.requests), ("limits", &container.resources.limits)] {
+                let Some(amount) = list.find(written).filter(|own| own.source == AmountSource::Written) else {
+                    continue;
+                };
+                let quantity = format_amount(&written, amount.quantity.item);
+                alterations.push(Alteration::set(container.name.span, &["resources", side, &meant], quantity));
+                alterations.push(Alteration::unset(container.name.span, &["resources", side, &written]));
+            }
+        }
+        Some(Remedy::edit(cost::SLIP, Proposal::new(format!("change {written} to {meant}"), alterations)))
     }
 
     fn tolerate(&self, taint: &Taint, row: Option<&Row>) -> Vec<Remedy> {
@@ -96,14 +175,32 @@ impl FixTarget<'_> {
             || self.pod.requests.nonzero().any(|(name, _)| is_extended_resource(&name));
         let added =
             Proposal::new(format!("tolerate {taint}"), [Alteration::append(spec.span, &["tolerations"], narrowest)]);
-        corrected
-            .into_iter()
-            .chain([Remedy::edit(if only_tainted_would_do { cost::TUNING } else { cost::INTRUSION }, added)])
-            .collect()
+        let added = Remedy::edit(if only_tainted_would_do { cost::TUNING } else { cost::INTRUSION }, added);
+        corrected.into_iter().chain(row.is_none_or(|row| self.has_use_for(&row.sample)).then_some(added)).collect()
     }
 
-    fn reselect(&self, requirement: &Spanned<Requirement>) -> Vec<Remedy> {
+    /// Adds the zone of these nodes to those that a rule lists.
+    fn allow_zone(&self, requirement: &Spanned<Requirement>, row: &Row) -> Option<Remedy> {
+        let (key, is_listed) = (requirement.key.item, requirement.operator.item == Operator::In);
+        let zone = row.sample.labels().get(key).filter(|_| is_listed && modern_label(&key).unwrap_or(&key) == ZONE)?;
+        let is_in_selector = self.pod.spec.node_selector.iter().any(|entry| entry.span == requirement.span);
+        let proposal = match is_in_selector {
+            true => Proposal::replace(requirement.values.first()?.span, requirement.values.first()?, &zone),
+            false => Proposal::new(
+                format!("allow zone {zone} too"),
+                [Alteration::append(requirement.span, &["values"], zone.as_str())],
+            ),
+        };
+        Some(Remedy::edit(cost::NODE_CHANGE, proposal))
+    }
+
+    fn reselect(&self, requirement: &Spanned<Requirement>, row: Option<&Row>) -> Vec<Remedy> {
         let fleet = &self.analysis.fleet;
+        let widened = row.and_then(|row| self.allow_zone(requirement, row));
+        let homes = || fleet.nodes.iter().filter(|node| requirement.accepts_node(node.name(), node.labels()));
+        // The rule is not at fault when its nodes are down, or its pool has none left.
+        let is_pool = self.is_dumped() && POOL_KEYS.contains(&requirement.key.as_str());
+        let is_lost = homes().all(|node| node.is_broken()) && (is_pool || homes().next().is_some());
         let is_allowed =
             |key: &Name| !is_control_plane_key(key) || requirement.key.item == *key || requirement.key.item == MASTER;
         let suggestion = (!requirement.is_exclusion() && !fleet.may_meet(requirement))
@@ -125,7 +222,8 @@ impl FixTarget<'_> {
             true => Proposal::new(format!("prefer {requirement} rather than require it"), softened),
             false => Proposal::new(format!("stop requiring {requirement}"), [Alteration::Remove(requirement.span)]),
         };
-        corrected.into_iter().chain([Remedy::edit(cost::LAST_RESORT, last_resort)]).collect()
+        let last_resort = (!is_lost).then(|| Remedy::edit(cost::LAST_RESORT, last_resort));
+        corrected.into_iter().chain(widened).chain(last_resort).collect()
     }
 
     fn rename_node(&self) -> Option<Remedy> {
@@ -159,7 +257,12 @@ impl FixTarget<'_> {
         else {
             return Vec::new();
         };
-        let (own, step) = (amount_of(resource, amount.quantity.item), if resource == *CPU { 10 } else { 1 << 20 });
+        let own = amount_of(resource, amount.quantity.item);
+        let (step, risk) = match room {
+            _ if resource == *CPU => (10, "it may be starved"),
+            ..GIBIBYTES_READ_BETTER => (1 << 20, "it may be evicted"),
+            _ => (1 << 30, "it may be evicted"),
+        };
         let Outcome { placed, wanted, .. } = *self.outcome;
         let pro_rata = (i128::from(needed) * placed as i128 / wanted.max(1) as i128) as i64;
         let totals = [room, pro_rata, (needed + room) / 2, room / 2, (needed + room) / 3, room / 3, needed / 4];
@@ -177,9 +280,9 @@ impl FixTarget<'_> {
                 false => Alteration::Replace(amount.quantity.span, text.clone()),
             };
             // Asking for a small fraction of the request is no longer the same workload.
-            let price =
-                if lowered < own / 4 { cost::LAST_RESORT } else { cost::CONCESSION + u32::from(lowered < own / 2) };
-            Remedy::edit(price, Proposal::new(format!("{verb} requests.{resource}{whose} to {text}"), [alteration]))
+            let price = if lowered < own / 4 { cost::LAST_RESORT } else { STARVATION + u32::from(lowered < own / 2) };
+            let title = format!("{verb} requests.{resource}{whose} to {text} (a risk: {risk} under load)");
+            Remedy::edit(price, Proposal::new(title, [alteration]))
         });
         remedies.collect()
     }

@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 
-use super::node_remedies::{add_nodes, more_nodes};
+use super::node_remedies::more_nodes;
 use super::pod_remedies::FixTarget;
 use super::remedy::{Action, Remedy, cost};
 use super::rollout_remedies::{awaits_deletion, restrategise, with_deletion};
 use super::trial::{Scope, Trial, TrialRunner};
 use super::verdict::{Harm, describe, is_cured, is_no_worse, is_placed, unchecked};
-use crate::explanation::{Reason, Refusal, Row};
+use crate::explanation::{MoreNodes, Reason, Refusal, Row};
+use crate::model::{Name, Node};
 use crate::rules::{Fix, Proposal};
 use crate::simulation::{Obstacle, Origin, Outcome, Simulation, Subject};
 use crate::source::TextEdit;
@@ -16,7 +17,7 @@ use crate::source::TextEdit;
 const MOST_REMEDIES: usize = 3;
 const MOST_ROWS: usize = 4;
 const MOST_TRIALS: usize = 48;
-const MOST_SHOWN: usize = 3;
+pub const MOST_SHOWN: usize = 3;
 /// Once there is a cure, those that stray this much further from the author's meaning are not worth showing.
 const COST_WINDOW: u32 = 5;
 const MOST_NEW_NODES: usize = 200;
@@ -42,7 +43,8 @@ pub fn is_worthwhile(simulation: &Simulation, index: usize) -> bool {
 }
 
 /// The search is cheap on a large cluster; the cures that it finds are then tried again in `final_scope`.
-pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<Fix> {
+/// Each comes with its cost.
+pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<(u32, Fix)> {
     let Some(index) = runner.subject else { return Vec::new() };
     let simulation = runner.analysis.simulation;
     let before = &simulation.outcomes[index];
@@ -65,7 +67,7 @@ pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<Fix> {
         }
         let Some(trial) = runner.attempt(&recipe) else { continue };
         if !is_cured(&trial.outcome) && trial.outcome.placed >= before.placed {
-            queue.extend(further_nodes(&recipe, &trial.outcome, before));
+            queue.extend(further_nodes(&recipe, &trial.outcome, before, simulation));
             queue.extend(next_steps(runner, &trial.subject, &trial.outcome, &recipe, &trial.edits));
         }
         // Placing the pods is worth showing even if it uncovers a deadlock, but ranks behind a whole cure.
@@ -75,20 +77,20 @@ pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<Fix> {
         }
     }
     found.sort_by_key(|&(rank, ..)| rank);
-    let mut shown: Vec<(Recipe, Trial)> = Vec::new();
-    for (_, recipe, trial) in found {
+    let mut shown: Vec<(u32, Recipe, Trial)> = Vec::new();
+    for (rank, recipe, trial) in found {
         if shown.len() < MOST_SHOWN
-            && !shown.iter().any(|(better, _)| makes_redundant(better, &recipe) || makes_redundant(&recipe, better))
+            && !shown.iter().any(|(_, better, _)| makes_redundant(better, &recipe) || makes_redundant(&recipe, better))
         {
-            shown.push((recipe, trial));
+            shown.push((rank, recipe, trial));
         }
     }
     runner.scope = final_scope;
-    let confirmed = shown.into_iter().filter_map(|(recipe, mut trial)| {
+    let confirmed = shown.into_iter().filter_map(|(rank, recipe, mut trial)| {
         if trial.harm == Harm::NotChecked && final_scope == Scope::Everyone {
             trial = runner.attempt(&recipe).filter(|trial| is_placed(&trial.outcome))?;
         }
-        Some(to_fix(runner, &recipe, &trial))
+        Some((rank, to_fix(runner, &recipe, &trial)))
     });
     confirmed.collect()
 }
@@ -124,7 +126,7 @@ fn next_steps(
         recipes.extend(restrategise(subject, stuck).into_iter().map(|remedy| vec![remedy]));
     }
     if let Some(refusal) = refusal_of(outcome).filter(|_| room > 0) {
-        let target = FixTarget { analysis: runner.analysis, pod: &refusal.pod, outcome };
+        let target = FixTarget { analysis: runner.analysis, subject, pod: &refusal.pod, outcome };
         let options = |reason: &Reason, row: Option<&Row>| {
             target
                 .edits_for(reason, row)
@@ -140,7 +142,13 @@ fn next_steps(
                 recipes.extend(reasons.into_iter().map(|(reason, row)| options(reason, row)).multi_cartesian_product());
             }
         }
-        recipes.extend(add_nodes(refusal, 1).map(|remedy| vec![remedy]));
+        // For a dump's pods, `relief` has tried new nodes on their own.
+        if let MoreNodes::Like(like) = refusal.more_nodes
+            && !(target.is_dumped() && so_far.is_empty())
+            && let Some(like) = node_named(like, runner.analysis.simulation)
+        {
+            recipes.push(vec![more_nodes(like, 1)]);
+        }
     }
     let mut resolved = runner.resolve_all(recipes.iter().flatten().cloned().collect(), edits).into_iter();
     let recipes = recipes.iter().filter_map(|recipe| {
@@ -155,11 +163,17 @@ fn next_steps(
 }
 
 /// If some new nodes helped without curing, estimates how many it takes.
-fn further_nodes(recipe: &[Remedy], after: &Outcome, before: &Outcome) -> Option<Recipe> {
+fn further_nodes(recipe: &[Remedy], after: &Outcome, before: &Outcome, simulation: &Simulation) -> Option<Recipe> {
     let (Remedy { action: Action::AddNodes { like, count }, .. }, earlier) = recipe.split_last()? else { return None };
     let gained = after.placed.checked_sub(before.placed).filter(|&gained| gained > 0)?;
     let needed = (count * after.wanted.saturating_sub(before.placed)).div_ceil(gained).max(count + 1);
-    (needed <= MOST_NEW_NODES).then(|| earlier.iter().cloned().chain([more_nodes(*like, needed)]).collect())
+    let like = node_named(*like, simulation).filter(|_| needed <= MOST_NEW_NODES)?;
+    Some(earlier.iter().cloned().chain([more_nodes(like, needed)]).collect())
+}
+
+fn node_named(name: Name, simulation: &Simulation) -> Option<&Node> {
+    let cluster = &simulation.world.cluster;
+    Some(cluster.node(cluster.find_node(name)?))
 }
 
 fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {

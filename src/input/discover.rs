@@ -160,11 +160,14 @@ impl Search<'_> {
     }
 }
 
-fn is_foreign_folder(name: &str) -> bool {
+pub(super) fn is_foreign_folder(name: &str) -> bool {
     name.starts_with('.') || name == "node_modules"
 }
 
+/// Also under a further `.gz`. Other archives are read only when named, since a folder's may be anything.
 pub(super) fn has_manifest_extension(path: &Path) -> bool {
+    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let path = if is_gzip { Path::new(path.file_stem().unwrap_or_default()) } else { path };
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 

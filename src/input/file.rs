@@ -1,6 +1,7 @@
 //! Reads one file or pipe, and decides whether it holds objects, has faults or is to be skipped.
 
-use std::io;
+use std::io::{self, Read};
+use std::path::Path;
 
 use super::discover::{self, Input};
 use super::error::InputError;
@@ -12,7 +13,7 @@ use super::sniff::{self, Look, Preamble};
 use super::split_json::INDENTS_TRUSTED_AFTER;
 use super::stream::{Harvest, Pass};
 use super::unchecked::{Unchecked, UncheckedReason};
-use super::{pod_signs, template};
+use super::{foreign, pod_signs, template};
 use crate::source::{FileId, Files, Intake, Source, Span, to_text};
 use crate::syntax::{Cause, Dialect, Fault, MAX_OBJECT_BYTES};
 
@@ -46,6 +47,7 @@ impl<T> Contents<T> {
             SkipReason::Undecodable => !input.name.rsplit('/').next().is_some_and(|name| name.starts_with("._")),
             SkipReason::Encrypted | SkipReason::LfsPointer | SkipReason::Unreadable => true,
             SkipReason::KustomizePatch | SkipReason::KubectlText | SkipReason::Empty => false,
+            SkipReason::Evidence | SkipReason::BrokenOtherKind => false,
             SkipReason::ApiStatus | SkipReason::OtherKinds | SkipReason::Crd | SkipReason::Values => false,
         };
         let mut contents = Contents { skipped: Some(reason), ..Contents::empty() };
@@ -73,22 +75,32 @@ impl<T> Contents<T> {
     }
 }
 
+pub(super) enum Opened<T> {
+    Text(Box<Source>, Contents<T>),
+    /// Its files are yet to be read.
+    Archive(Box<dyn Read + Send>),
+}
+
 pub(super) fn read<T: Send>(
     input: &Input,
     files: &Files,
     file: FileId,
     convert: Convert<'_, T>,
     progress: &Progress,
-) -> Result<(Source, Contents<T>), InputError> {
+) -> Result<Opened<T>, InputError> {
     match files.open(&input.name, input.path.as_deref()) {
-        Ok(intake) => read_intake(intake, input, file, convert, progress),
+        Ok(intake) if intake.is_archive() => Ok(Opened::Archive(intake.into_bytes())),
+        Ok(intake) => {
+            let (source, contents) = read_intake(intake, input, file, convert, progress)?;
+            Ok(Opened::Text(source.into(), contents))
+        }
         Err(cause) if input.is_named || input.is_cluster_state => Err(InputError::from_io(&input.name, cause)),
         Err(cause) => {
             let is_dangling = cause.kind() == io::ErrorKind::NotFound;
             let cause = if is_dangling { "a link to nothing".into() } else { cause.kind().to_string() };
             let mut contents = Contents { skipped: Some(SkipReason::Unreadable), ..Contents::empty() };
             contents.leave_unchecked(Span::new(file, 0, 0), UncheckedReason::Unreadable(cause));
-            Ok((Source::unread(&input.name, input.path.as_deref()), contents))
+            Ok(Opened::Text(Source::unread(&input.name, input.path.as_deref()).into(), contents))
         }
     }
 }
@@ -135,7 +147,7 @@ pub(super) fn read_intake<T: Send>(
             harvest = as_yaml;
         }
     }
-    let contents = match reason_to_skip(input, &source, &harvest)? {
+    let contents = match reason_to_skip(input, &source, &harvest, convert)? {
         Some(reason) => Contents::skipped(input, file, reason, &to_text(&source.bytes(0..SAMPLE_BYTES))),
         None => collect(input, file, &mut source, harvest, &preamble),
     };
@@ -154,7 +166,7 @@ fn triage(input: &Input, head: &[u8], preamble: &Preamble) -> Result<Result<Dial
         }
         Look::Complaint if input.is_named => return Err(InputError::Complaint { name: name() }),
         Look::LfsPointer if input.is_cluster_state => return Err(InputError::LfsPointer { name: name() }),
-        Look::Blank if input.path.is_none() => return Err(InputError::EmptyPipe),
+        Look::Blank if input.path.is_none() && input.size.is_none() => return Err(InputError::EmptyPipe),
         Look::Blank if input.is_named && (input.is_cluster_state || input.size.is_none()) => {
             return Err(InputError::EmptyDump { name: name() });
         }
@@ -194,15 +206,24 @@ fn read_again<T: Send>(pass: &Pass<'_, T>, source: &Source) -> io::Result<Harves
 }
 
 /// Why the file as a whole is to be left out, faults and all.
-fn reason_to_skip<T>(input: &Input, source: &Source, harvest: &Harvest<T>) -> Result<Option<SkipReason>, InputError> {
+fn reason_to_skip<T>(
+    input: &Input,
+    source: &Source,
+    harvest: &Harvest<T>,
+    convert: Convert<'_, T>,
+) -> Result<Option<SkipReason>, InputError> {
     if harvest.is_sound() {
         return Ok(None);
     }
     let sample = source.bytes(0..SAMPLE_BYTES);
     let sample = String::from_utf8_lossy(&sample);
+    let has_objects = harvest.findings.iter().any(|finding| matches!(finding.what, What::Object(_)));
+    if !input.is_named && !has_objects && foreign::is_unwanted_file(&sample, convert) {
+        return Ok(Some(SkipReason::BrokenOtherKind));
+    }
     let is_meant = input.size.is_none() || (input.is_named && input.is_cluster_state);
-    let could_be_manifest =
-        input.path.as_deref().is_some_and(|path| discover::has_manifest_extension(path) || path.extension().is_none());
+    let name = Path::new(&input.name);
+    let could_be_manifest = discover::has_manifest_extension(name) || name.extension().is_none();
     let is_kubernetes =
         is_meant || harvest.kubernetes_objects() > 0 || (could_be_manifest && sniff::resembles_manifest(&sample));
     if let Some(error) = harvest.past_limit() {
@@ -277,7 +298,7 @@ fn collect<T>(
     contents.faults.sort_by_key(|fault| fault.span);
     source.origins =
         layout.origins.into_iter().map(|(at, origin)| (Span::new(file, at.start, at.end), origin)).collect();
-    if contents.objects.is_empty() && contents.faults.is_empty() {
+    if contents.objects.is_empty() && contents.faults.is_empty() && reason != SkipReason::Evidence {
         let is_values =
             input.name.rsplit('/').next().is_some_and(|name| name.contains("values") && !name.ends_with(".json"));
         contents.skipped =

@@ -15,6 +15,8 @@ const fn shape(api_version: &'static str, kind: &'static str, signs: &'static [&
 
 /// The first match wins, so a shape comes before those that it would also fit.
 const SHAPES: &[Shape] = &[
+    shape("v1", "Event", &[&["involvedObject"]]),
+    shape("events.k8s.io/v1", "Event", &[&["regarding"]]),
     shape("v1", "Pod", &[&["spec.containers"]]),
     shape("v1", "PersistentVolume", &[&["spec.accessModes", "spec.capacity"]]),
     shape("v1", "PersistentVolumeClaim", &[&["spec.accessModes", "spec.resources"]]),

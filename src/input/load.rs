@@ -3,14 +3,15 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::archive;
 use super::discover::{self, Input};
 use super::error::InputError;
-use super::file;
+use super::file::{self, Contents, Opened};
 use super::progress::Progress;
 use super::request::{Convert, Object, Request};
 use super::skip::Skipped;
 use super::unchecked::Unchecked;
-use crate::source::{FileId, Files, Sources};
+use crate::source::{FileId, Files, Source, Sources};
 use crate::syntax::Fault;
 
 const MOST_FILES_NAMED: usize = 3;
@@ -29,6 +30,24 @@ pub struct Loaded<T> {
     pub useless_cluster: Option<InputError>,
     /// A List or a cluster file was cut off or lost items to a fault, so nothing may be judged against it as if whole.
     pub incomplete_dump: bool,
+}
+
+impl<T> Loaded<T> {
+    fn add(&mut self, input: &Input, source: Source, contents: Contents<T>) {
+        let file = self.sources.add(source);
+        if !input.is_cluster_state {
+            self.inputs.push(file);
+            self.unchecked.extend(contents.unchecked);
+        }
+        if self.objects.is_empty() {
+            self.objects = contents.objects;
+        } else {
+            self.objects.extend(contents.objects);
+        }
+        self.faults.extend(contents.faults);
+        self.skipped.extend(contents.skipped.map(|reason| Skipped { file, reason }));
+        self.incomplete_dump |= contents.is_incomplete;
+    }
 }
 
 /// Reads every object and keeps what `convert` makes of it.
@@ -81,24 +100,32 @@ fn read_all<T: Send>(
         incomplete_dump: false,
     };
     let (mut has_cluster_objects, mut useless_files) = (false, Vec::new());
-    for (input, file) in inputs.iter().zip(read) {
-        let (source, contents) = file?;
+    let mut take = |loaded: &mut Loaded<T>, input: &Input, source: Source, contents: Contents<T>| {
         if input.is_cluster_state {
             has_cluster_objects |= !contents.objects.is_empty();
             useless_files.push(format!("{} {}", input.name, contents.describe()));
-        } else {
-            loaded.unchecked.extend(contents.unchecked);
         }
-        let file = loaded.sources.add(source);
-        loaded.inputs.extend((!input.is_cluster_state).then_some(file));
-        if loaded.objects.is_empty() {
-            loaded.objects = contents.objects;
-        } else {
-            loaded.objects.extend(contents.objects);
+        loaded.add(input, source, contents);
+    };
+    let mut archives = Vec::new();
+    for (input, opened) in inputs.iter().zip(read) {
+        match opened? {
+            Opened::Text(source, contents) => take(&mut loaded, input, *source, contents),
+            Opened::Archive(bytes) => {
+                loaded.sources.add(archive::placeholder(input));
+                archives.push((input, bytes));
+            }
         }
-        loaded.faults.extend(contents.faults);
-        loaded.skipped.extend(contents.skipped.map(|reason| Skipped { file, reason }));
-        loaded.incomplete_dump |= contents.is_incomplete;
+    }
+    // How many files an archive holds is known only at its end, so theirs are numbered last.
+    for (input, bytes) in archives {
+        archive::for_each_file(input, bytes, |member, intake| {
+            let file = FileId(loaded.sources.files().count() as u32);
+            let (source, contents) = file::read_intake(intake, member, file, convert, &progress)?;
+            let length = source.len();
+            take(&mut loaded, member, source, contents);
+            Ok(length)
+        })?;
     }
     if !request.cluster.is_empty() && !has_cluster_objects {
         if useless_files.is_empty() {

@@ -1,14 +1,17 @@
 //! Finds the input files, decides what in them is Kubernetes, and streams the objects in parallel.
 
+mod archive;
 #[cfg(any(test, fuzzing))]
 pub mod differential;
 mod discover;
 mod error;
 mod feed;
 mod file;
+mod foreign;
 mod kinds;
 mod lists;
 mod load;
+mod logs;
 mod mistakes;
 mod objects;
 mod patch;

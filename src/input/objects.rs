@@ -4,7 +4,7 @@ use super::feed::Role;
 use super::request::{Convert, Object};
 use super::skip::SkipReason;
 use super::unchecked::{Unchecked, UncheckedReason};
-use super::{kinds, mistakes, patch, pod_signs, run_together, template};
+use super::{foreign, kinds, mistakes, patch, pod_signs, run_together, template};
 use crate::source::{Span, to_text};
 use crate::syntax::{Cause, Dialect, Duplicate, Fault, Kind, ParseError, Parser, Piece, Value};
 
@@ -66,6 +66,14 @@ impl<T> Examiner<'_, T> {
         let mut found = Vec::new();
         let text = to_text(bytes);
         match parser.parse(Piece { file: span.file, offset: span.start, text: &text }, self.dialect) {
+            // A cut loses whatever came after it too.
+            Err(error)
+                if error.cause == Cause::Malformed
+                    && foreign::is_unwanted_dump(&text, self.convert)
+                    && !foreign::holds_list(&text) =>
+            {
+                found.push(What::Declined(SkipReason::BrokenOtherKind))
+            }
             Err(error) => found.push(What::Broken(error)),
             // A YAML item comes with its dash, and so parses as a list of one.
             Ok(tree) if self.dialect == Dialect::Yaml && !matches!(setting, Setting::Document) => {
@@ -134,6 +142,7 @@ impl<T> Examiner<'_, T> {
         }
         match kind {
             "CustomResourceDefinition" => What::Declined(SkipReason::Crd),
+            "Event" | "Lease" if !is_manifest || kind == "Event" => What::Declined(SkipReason::Evidence),
             "Status" => What::Declined(SkipReason::ApiStatus),
             _ if !self.is_cluster_state && pod_signs::in_object(root, api_version, kind) => {
                 unchecked(root, UncheckedReason::UnknownKind, SkipReason::OtherKinds)

@@ -13,12 +13,15 @@ pub struct Skipped {
 /// When several reasons apply to one file, the first one here is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum SkipReason {
+    /// Events and Leases are read as they pass, so their file is not said to be skipped.
+    Evidence,
     HelmTemplate,
     OtherTemplate,
     Encrypted,
     KustomizePatch,
     /// What the API server answers in place of objects.
     ApiStatus,
+    BrokenOtherKind,
     OtherKinds,
     Crd,
     Values,
@@ -35,6 +38,8 @@ pub enum SkipReason {
 impl fmt::Display for SkipReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            SkipReason::Evidence => "only Events or Leases",
+            SkipReason::BrokenOtherKind => "broken, and of a kind that scheduling does not read",
             SkipReason::HelmTemplate => "unrendered Helm template",
             SkipReason::OtherTemplate => "unrendered template",
             SkipReason::Encrypted => "encrypted file",

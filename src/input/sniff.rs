@@ -100,6 +100,13 @@ pub(super) fn resembles_manifest(text: &str) -> bool {
     [has_key("apiVersion"), has_key("kind"), has_body].into_iter().filter(|&has| has).count() >= 2
 }
 
+/// The type of JSON on one line, if it comes before the metadata.
+pub(super) fn leading_type(text: &str) -> Option<(&str, &str)> {
+    let start = text.split_once("\"metadata\"")?.0;
+    let field = |key: &str| start.split_once(key)?.1.split('"').nth(1);
+    field("\"apiVersion\"").zip(field("\"kind\""))
+}
+
 /// Whether a text came out of a cluster, which gives every object these fields.
 pub(super) fn resembles_dump(text: &str) -> bool {
     ["resourceVersion", "creationTimestamp", "uid"].iter().all(|field| text.contains(field))

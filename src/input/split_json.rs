@@ -7,6 +7,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::feed::{Feed, Layout, ListLayout, Role, Stop};
+use super::logs;
 use crate::source::{FileId, Span};
 use crate::syntax::Fault;
 
@@ -40,6 +41,10 @@ pub(super) fn split(
     let mut splitter = Splitter { feed, trusts_indents, closing_line: Finder::new(b""), runs: Vec::new() };
     loop {
         let (start, first) = splitter.token(at)?;
+        if let Some(end) = logs::skip(splitter.feed, start)? {
+            at = end;
+            continue;
+        }
         let end = match first {
             None => return Ok(()),
             Some(b'[') => splitter.items(start)?,

@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use super::feed::{Feed, Layout, ListLayout, MAX_FAULTS, Role, Stop};
+use super::logs;
 use crate::source::{FileId, Span};
 use crate::syntax::{Separator, separator};
 
@@ -53,6 +54,12 @@ pub(super) fn split(feed: &mut Feed<'_>, file: FileId, mut at: u64, layout: &mut
         if at == document.start && line.starts_with(BYTE_ORDER_MARK) {
             // Files that were joined each bring their own.
             at += BYTE_ORDER_MARK.len() as u64;
+            document.start = at;
+            continue;
+        }
+        if line.starts_with(logs::START) {
+            std::mem::take(&mut document).finish(feed, at, layout);
+            at = logs::skip(feed, at)?.unwrap_or(end);
             document.start = at;
             continue;
         }

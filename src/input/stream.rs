@@ -99,8 +99,12 @@ impl<T: Send> Pass<'_, T> {
             let bytes = &batch.bytes[(range.start - batch.offset) as usize..(range.end - batch.offset) as usize];
             findings.extend(self.examiner.examine(&mut parser, piece, bytes, (*role).into()));
         }
-        // A data file of a million entries needs no million notes that it is not Kubernetes.
-        findings.dedup_by(|a, b| matches!((&a.what, &b.what), (What::Ignored(a), What::Ignored(b)) if a == b));
+        // A data file of a million entries needs no million notes that it is not Kubernetes, nor does a dump of Events.
+        findings.dedup_by(|a, b| match (&a.what, &b.what) {
+            (What::Ignored(a), What::Ignored(b)) => a == b,
+            (What::Declined(SkipReason::Evidence), What::Declined(SkipReason::Evidence)) => true,
+            _ => false,
+        });
         findings.shrink_to_fit();
         faults.fetch_add(findings.iter().filter(|finding| finding.error().is_some()).count(), Ordering::Relaxed);
         findings

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::evidence::Evidence;
 use super::features::Features;
 use super::injector::Injector;
 use super::kinds::Object;
@@ -36,6 +37,7 @@ pub struct Inventory {
     pub has_partial_nodes: bool,
     /// The input holds the ConfigMap in which cluster-autoscaler reports.
     pub has_autoscaler_status: bool,
+    pub evidence: Arc<Evidence>,
     pub features: Features,
     dumped_kinds: FxHashSet<Name>,
     /// Sorted by name.

@@ -1,17 +1,48 @@
 //! Nodes.
 
+use super::condition::{Condition, Timestamp, timestamp};
 use super::labels::Labels;
+use super::lifecycle;
 use super::meta::Meta;
 use super::quantity::Quantity;
 use super::resources::{Amount, ResourceList};
 use super::spanned::{Name, Spanned, is_true, key_span, name};
 use super::taint::Taint;
-use super::well_known::{self, ARCH, HOSTNAME, OS};
+use super::well_known::{self, ARCH, HOSTNAME, OS, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT, ZONE};
 use crate::source::Span;
 use crate::syntax::Value;
 
 /// The kubelet's default `maxPods`.
 const DEFAULT_POD_SLOTS: i64 = 110;
+
+/// Whether a node takes pods, and if not, why. Of several states, a node is in the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum NodeState {
+    InService,
+    Cordoned,
+    /// Waits for an agent or a controller to lift a start-up taint.
+    Starting,
+    /// Reports trouble of its own.
+    Unhealthy,
+    /// Is being removed on purpose.
+    Leaving,
+    /// No longer reports at all.
+    Down,
+}
+
+impl NodeState {
+    pub fn of_taint(key: &str) -> NodeState {
+        match key {
+            UNSCHEDULABLE_TAINT => NodeState::Cordoned,
+            UNREACHABLE_TAINT | "node.kubernetes.io/out-of-service" => NodeState::Down,
+            "node.cloudprovider.kubernetes.io/shutdown" => NodeState::Down,
+            _ if well_known::lifecycle_repair(key).is_none() => NodeState::InService,
+            _ if lifecycle::departure(key).is_some() => NodeState::Leaving,
+            _ if key.starts_with("node.kubernetes.io/") => NodeState::Unhealthy,
+            _ => NodeState::Starting,
+        }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -33,6 +64,11 @@ pub struct Node {
     /// Added in the course of a simulation.
     pub is_added: bool,
     pub has_autoscaler_annotation: bool,
+    /// Its conditions that report trouble.
+    pub complaints: Vec<Condition>,
+    pub heartbeat: Option<Timestamp>,
+    /// Read from a snapshot, so its state may be long past.
+    pub is_from_snapshot: bool,
 }
 
 impl Node {
@@ -58,8 +94,39 @@ impl Node {
             images: images.collect(),
             has_autoscaler_annotation: annotations
                 .any(|entry| entry.name().starts_with("cluster-autoscaler.kubernetes.io/")),
+            complaints: Condition::read_all(status, is_complaint),
+            heartbeat: status
+                .get("conditions")
+                .items()
+                .filter_map(|each| timestamp(each.get("lastHeartbeatTime")))
+                .max(),
+            is_from_snapshot: root.get("metadata").get("uid").text() == well_known::OMITTED,
             ..Node::default()
         }
+    }
+
+    /// Goes by the taints, as the scheduler does.
+    pub fn state(&self) -> NodeState {
+        let of_taints = self.taints.iter().filter(|taint| taint.blocks_scheduling());
+        let cordon = if self.cordon.is_some() { NodeState::Cordoned } else { NodeState::InService };
+        of_taints.map(|taint| NodeState::of_taint(&taint.key)).fold(cordon, NodeState::max)
+    }
+
+    pub fn is_broken(&self) -> bool {
+        matches!(self.state(), NodeState::Starting | NodeState::Unhealthy | NodeState::Down)
+    }
+
+    /// Whether more nodes like it are something to order.
+    pub fn is_template(&self) -> bool {
+        !self.is_broken() && !self.is_added && !self.is_control_plane()
+    }
+
+    pub fn zone(&self) -> Option<Name> {
+        self.labels().lookup(ZONE).or_else(|| self.labels().lookup("failure-domain.beta.kubernetes.io/zone"))
+    }
+
+    pub fn instance_type(&self) -> Option<Name> {
+        self.labels().lookup(well_known::INSTANCE_TYPE)
     }
 
     pub fn name(&self) -> Name {
@@ -115,5 +182,13 @@ impl Node {
             updated.allocatable = manifest.allocatable.clone();
         }
         updated
+    }
+}
+
+/// Add-ons bring conditions of their own, whose names tell which status is the healthy one.
+fn is_complaint(kind: &str, status: &str) -> bool {
+    match kind {
+        _ if kind.ends_with("Ready") => status != "True",
+        _ => status == "True" && (kind.ends_with("Pressure") || kind.ends_with("Unavailable")),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::condition::{Timestamp, incarnation, timestamp};
 use super::meta::{Meta, annotation};
 use super::pod_spec::PodSpec;
 use super::resources::ResourceList;
@@ -36,12 +37,20 @@ pub struct PodStatus {
     pub was_preempted: bool,
     /// Run by the kubelet from a file, so it belongs to its node.
     pub is_static: bool,
-    /// Containers of a Pending pod that have not started or not finished.
+    /// Containers of a Pending pod that have not started or not finished, and those of a running pod that are down.
     pub waiting: Vec<Waiting>,
     /// What the kubelet holds for each container, which differs from the spec during a resize.
     pub allocated: Vec<(Name, ResourceList)>,
     pub is_resize_infeasible: bool,
+    /// Some scheduler has looked at it, whatever came of that.
+    pub was_considered: bool,
     pub is_unready: bool,
+    /// The kubelet has mounted its volumes and made its sandbox.
+    pub has_sandbox: bool,
+    pub created: Option<Timestamp>,
+    pub(super) incarnation: Option<u32>,
+    /// Of a terminating pod.
+    pub finalizers: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +66,12 @@ impl PodObject {
         let mut status = PodStatus::read(root.get("status"), &spec);
         status.is_static = meta.owner.is_some_and(|owner| owner.kind == "Node")
             || annotation(root, "kubernetes.io/config.mirror").is_set();
+        let metadata = root.get("metadata");
+        status.created = timestamp(metadata.get("creationTimestamp"));
+        status.incarnation = incarnation(metadata.get("uid"));
+        if meta.is_terminating {
+            status.finalizers = metadata.get("finalizers").items().map(name).collect();
+        }
         PodObject { meta, spec: Arc::new(spec), status }
     }
 
@@ -67,6 +82,15 @@ impl PodObject {
 }
 
 impl PodStatus {
+    /// Why a pod that should be at work is not: `in CrashLoopBackOff`, `Pending` or `not ready`.
+    pub fn ailment(&self) -> Option<String> {
+        match self.waiting.iter().find(|waiting| !waiting.is_normal()) {
+            Some(waiting) => Some(format!("in {}", waiting.reason)),
+            None if self.phase.item == Phase::Pending => Some("Pending".into()),
+            None => self.is_unready.then(|| "not ready".into()),
+        }
+    }
+
     fn read(status: Value<'_>, spec: &PodSpec) -> PodStatus {
         let written = status.get("phase");
         let phase = match written.text() {
@@ -84,7 +108,7 @@ impl PodStatus {
         status.get("conditions").items().for_each(|condition| read.note_condition(condition));
         for container in status.get("initContainerStatuses").items().chain(status.get("containerStatuses").items()) {
             read.note_allocation(container, spec);
-            if phase == Phase::Pending {
+            if phase == Phase::Pending || container.get("state").get("waiting").is_set() {
                 read.waiting.extend(Waiting::read(container));
             }
         }
@@ -94,9 +118,16 @@ impl PodStatus {
     fn note_condition(&mut self, condition: Value<'_>) {
         let field = |name| condition.get(name).text();
         match field("type") {
-            "PodScheduled" if field("status") == "False" && !field("message").is_empty() => {
-                self.scheduler_message = Some(Spanned::new(field("message").into(), condition.get("message").span()));
+            "PodScheduled" => {
+                // The API server itself writes that a pod is gated.
+                self.was_considered = field("reason") != "SchedulingGated";
+                if field("status") == "False" && !field("message").is_empty() {
+                    let message = condition.get("message");
+                    self.scheduler_message = Some(Spanned::new(message.text().into(), message.span()));
+                }
             }
+            "Ready" => self.is_unready = field("status") != "True",
+            "PodReadyToStartContainers" => self.has_sandbox = field("status") == "True",
             "DisruptionTarget" => {
                 self.was_preempted = field("status") == "True" && field("reason") == "PreemptionByScheduler";
             }
@@ -124,6 +155,11 @@ impl PodStatus {
 }
 
 impl Waiting {
+    /// Whether it is a state that every pod passes through.
+    pub fn is_normal(&self) -> bool {
+        matches!(self.reason.as_str(), "" | "ContainerCreating" | "PodInitializing" | "Running")
+    }
+
     fn read(container: Value<'_>) -> Option<Waiting> {
         let state = container.get("state");
         let (waiting, terminated) = (state.get("waiting"), state.get("terminated"));

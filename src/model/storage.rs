@@ -1,5 +1,6 @@
 //! Claims, volumes, storage classes and the CSI objects that limit them.
 
+use super::condition::{Condition, incarnation, message};
 use super::meta::{Meta, ObjectId, annotation};
 use super::quantity::Quantity;
 use super::resources::quantity;
@@ -53,6 +54,9 @@ pub struct Claim {
     pub selected_node: Option<Word>,
     pub phase: Option<Word>,
     pub placeholder: Option<Span>,
+    /// Those of its conditions that hold.
+    pub conditions: Vec<Condition>,
+    pub(super) incarnation: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,6 +67,8 @@ pub struct Volume {
     pub claim: Option<(Name, Name)>,
     pub node_affinity: Option<Spanned<Vec<Spanned<NodeTerm>>>>,
     pub is_available: bool,
+    /// Where it says that its claim was deleted. It then binds to no other.
+    pub released: Option<Span>,
     /// The CSI driver and the driver's own name for the volume.
     pub handle: Option<(Name, Name)>,
 }
@@ -82,6 +88,7 @@ pub struct StorageClass {
 #[derive(Clone, Debug)]
 pub struct CsiNode {
     pub meta: Meta,
+    pub drivers: Vec<Name>,
     /// How many volumes each driver can attach.
     pub limits: Vec<(Name, Spanned<i64>)>,
 }
@@ -100,6 +107,8 @@ pub struct Attachment {
     pub node: Name,
     pub driver: Name,
     pub volume: Name,
+    /// Why attaching fails, if it does.
+    pub error: String,
 }
 
 impl StorageTraits {
@@ -146,6 +155,8 @@ impl Claim {
             selected_node: optional_word(annotation(root, "volume.kubernetes.io/selected-node")),
             phase: optional_word(root.get("status").get("phase")),
             placeholder: first_placeholder(spec),
+            conditions: Condition::read_all(root.get("status"), |_, status| status == "True"),
+            incarnation: incarnation(root.get("metadata").get("uid")),
         }
     }
 
@@ -186,6 +197,7 @@ impl Volume {
             claim: reference.is_set().then(|| (name(reference.get("namespace")), name(reference.get("name")))),
             node_affinity: NodeTerm::read_all(spec.get("nodeAffinity").get("required"), key_span(spec, "nodeAffinity")),
             is_available: matches!(root.get("status").get("phase").text(), "" | "Available"),
+            released: Some(root.get("status").get("phase")).filter(|own| own.text() == "Released").map(Value::span),
             handle: csi.is_set().then(|| (name(csi.get("driver")), name(csi.get("volumeHandle")))).or_else(migrated),
         }
     }
@@ -224,7 +236,8 @@ impl CsiNode {
         let drivers = root.get("spec").get("drivers").items();
         let limits = drivers
             .filter_map(|driver| Some((name(driver.get("name")), integer(driver.get("allocatable").get("count"))?)));
-        CsiNode { meta, limits: limits.collect() }
+        let drivers = root.get("spec").get("drivers").items().map(|driver| name(driver.get("name")));
+        CsiNode { meta, drivers: drivers.collect(), limits: limits.collect() }
     }
 }
 
@@ -244,6 +257,7 @@ impl Attachment {
     pub(super) fn read(root: Value<'_>, meta: Meta) -> Attachment {
         let spec = root.get("spec");
         let volume = name(spec.get("source").get("persistentVolumeName"));
-        Attachment { meta, node: name(spec.get("nodeName")), driver: name(spec.get("attacher")), volume }
+        let error = message(root.get("status").get("attachError").get("message"));
+        Attachment { meta, node: name(spec.get("nodeName")), driver: name(spec.get("attacher")), volume, error }
     }
 }

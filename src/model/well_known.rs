@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::lifecycle;
 use super::spanned::Name;
 
 pub static CPU: LazyLock<Name> = LazyLock::new(|| "cpu".into());
@@ -82,15 +83,13 @@ pub fn lifecycle_repair(taint_key: &str) -> Option<&'static str> {
         "node.cloudprovider.kubernetes.io/uninitialized" => {
             "install or repair the cloud-controller-manager, or drop --cloud-provider=external from the kubelet"
         }
-        "node.cilium.io/agent-not-ready" | "ebs.csi.aws.com/agent-not-ready" | "efs.csi.aws.com/agent-not-ready" => {
+        key if lifecycle::start_up_agent(key).is_some() => {
             "the agent that removes this taint has not started; check its pod on that node"
         }
         "karpenter.sh/unregistered" | "node.cluster.x-k8s.io/uninitialized" => {
             "it has not finished joining; check the controller that created it"
         }
-        "karpenter.sh/disrupted" | "ToBeDeletedByClusterAutoscaler" | "DeletionCandidateOfClusterAutoscaler" => {
-            "the autoscaler is removing it; wait for its replacement"
-        }
+        key if lifecycle::departure(key).is_some() => "it is being removed; wait for its replacement",
         _ => return None,
     })
 }

@@ -63,7 +63,7 @@ pub struct Project {
 impl Project {
     /// There is at least one, and the first is never the stand-ins'.
     pub fn load(settings: &Settings, files: &Files) -> Result<Vec<Project>, LoadError> {
-        let Reading { mut loaded, survey, reader, has_own_cluster } = reading::read(settings, files)?;
+        let Reading { mut loaded, evidence, survey, reader, has_own_cluster } = reading::read(settings, files)?;
         let mut outputs =
             survey.renderings.iter().filter_map(|each| Some((Share::of(each)?, each.output))).collect_vec();
         outputs.sort_by_key(|(share, _)| *share == Share::StandIns);
@@ -102,6 +102,7 @@ impl Project {
             let mut project = Project { share: share.clone(), own_files, ..blank.clone() };
             let mut inventory = project.take_stock(objects, settings);
             inventory.is_cut_off = loaded.incomplete_dump;
+            inventory.evidence = evidence.tie_to(&inventory.nodes, &inventory.pods, &inventory.live_workloads).into();
             project.admission.inventory = Arc::new(inventory);
             projects.push(project);
         }

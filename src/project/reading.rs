@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::settings::Settings;
 use crate::input::{self, Identity, InputError, Loaded, Unchecked, UncheckedReason, pod_signs};
-use crate::model::{CustomKind, Object, Reader, embedded_parts};
+use crate::model::{CustomKind, EvidenceLog, Object, Reader, embedded_parts};
 use crate::render::{self, Purpose, RenderError, STAND_IN_GROUP, Survey};
 use crate::source::{FileId, Files, Sources};
 use crate::syntax::{Duplicate, Value};
@@ -26,6 +26,7 @@ pub(super) type Read = Result<(Object, Vec<Defect>), Box<Unchecked>>;
 
 pub(super) struct Reading {
     pub loaded: Loaded<Read>,
+    pub evidence: EvidenceLog,
     pub survey: Survey,
     /// Knows the namespace of each release.
     pub reader: Reader,
@@ -33,7 +34,11 @@ pub(super) struct Reading {
 }
 
 pub(super) fn read(settings: &Settings, files: &Files) -> Result<Reading, LoadError> {
-    let mut loaded = input::load(&settings.request, files, |found| convert(found, &settings.reader))?;
+    let evidence = EvidenceLog::new(settings.reader.default_namespace);
+    let mut loaded = input::load(&settings.request, files, |found| {
+        evidence.note(found.root, found.api_version, found.kind, found.is_cluster_state);
+        convert(found, &settings.reader)
+    })?;
     let has_own_cluster = (settings.is_cluster_configured || !settings.pools.is_empty())
         && loaded
             .objects
@@ -51,7 +56,7 @@ pub(super) fn read(settings: &Settings, files: &Files) -> Result<Reading, LoadEr
     let mut survey = survey(settings, &mut loaded, files)?;
     let reader = reader_for(&survey, &settings.reader);
     take_in(&mut survey, &mut loaded, &reader)?;
-    Ok(Reading { loaded, survey, reader, has_own_cluster })
+    Ok(Reading { loaded, evidence, survey, reader, has_own_cluster })
 }
 
 fn convert(found: &input::Object<'_>, reader: &Reader) -> Option<Read> {

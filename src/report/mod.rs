@@ -1,5 +1,6 @@
 //! Turns findings into output, one format per file.
 
+mod causes;
 mod ci;
 mod comparison;
 mod doubts;

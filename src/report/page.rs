@@ -73,6 +73,12 @@ pub fn padded(text: &str, columns: usize) -> String {
     format!("{text}{}", " ".repeat(columns.saturating_sub(width(text))))
 }
 
+/// Names and paths are never broken, so that they can be copied.
+fn wrapping<'a>(room: usize) -> textwrap::Options<'a> {
+    let options = textwrap::Options::new(room).break_words(false);
+    options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation)
+}
+
 pub struct Page {
     text: String,
     has_color: bool,
@@ -143,14 +149,45 @@ impl Page {
     pub fn hanging(&mut self, lead: (Style, &str), body: (Style, &str)) {
         let (indent, text) = (" ".repeat(width(lead.1)), printable(body.1));
         let room = self.columns.map(|columns| columns.saturating_sub(indent.len()).max(NARROWEST_COLUMN));
-        let options = |room| {
-            let options = textwrap::Options::new(room).break_words(false);
-            options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation)
-        };
-        let lines = room.map_or_else(|| vec![Cow::from(&*text)], |room| textwrap::wrap(&text, options(room)));
+        let lines = room.map_or_else(|| vec![Cow::from(&*text)], |room| textwrap::wrap(&text, wrapping(room)));
         for (index, line) in lines.iter().enumerate() {
             self.line(&[if index == 0 { lead } else { (PLAIN, &indent) }, (body.0, line)]);
         }
+    }
+
+    pub fn paragraph(&mut self, style: Style, text: &str) {
+        self.hanging((PLAIN, ""), (style, text));
+    }
+
+    /// `lead` and `body` as one sentence, whose later lines are indented a little.
+    pub fn headline(&mut self, lead: (Style, &str), body: (Style, &str)) {
+        let (text, blank) = (printable(body.1), " ".repeat(width(lead.1)));
+        let Some(columns) = self.columns else { return self.line(&[lead, body]) };
+        let options = wrapping(columns.max(NARROWEST_COLUMN)).initial_indent(&blank).subsequent_indent("  ");
+        for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
+            let own = if index == 0 { line.trim_start() } else { line };
+            self.line(&[if index == 0 { lead } else { (PLAIN, "") }, (body.0, own)]);
+        }
+    }
+
+    /// A shell command, which can still be pasted once it is wrapped.
+    pub fn command(&mut self, indent: &str, command: &str) {
+        const CONTINUATION: &str = " \\";
+        let text = printable(command);
+        let room = self.columns.filter(|_| !text.contains('\''));
+        let room = room.map(|columns| columns.saturating_sub(indent.len() + CONTINUATION.len()).max(NARROWEST_COLUMN));
+        let lines = room.map_or_else(|| vec![Cow::from(&*text)], |room| textwrap::wrap(&text, wrapping(room)));
+        for (index, line) in lines.iter().enumerate() {
+            self.line(&[
+                (PLAIN, indent),
+                (BOLD, line),
+                (BOLD, if index + 1 < lines.len() { CONTINUATION } else { "" }),
+            ]);
+        }
+    }
+
+    pub fn columns(&self) -> Option<usize> {
+        self.columns
     }
 
     /// `  label: text`. The text may quote a status, so a line break in it is spelt out.
@@ -158,17 +195,35 @@ impl Page {
         self.hanging((style, &format!("  {label}: ")), (PLAIN, text));
     }
 
-    /// Rows of cells in aligned columns, under a heading.
+    /// Rows of cells in aligned columns, under a heading. Where the terminal is too narrow, the widest columns wrap.
     pub fn grid(&mut self, heading: &[String], rows: &[Vec<(Style, String)>]) {
+        const GAP: usize = 2;
+        const NARROWEST_CELL: usize = 6;
         let column_width = |column: usize| {
             rows.iter().map(|row| width(&row[column].1)).chain([width(&heading[column])]).max().unwrap_or(0)
         };
-        let widths: Vec<usize> = (0..heading.len()).map(column_width).collect();
+        let mut widths: Vec<usize> = (0..heading.len()).map(column_width).collect();
+        while self.columns.is_some_and(|columns| widths.iter().sum::<usize>() + GAP * widths.len() > columns)
+            && let Some(widest) = widths.iter_mut().max().filter(|widest| **widest > NARROWEST_CELL)
+        {
+            *widest -= 1;
+        }
         let heading: Vec<(Style, String)> = heading.iter().map(|title| (DIM, title.clone())).collect();
         for row in [&heading].into_iter().chain(rows) {
-            let cells: Vec<String> =
-                row.iter().zip(&widths).map(|((_, cell), &width)| format!("  {}", padded(cell, width))).collect();
-            self.line(&row.iter().zip(&cells).map(|((style, _), cell)| (*style, cell.as_str())).collect::<Vec<_>>());
+            let wrapped = row.iter().zip(&widths).map(|((_, cell), &room)| {
+                let text = printable(cell);
+                textwrap::wrap(&text, wrapping(room.max(1)).break_words(true)).iter().map(ToString::to_string).collect()
+            });
+            let wrapped: Vec<Vec<String>> = wrapped.collect();
+            for line in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
+                let cells = wrapped.iter().zip(&widths).map(|(lines, &room)| {
+                    format!("{:GAP$}{}", "", padded(lines.get(line).map_or("", String::as_str), room))
+                });
+                let cells: Vec<String> = cells.collect();
+                self.line(
+                    &row.iter().zip(&cells).map(|((style, _), cell)| (*style, cell.as_str())).collect::<Vec<_>>(),
+                );
+            }
         }
     }
 

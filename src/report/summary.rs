@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::causes::{self, SharedCause, shared_causes};
 use super::comparison::comparison_remarks;
 use super::doubts;
 use crate::admission::Doubt;
@@ -34,6 +35,10 @@ pub struct Summary {
     pub nodes: Option<usize>,
     pub pools: usize,
     pub found_nothing_to_check: bool,
+    /// Why the pods of a dump do not run.
+    pub causes: Vec<SharedCause>,
+    /// How many do not, whether or not their findings are shown.
+    pub absent_pods: Option<String>,
     /// What limits the result, and what to add.
     pub remarks: Vec<String>,
 }
@@ -65,6 +70,8 @@ impl Summary {
                 && shown.is_empty()
                 && hidden.is_empty()
                 && project.unchecked.is_empty(),
+            causes: shared_causes(shown, hidden),
+            absent_pods: absent_pods(checked),
             ..Summary::default()
         };
         if project.has_own_cluster {
@@ -95,7 +102,10 @@ impl Summary {
         match counted(&[(self.errors, "error"), (self.warnings, "warning"), (self.notes, "note")]) {
             _ if self.found_nothing_to_check => "nothing to check".into(),
             nothing if nothing.is_empty() && self.existing > Some(0) => "nothing new".into(),
-            nothing if nothing.is_empty() => "no problems found".into(),
+            nothing if nothing.is_empty() => match &self.absent_pods {
+                Some(pods) => format!("{pods}, and there are no errors"),
+                None => "no problems found".into(),
+            },
             found => found,
         }
     }
@@ -129,6 +139,12 @@ impl Summary {
         let unchecked = if self.unchecked > 0 { format!("; {} left unchecked", self.unchecked) } else { String::new() };
         format!("{found} in {}{unknown}{against}{hidden}{excused}{unchecked}", count(self.workloads, "workload"))
     }
+}
+
+fn absent_pods(checked: &Checked) -> Option<String> {
+    let all = [&checked.findings, &checked.hidden, &checked.suppressed, &checked.baselined].into_iter().flatten();
+    let causes = all.filter_map(|finding| finding.cause.as_ref()).map(|cause| (cause.absence, cause.pods));
+    causes.clone().next().map(|_| causes::tally(causes, 1))
 }
 
 fn counted(counts: &[(usize, &str)]) -> String {

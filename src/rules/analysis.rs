@@ -1,10 +1,13 @@
 //! What rules get to look at.
 
+use std::sync::{Arc, OnceLock};
+
 use super::finding::Finding;
 use super::fleet::Fleet;
 use super::rule::{Category, Rule};
 use crate::admission::Pod;
-use crate::model::{Injection, Inventory, PodSpec};
+use crate::explanation::text;
+use crate::model::{Controller, Injection, Inventory, Node, NodeState, Phase, PodObject, PodSpec};
 use crate::project::{Project, Settings};
 use crate::simulation::{Origin, Outcome, Simulation, Subject};
 
@@ -13,6 +16,7 @@ pub struct Analysis<'a> {
     pub project: &'a Project,
     pub simulation: &'a Simulation,
     pub fleet: Fleet,
+    scheduler_outage: OnceLock<Option<String>>,
 }
 
 /// One subject, and what became of it.
@@ -29,7 +33,12 @@ pub struct Case<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(settings: &'a Settings, project: &'a Project, simulation: &'a Simulation) -> Analysis<'a> {
-        Analysis { settings, project, simulation, fleet: Fleet::new(simulation) }
+        Analysis { settings, project, simulation, fleet: Fleet::new(simulation), scheduler_outage: OnceLock::new() }
+    }
+
+    /// What shows that kube-scheduler is down.
+    pub(super) fn scheduler_outage(&self) -> Option<&str> {
+        self.scheduler_outage.get_or_init(|| scheduler_outage(&self.simulation.admission.inventory)).as_deref()
     }
 
     pub(super) fn case(&'a self, index: usize) -> Case<'a> {
@@ -43,7 +52,64 @@ impl<'a> Analysis<'a> {
     }
 }
 
-impl Case<'_> {
+fn scheduler_outage(inventory: &Inventory) -> Option<String> {
+    /// A Lease is renewed every two seconds. The rest is for a dump that takes its time.
+    const STALE_SECONDS: u64 = 300;
+    let is_scheduler = |pod: &&Arc<PodObject>| {
+        let mut names = ["component", "k8s-app", "app"].into_iter().filter_map(|key| pod.meta.labels.lookup(key));
+        pod.status.phase.item != Phase::Finished
+            && names.any(|name| matches!(name.as_str(), "kube-scheduler" | "openshift-kube-scheduler"))
+    };
+    let pods = inventory.pods.iter().filter(is_scheduler);
+    let ailments: Option<Vec<String>> =
+        pods.map(|pod| Some(format!("{} is {}", pod.meta.id.qualified_name(), pod.status.ailment()?))).collect();
+    let silence = || {
+        let seconds = inventory.evidence.now?.saturating_sub(inventory.evidence.scheduler_heartbeat?);
+        (seconds >= STALE_SECONDS)
+            .then(|| format!("its Lease was last renewed {} before the dump", text::duration(seconds)))
+    };
+    ailments.filter(|all| !all.is_empty()).map(|all| text::list(all, 2)).or_else(silence)
+}
+
+impl<'a> Case<'a> {
+    /// The Pending pods that the dump shows, with a node or without.
+    pub(super) fn pending_pods(&self) -> impl Iterator<Item = &'a Arc<Pod>> + use<'a> {
+        self.subject.existing.iter().map(|each| &each.pod).filter(|pod| {
+            let is_pending =
+                |own: &Arc<PodObject>| own.spec.node_name.is_none() || own.status.phase.item == Phase::Pending;
+            pod.object.as_ref().is_some_and(|object| !object.meta.is_context && is_pending(object))
+        })
+    }
+
+    /// Those that wait for a scheduler.
+    pub(super) fn queued_pods(&self) -> impl Iterator<Item = &'a Arc<Pod>> + use<'a> {
+        self.pending_pods().filter(|pod| pod.spec.node_name.is_none() && pod.spec.gates.is_empty())
+    }
+
+    /// Those that wait for their kubelet.
+    pub(super) fn starting_pods(&self) -> impl Iterator<Item = &'a Arc<Pod>> + use<'a> {
+        self.pending_pods().filter(|pod| pod.spec.node_name.is_some())
+    }
+
+    /// How many pods a dumped workload wants and has not got, those that a dead node holds aside.
+    pub(super) fn missing_pods(&self) -> usize {
+        let Subject { id, existing, unseen, origin, .. } = self.subject;
+        // Their controllers make pods when they see fit.
+        let is_on_demand =
+            matches!(self.subject.controller(), Some(Controller::Custom | Controller::Job { is_scheduled: true, .. }));
+        let is_shown = self.inventory.shows_all("Pod") || self.inventory.evidence.creation_failures.contains_key(id);
+        if *origin != Origin::Live || is_on_demand || !is_shown || !self.subject.is_reported() {
+            return 0;
+        }
+        let stranded = self.inventory.evidence.stranded.get(id).map_or(0, Vec::len);
+        // A DaemonSet's pod that is absent from a node out of service is no news.
+        let is_out = |node: &&Arc<Node>| node.state() != NodeState::InService;
+        let has = existing.len().max(*unseen) + stranded;
+        let may_be_excused = self.subject.is_daemon_set() && has < self.outcome.wanted;
+        let excused = if may_be_excused { self.inventory.nodes.iter().filter(is_out).count() } else { 0 };
+        self.outcome.wanted.saturating_sub(has + excused)
+    }
+
     /// Starts a finding whose message continues the subject's name, as in `" fits no node"` or `": no node has"`.
     pub fn finding(&self, rule: &'static Rule, predicate: impl AsRef<str>) -> Finding {
         Finding {

@@ -29,6 +29,8 @@ pub struct Finding {
     pub help: Vec<String>,
     /// About a pod that a dump shows as Pending, which is what someone on call came for.
     pub is_pending_now: bool,
+    /// The pods of a dump that it accounts for, and why they do not run.
+    pub cause: Option<Cause>,
     /// How many pods cannot run, which a baseline must not let grow.
     pub shortfall: Option<usize>,
     /// False when the marked text is miswritten, and so is not known to be a scheduling value.
@@ -40,6 +42,51 @@ pub struct Finding {
     pub proposal: Option<Proposal>,
     /// Tried, best first.
     pub fixes: Vec<Fix>,
+}
+
+/// Findings whose causes have one message are told together.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub message: String,
+    pub pods: usize,
+    pub absence: Absence,
+    pub reach: Reach,
+    /// What the cluster's own components say of it.
+    pub said: Vec<String>,
+    /// The finding's fixes were checked for the pods of all the workloads that share this cause.
+    pub has_shared_fixes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Absence {
+    Pending,
+    /// Wanted, and never made.
+    Missing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// The finding itself says as much.
+    Workload,
+    /// A state of the nodes, which no one workload's finding shows whole.
+    Cluster,
+}
+
+impl Cause {
+    pub fn pending(pods: usize, message: impl Into<String>) -> Cause {
+        Cause {
+            message: message.into(),
+            pods,
+            absence: Absence::Pending,
+            reach: Reach::Workload,
+            said: Vec::new(),
+            has_shared_fixes: false,
+        }
+    }
+
+    pub fn missing(pods: usize, message: impl Into<String>) -> Cause {
+        Cause { absence: Absence::Missing, ..Cause::pending(pods, message) }
+    }
 }
 
 /// A correction that has been tried, with what came of it.
@@ -84,6 +131,7 @@ impl Finding {
             notes: Vec::new(),
             help: Vec::new(),
             is_pending_now: false,
+            cause: None,
             shortfall: None,
             is_quotable: true,
             part_of: None,
@@ -110,6 +158,16 @@ impl Finding {
 
     pub fn propose(self, proposal: impl Into<Option<Proposal>>) -> Finding {
         Finding { proposal: proposal.into(), ..self }
+    }
+
+    /// Does nothing for a cause that holds up no pod of a dump.
+    pub fn caused_by(mut self, cause: Cause) -> Finding {
+        if cause.pods > 0 {
+            self.is_pending_now = self.severity > Severity::Note;
+            self.notes.extend(cause.said.iter().cloned());
+            self.cause = Some(cause);
+        }
+        self
     }
 
     pub fn with_severity(self, severity: Severity) -> Finding {

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod catalogue;
+mod causes;
 mod finding;
 mod fingerprint;
 mod fleet;
@@ -9,6 +10,7 @@ mod obstacles;
 mod proposal;
 mod rule;
 mod scheduler_status;
+mod testimony;
 
 use std::cmp::Reverse;
 
@@ -16,7 +18,7 @@ use rayon::prelude::*;
 
 pub use analysis::Analysis;
 pub use catalogue::{RULES, unused_suppression};
-pub use finding::{Finding, Fix};
+pub use finding::{Absence, Cause, Finding, Fix, Reach};
 pub use fingerprint::digest;
 pub use obstacles::{more_nodes_note, refusal_notes};
 pub use proposal::{Alteration, Proposal};
@@ -56,6 +58,7 @@ pub fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
             Check::Outcome(_) | Check::Template(_) | Check::Elsewhere => {}
         }
     }
+    causes::name_causes(analysis, &mut findings);
     findings
 }
 
@@ -70,7 +73,25 @@ fn check_subject(analysis: &Analysis<'_>, index: usize) -> Vec<Finding> {
         Check::Template(check) if is_linted => check(&case),
         _ => Vec::new(),
     });
-    findings.collect()
+    let mut findings: Vec<Finding> = findings.collect();
+    account_for_pending_pods(&case, &mut findings);
+    findings
+}
+
+/// Sees to it that each Pending pod of a dump is counted by one finding, and by no more.
+fn account_for_pending_pods(case: &analysis::Case<'_>, findings: &mut Vec<Finding>) {
+    let mut left = case.pending_pods().count();
+    // A refusal or a preemption speaks for whichever pods no other finding claims.
+    let (general, specific): (Vec<_>, Vec<_>) = findings
+        .iter_mut()
+        .filter(|finding| finding.cause.as_ref().is_some_and(|cause| cause.absence == Absence::Pending))
+        .partition(|finding| finding.refusal.is_some() || finding.severity == Severity::Warning);
+    for finding in specific.into_iter().chain(general) {
+        finding.cause = finding.cause.take().map(|cause| Cause { pods: cause.pods.min(left), ..cause });
+        finding.cause.take_if(|cause| cause.pods == 0);
+        left -= finding.cause.as_ref().map_or(0, |cause| cause.pods);
+    }
+    findings.extend(catalogue::unexplained_pending::the_rest(case, left));
 }
 
 fn of_defect(rule: &'static Rule, defect: &Defect) -> Finding {

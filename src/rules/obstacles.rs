@@ -1,10 +1,14 @@
 //! The parts that every finding about pods that cannot run has in common.
 
 use super::analysis::Case;
-use super::finding::Finding;
+use itertools::Itertools;
+
+use super::finding::{Cause, Finding};
 use super::rule::Severity;
-use super::scheduler_status;
+use super::{scheduler_status, testimony};
 use crate::explanation::{Mark, MoreNodes, Refusal};
+use crate::model::{Inventory, NodeState};
+use crate::scheduler::Rejection;
 use crate::simulation::{Downgrade, Obstacle};
 
 /// Adds the places, the reasons and the advice.
@@ -24,7 +28,7 @@ pub fn with_refusal(mut finding: Finding, refusal: &Refusal, case: &Case<'_>) ->
     finding.shortfall = case.outcome.shortfall();
     finding.marks.extend(refusal.marks());
     finding.help.extend(refusal.advice());
-    finding.notes.extend(refusal_notes(refusal));
+    finding.notes.extend(refusal_notes(refusal, case.inventory));
     finding.refusal = Some(Box::new(refusal.clone()));
     let own = refusal.pod.object.as_ref().map_or(case.subject.meta().span, |object| object.meta.span);
     // The primary place is in what the user can edit, even when the cause lies with a node or a class.
@@ -33,6 +37,39 @@ pub fn with_refusal(mut finding: Finding, refusal: &Refusal, case: &Case<'_>) ->
         None => finding.marks.insert(0, Mark::new(refusal.pod.name_span, "no node takes this")),
     }
     finding
+}
+
+/// Accounts for the dump's pods that the refusal stands for. `causes` rewords it if the nodes are to blame.
+pub fn with_pending_pods(finding: Finding, refusal: &Refusal, case: &Case<'_>) -> Finding {
+    let message = match refusal.leading_reasons().map(|reason| &reason.text).unique().join("; ") {
+        none if none.is_empty() => "there is no node".into(),
+        reasons => reasons,
+    };
+    let mut said = Vec::from_iter(testimony::of_autoscaler(case.queued_pods().map(|pod| &**pod), case.inventory));
+    said.extend(testimony::of_node_groups(refusal, case.inventory));
+    let mut finding = finding.caused_by(Cause { said, ..Cause::pending(case.queued_pods().count(), message) });
+    finding.notes = finding.notes.into_iter().unique().collect();
+    finding
+}
+
+/// Whether some node would take the pod but for a state that it was in when a snapshot was made.
+fn hangs_on_a_past_state(refusal: &Refusal) -> bool {
+    let is_passing = |rejection| match rejection {
+        Rejection::Taint(taint) => NodeState::of_taint(&taint.key) > NodeState::Cordoned,
+        _ => false,
+    };
+    let mut of_snapshot = refusal.rows.iter().filter(|row| row.sample.is_from_snapshot && row.sample.meta.is_context);
+    refusal.everywhere.is_empty()
+        && of_snapshot.any(|row| {
+            // A node that is being removed is cordoned as well.
+            let mut own = row
+                .reasons
+                .iter()
+                .map(|reason| reason.rejection)
+                .filter(|&each| each != Rejection::Cordoned)
+                .peekable();
+            own.peek().is_some() && own.all(is_passing)
+        })
 }
 
 fn with_a_place(mut finding: Finding, case: &Case<'_>) -> Finding {
@@ -46,6 +83,10 @@ fn with_a_place(mut finding: Finding, case: &Case<'_>) -> Finding {
 /// Lowers an error to a warning, and says why, when the trouble may not come about.
 pub fn downgrade(finding: Finding, case: &Case<'_>) -> Finding {
     let why = match case.outcome.downgrade {
+        None if finding.refusal.as_deref().is_some_and(hangs_on_a_past_state) => {
+            "this rests on a passing state that a node was in when the snapshot was made; make the snapshot again"
+                .into()
+        }
         None => return finding,
         Some(Downgrade::Order) => {
             "this depends on the order of applying or on the scheduler's tie-breaks: another order fits".into()
@@ -77,20 +118,22 @@ pub fn more_nodes_note(refusal: &Refusal) -> String {
     }
 }
 
-/// Whether more nodes would help, what the scheduler would say, and where the real one said otherwise.
-pub fn refusal_notes(refusal: &Refusal) -> Vec<String> {
-    let predicted = refusal.scheduler_message.as_deref();
-    let recorded = refusal.pod.scheduler_message();
+/// Whether more nodes would help, what an autoscaler says, and the scheduler's message: the real one, if there is one.
+pub fn refusal_notes(refusal: &Refusal, inventory: &Inventory) -> Vec<String> {
     let mut notes = vec![more_nodes_note(refusal)];
-    notes.extend(predicted.map(|message| format!("the scheduler's message: {message}")));
-    if let Some((predicted, recorded)) =
-        predicted.zip(recorded).filter(|(ours, theirs)| !scheduler_status::agree(ours, theirs))
-    {
-        let (quoted, advice) = (
-            scheduler_status::without_suffix(recorded),
-            scheduler_status::what_may_be_lacking(recorded, Some(predicted)),
-        );
-        notes.push(format!("the pod's own status disagrees: \"{quoted}\" {advice}"));
-    }
+    notes.extend(testimony::of_autoscaler([&*refusal.pod], inventory));
+    notes.extend(testimony::of_node_groups(refusal, inventory));
+    let Some(predicted) = refusal.scheduler_message.as_deref() else { return notes };
+    let recorded = testimony::scheduler_reason(&refusal.pod, inventory);
+    notes.push(match recorded {
+        None => format!("the scheduler's message: {predicted}"),
+        Some(recorded) if scheduler_status::agree(predicted, recorded) => {
+            format!("the scheduler's message: {recorded}")
+        }
+        Some(recorded) => {
+            let advice = scheduler_status::what_may_be_lacking(recorded, Some(predicted), inventory);
+            format!("the pod's own status disagrees: \"{recorded}\" {advice}")
+        }
+    });
     notes
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::model::well_known::OMITTED;
+use crate::model::Inventory;
 
 /// Parts of older releases' wording, and today's reason for the same thing.
 const OLDER_WORDING: [(&str, &str); 5] = [
@@ -40,12 +40,14 @@ fn parse(message: &str) -> (Option<usize>, BTreeMap<&str, usize>) {
     (head.split_once('/').and_then(|(_, total)| total.parse().ok()), reasons)
 }
 
+/// Whether we see all that the scheduler saw. We may see more, since pods have come and gone since it looked.
 pub fn agree(predicted: &str, recorded: &str) -> bool {
-    recorded.starts_with(OMITTED) || parse(predicted) == parse(recorded)
+    let ((our_total, ours), (their_total, theirs)) = (parse(predicted), parse(recorded));
+    our_total == their_total && theirs.iter().all(|(reason, count)| ours.get(reason).is_some_and(|own| own >= count))
 }
 
-/// A sentence on which input could account for the recorded message.
-pub fn what_may_be_lacking(recorded: &str, predicted: Option<&str>) -> String {
+/// A sentence on which input could account for the recorded message. It blames only what the input does lack.
+pub fn what_may_be_lacking(recorded: &str, predicted: Option<&str>, inventory: &Inventory) -> String {
     let ((their_total, theirs), (our_total, ours)) = (parse(recorded), predicted.map(parse).unwrap_or_default());
     let unexplained = || {
         theirs
@@ -54,13 +56,28 @@ pub fn what_may_be_lacking(recorded: &str, predicted: Option<&str>) -> String {
             .map(|(reason, _)| reason.to_lowercase())
     };
     let mentions = |parts: &[&str]| unexplained().any(|reason| parts.iter().any(|part| reason.contains(part)));
-    let nodes = their_total.zip(our_total).filter(|(theirs, ours)| theirs != ours);
+    let nodes = their_total.zip(our_total).filter(|(theirs, ours)| theirs > ours);
+    // Every cluster runs pods in several namespaces.
+    let lacks_pods = !inventory.is_complete && inventory.pods.iter().map(|pod| pod.meta.id.namespace).all_equal();
+    let storage =
+        [("PersistentVolumeClaim", "pvc"), ("PersistentVolume", "pv"), ("StorageClass", "sc"), ("CSINode", "csinodes")];
+    let storage = storage.into_iter().filter(|(kind, _)| !inventory.shows_all(kind)).collect_vec();
     let lacking = [
         nodes.map(|(theirs, ours)| format!("nodes (the scheduler saw {theirs}, the input has {ours})")),
-        mentions(&["insufficient", "too many pods", "free ports", "pod affinity", "anti-affinity", "topology spread"])
-            .then(|| "the pods of other namespaces (kubectl get pods -A)".into()),
-        mentions(&["volume", "storage"])
-            .then(|| "claims, volumes and classes (kubectl get pvc,pv,sc,csinodes -A)".into()),
+        (lacks_pods
+            && mentions(&[
+                "insufficient",
+                "too many pods",
+                "free ports",
+                "pod affinity",
+                "anti-affinity",
+                "topology spread",
+            ]))
+        .then(|| "the pods of other namespaces (kubectl get pods -A)".into()),
+        (!storage.is_empty() && mentions(&["volume", "storage"])).then(|| {
+            let (kinds, names): (Vec<_>, Vec<_>) = storage.iter().copied().unzip();
+            format!("the kinds {} (kubectl get {} -A)", kinds.join(", "), names.join(","))
+        }),
     ];
     match lacking.into_iter().flatten().join(" and ") {
         nothing if nothing.is_empty() => {
@@ -85,8 +102,11 @@ mod tests {
 
     #[test]
     fn names_the_input_that_could_explain_a_difference() {
-        let advice =
-            what_may_be_lacking("0/9 nodes are available: 9 Insufficient cpu.", Some("0/3 nodes are available: 3 x."));
+        let advice = what_may_be_lacking(
+            "0/9 nodes are available: 9 Insufficient cpu.",
+            Some("0/3 nodes are available: 3 x."),
+            &Inventory::default(),
+        );
         assert!(
             advice.contains("the scheduler saw 9, the input has 3") && advice.contains("kubectl get pods -A"),
             "{advice}"

@@ -21,7 +21,8 @@ pub use questions::explain::{Explanation, NodeExplanation, Request, explain, exp
 pub use questions::matrix::{Matrix, matrix};
 pub use questions::next_rollout::contested_claim;
 pub use questions::outcomes::{rerun_with, simulate, try_instead};
-pub use questions::what_if;
+pub use questions::relief::{Means, Relief, Step, relieve};
+pub use questions::{capacity, what_if};
 pub use stage::{Simulation, Stage};
 pub use subjects::{Hold, Origin, Subject};
 pub use world::World;

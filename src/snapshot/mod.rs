@@ -34,6 +34,9 @@ impl Item {
         let mut kept = allow_list::filter(found.root, found.api_version, found.kind, reader);
         if let Object::Pod(pod) = &object {
             trim::pod(&mut kept, pod);
+        } else if matches!(object, Object::Claim(_)) {
+            // Frozen in the act of being deleted, a claim would stop its pods for ever.
+            trim::remove(&mut kept["metadata"], "deletionTimestamp");
         } else if let Some(path) = reader.template_path(found.api_version, found.kind) {
             let template = path.iter().try_fold(&mut kept, |value, key| value.get_mut(key));
             template.and_then(|template| template.get_mut("spec")).into_iter().for_each(trim::pod_spec);
@@ -65,6 +68,8 @@ impl Item {
 
 /// `None` when no object is worth keeping.
 pub fn write(mut items: Vec<Item>, extent: Extent) -> Option<String> {
+    // A pod on its way out would hold its room for as long as the snapshot is used.
+    items.retain(|item| !matches!(&item.object, Object::Pod(pod) if pod.meta.is_terminating));
     drop_history(&mut items);
     items.sort_by_cached_key(Item::rank);
     items.dedup_by(|a, b| a.object.meta().is_dumped && a.kept == b.kept);

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::compression::{GZIP_MARK, Gunzip};
 use super::encoding::to_text;
 use super::lines::LineIndex;
 use super::store::{MEMORY_LIMIT, Store};
@@ -14,11 +15,23 @@ use super::{Encoding, Source};
 
 /// Small enough to stay in the processor's cache between being read and being parsed.
 const CHUNK: usize = 256 << 10;
-const LONGEST_MARK: u64 = 3;
+/// One tar header, which is also more than any other mark takes.
+const MARKED_BYTES: usize = 512;
+const TAR_MARK: (usize, &[u8]) = (257, b"ustar");
+
+/// What the bytes were wrapped in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Packing {
+    None,
+    Gzip,
+    /// Compressed or not.
+    Tar,
+}
 
 pub struct Intake {
     reader: Box<dyn Read + Send>,
     source: Source,
+    packing: Packing,
 }
 
 impl Intake {
@@ -46,7 +59,9 @@ impl Intake {
         let is_long = metadata.len() > MEMORY_LIMIT as u64;
         let original = if is_long { Some((file.try_clone()?, file.stream_position()?)) } else { None };
         let mut intake = Intake::start(name, Box::new(file), path)?;
-        if let Some((file, position)) = original.filter(|_| !intake.source.encoding.is_utf16()) {
+        if let Some((file, position)) =
+            original.filter(|_| !intake.source.encoding.is_utf16() && intake.packing == Packing::None)
+        {
             let skip = position + intake.source.encoding.mark().len() as u64;
             intake.source.store = Store::Original { file: Mutex::new(file), skip };
         }
@@ -57,15 +72,31 @@ impl Intake {
         Intake::start(name, reader, path.filter(|path| path.is_file()))
     }
 
-    fn start(name: &str, mut reader: Box<dyn Read + Send>, path: Option<&Path>) -> io::Result<Intake> {
-        // The mark is noted only so that an edited file can be saved as it was.
-        let mut mark = Vec::new();
-        reader.by_ref().take(LONGEST_MARK).read_to_end(&mut mark)?;
-        let (encoding, store) = (Encoding::of_mark(&mark), Store::Memory(Vec::new()));
-        let source = Source::new(name, path.map(Path::to_owned), encoding, store, LineIndex::default());
-        let reader =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(Cursor::new(mark).chain(reader));
-        Ok(Intake { reader: Box::new(reader), source })
+    fn start(name: &str, reader: Box<dyn Read + Send>, path: Option<&Path>) -> io::Result<Intake> {
+        let (mut head, mut reader) = peek(reader)?;
+        let mut packing = Packing::None;
+        if head.starts_with(GZIP_MARK) {
+            (head, reader) = peek(Box::new(Gunzip::new(reader)))?;
+            packing = Packing::Gzip;
+        }
+        if head.get(TAR_MARK.0..).is_some_and(|rest| rest.starts_with(TAR_MARK.1) && head.contains(&0)) {
+            packing = Packing::Tar;
+        }
+        // The mark is noted only so that an edited file can be saved as it was. A packed one cannot be, and has no path.
+        let (encoding, store) = (Encoding::of_mark(&head), Store::Memory(Vec::new()));
+        let path = path.filter(|_| packing == Packing::None).map(Path::to_owned);
+        let source = Source::new(name, path, encoding, store, LineIndex::default());
+        let reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        Ok(Intake { reader: Box::new(reader), source, packing })
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.packing == Packing::Tar
+    }
+
+    /// The bytes of an archive, of which no copy is kept.
+    pub fn into_bytes(self) -> Box<dyn Read + Send> {
+        self.reader
     }
 
     /// Appends the next stretch of text to `text`. False when there is none left.
@@ -85,6 +116,15 @@ impl Intake {
     pub fn finish(self) -> Source {
         self.source
     }
+}
+
+/// The first bytes, and a reader that starts with them again.
+fn peek(mut reader: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    let mut head = Vec::new();
+    if reader.by_ref().take(MARKED_BYTES as u64).read_to_end(&mut head)? < MARKED_BYTES {
+        reader = Box::new(io::empty());
+    }
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(reader))))
 }
 
 /// The whole text of a small file, decoded as manifests are.

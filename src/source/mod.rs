@@ -1,5 +1,6 @@
 //! Turns paths and pipes into text, and offsets into lines.
 
+mod compression;
 mod encoding;
 mod files;
 mod intake;
@@ -10,6 +11,7 @@ mod sources;
 mod span;
 mod store;
 
+pub use compression::{MOST_EXPANDED_BYTES, past_limit};
 pub use encoding::{Encoding, to_text};
 pub use files::Files;
 pub use intake::{Intake, read_text};

@@ -3,15 +3,24 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::causes::{is_worth_an_overview, overview};
 use super::excerpt::{excerpt, excerpt_of_mistake};
-use super::node_table::{node_table, quoted_marks};
+use super::fixes::{fixes, superseded};
+use super::node_table::{node_table, quoted_marks, without_restatements};
 use super::unchecked::{Detail, unchecked};
+use crate::explanation::text::list;
 use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use crate::report::{CheckReport, Summary};
-use crate::rules::{Category, Finding, Fix, Severity};
+use crate::rules::{Category, Finding, Severity};
 use crate::source::Sources;
 
+/// Inside a refusal, these say only what its table does.
+const RESTATING_RULES: [&str; 3] = ["missing-label", "toleration-mismatch", "unknown-topology-key"];
+
 pub fn check(page: &mut Page, report: &CheckReport<'_>) {
+    let shared = &report.summary.causes;
+    let told = if is_worth_an_overview(shared) { overview(page, shared, report.detail) } else { Vec::new() };
+    let repeats = if report.detail == Detail::Brief { repeats(report) } else { FxHashSet::default() };
     let causes = report.findings.iter().filter_map(|each| Some((each.part_of?, each))).into_group_map();
     for (index, own) in report.findings.iter().enumerate().filter(|(_, each)| each.part_of.is_none()) {
         let parts = causes.get(&index).map_or([].as_slice(), Vec::as_slice);
@@ -19,10 +28,16 @@ pub fn check(page: &mut Page, report: &CheckReport<'_>) {
             let places: FxHashSet<_> = parts.iter().chain([&own]).map(|each| each.place()).collect();
             let shown = report.unchecked.iter().filter(|each| places.contains(&each.span)).collect_vec();
             unchecked(page, &shown, own.severity, report.sources, report.detail);
-        } else {
-            finding(page, own, parts, report.sources);
+        } else if !repeats.contains(&index) {
+            finding(page, own, parts, &told, report.sources);
         }
     }
+    let folded = repeats.iter().sorted().map(|&index| &report.findings[index]).into_group_map_by(|each| each.rule.id);
+    for (rule, others) in folded.into_iter().sorted_by_key(|(rule, others)| (others[0].cause.is_none(), *rule)) {
+        let names = list(others.iter().filter_map(|each| each.subject).map(|id| id.qualified_name()), 2);
+        page.paragraph(DIM, &format!("{rule} also holds for {names}, which --verbose shows"));
+    }
+    page.blank();
     for skipped in report.skipped.iter().filter(|_| report.detail == Detail::Verbose) {
         page.line(&[
             (DIM, "skipped "),
@@ -33,12 +48,32 @@ pub fn check(page: &mut Page, report: &CheckReport<'_>) {
     summary(page, &report.summary);
 }
 
-fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &Sources) {
+/// In an incident, one finding shows each cause in full and stands for the others. So does one of each rule about
+/// what has yet to happen, such as the rollouts that a full cluster would block.
+fn repeats(report: &CheckReport<'_>) -> FxHashSet<usize> {
+    let (causes, findings) = (&report.summary.causes, report.findings);
+    let is_whole = |index: &usize| findings[*index].part_of.is_none();
+    let mut repeats: FxHashSet<usize> =
+        causes.iter().flat_map(|cause| cause.findings.iter().copied().filter(is_whole).skip(1)).collect();
+    if causes.iter().any(|cause| cause.severity == Severity::Error) {
+        let metas = report.cases.iter().map(|(subject, _)| subject.meta());
+        let dumped: FxHashSet<_> = metas.filter(|meta| meta.is_live()).map(|meta| meta.span).collect();
+        let is_dumped = |index: &usize| dumped.contains(&findings[*index].object);
+        let is_forecast = |index: &usize| findings[*index].cause.is_none() && !findings[*index].is_pending_now;
+        let forecasts = (0..findings.len()).filter(is_whole).filter(is_forecast).filter(is_dumped);
+        let by_rule = forecasts.into_group_map_by(|&index| (findings[index].rule.id, findings[index].severity));
+        repeats.extend(by_rule.into_values().flat_map(|indexes| indexes.into_iter().skip(1)));
+    }
+    repeats
+}
+
+/// What the overview has `told` is not said again.
+fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], told: &[String], sources: &Sources) {
     let style = severity_style(finding.severity);
-    let kind = format!("{}[{}]", finding.severity, finding.rule.id);
-    page.line(&[(style, &kind), (BOLD, ": "), (BOLD, &finding.message)]);
+    page.headline((style, &format!("{}[{}]: ", finding.severity, finding.rule.id)), (BOLD, &finding.message));
     let draw = if finding.is_quotable { excerpt } else { excerpt_of_mistake };
-    draw(page, &quoted_marks(&finding.marks, finding.refusal.as_deref()), sources, style);
+    let marks = without_restatements(&finding.marks, finding.refusal.as_deref());
+    draw(page, &quoted_marks(&marks, finding.refusal.as_deref()), sources, style);
     if let Some(refusal) = &finding.refusal {
         node_table(page, refusal, sources);
         page.blank();
@@ -53,6 +88,10 @@ fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &So
     }
     for story in &stories {
         let (cause, rules) = (story[0], story.iter().map(|each| each.rule.id).unique().join(", "));
+        if finding.refusal.is_some() && story.iter().all(|each| RESTATING_RULES.contains(&each.rule.id)) {
+            page.labelled(DIM, "see also", &rules);
+            continue;
+        }
         let said = cause.subject.and_then(|id| cause.message.strip_prefix(&id.phrase())).unwrap_or(&cause.message);
         let said = said.strip_prefix(": ").map_or_else(|| format!("it{said}"), String::from);
         page.labelled(
@@ -68,21 +107,15 @@ fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], sources: &So
     let said = explained.map(|reason| &reason.advice).collect_vec();
     let helps =
         stories.iter().flat_map(|story| &story[0].help).chain(finding.help.iter().filter(|help| !said.contains(help)));
-    for help in helps.unique().filter(|&help| finding.fixes.iter().all(|fix| fix.title != *help)) {
-        page.help(help);
-    }
-    fixes(page, &finding.fixes);
-    for note in finding.notes.iter().chain(causes.iter().flat_map(|cause| &cause.notes)) {
+    let superseded = superseded(&finding.fixes, finding.refusal.as_deref());
+    let is_news = |line: &&String| !told.contains(line) && !superseded.contains(line);
+    helps.unique().filter(is_news).for_each(|help| page.help(help));
+    let untold = finding.fixes.iter().filter(|fix| !told.contains(&fix.to_string())).cloned().collect_vec();
+    fixes(page, &untold, "  ");
+    for note in finding.notes.iter().chain(causes.iter().flat_map(|cause| &cause.notes)).unique().filter(is_news) {
         page.labelled(DIM, "note", note);
     }
     page.blank();
-}
-
-pub(super) fn fixes(page: &mut Page, fixes: &[Fix]) {
-    for (index, fix) in fixes.iter().enumerate() {
-        page.labelled(GOOD, if index == 0 { "fix" } else { " or" }, &fix.to_string());
-        fix.commands.iter().for_each(|command| page.line(&[(PLAIN, "         "), (BOLD, command)]));
-    }
 }
 
 fn summary(page: &mut Page, summary: &Summary) {
@@ -91,9 +124,9 @@ fn summary(page: &mut Page, summary: &Summary) {
         Summary { warnings: 1.., .. } | Summary { found_nothing_to_check: true, .. } => {
             severity_style(Severity::Warning)
         }
-        Summary { nodes: None, .. } => BOLD,
+        Summary { nodes: None, .. } | Summary { absent_pods: Some(_), .. } => BOLD,
         _ => GOOD,
     };
-    page.line(&[(style, &summary.headline())]);
+    page.paragraph(style, &summary.headline());
     summary.remarks.iter().for_each(|remark| page.hanging((PLAIN, "  "), (PLAIN, remark)));
 }

@@ -66,7 +66,8 @@ impl Window {
             let first = places.partition_point(|&(offset, _)| offset <= mark.span.start).saturating_sub(1);
             let last = places.partition_point(|&(offset, _)| offset < mark.span.end()).min(places.len() - 1);
             let (start, end) = (places[first].1, places[last.max(first)].1);
-            LabeledSpan::new(Some(printable(&mark.text).into()), start, text[start..end].trim_end().len())
+            let words = Some(printable(&mark.text).into_owned()).filter(|words| !words.is_empty());
+            LabeledSpan::new(words, start, text[start..end].trim_end().len())
         };
         let labels = crop.marks.iter().map(label).collect();
         let mut title = position(sources, marked[0]);

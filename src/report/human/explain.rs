@@ -1,18 +1,24 @@
 //! One subject in full.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
-use super::check::fixes;
 use super::excerpt::excerpt;
-use super::node_table::{cited, quoted_marks, two_columns};
+use super::fixes::{fixes, superseded};
+use super::node_table::{FEW_NODES, cited, quoted_marks, tally, two_columns, without_restatements};
 use super::ranking::ranking;
-use crate::explanation::Mark;
-use crate::explanation::text::count;
+use super::unchecked::Detail;
+use crate::explanation::text::{count, list};
+use crate::explanation::{Mark, Reason};
+use crate::project::Project;
 use crate::report::page::{BOLD, DIM, GOOD, Page, severity_style};
 use crate::report::{Answer, doubts};
 use crate::rules::{Fix, Severity, refusal_notes};
 use crate::simulation::{Explanation, NodeExplanation};
 use crate::source::Sources;
+
+const MOST_GROUPS: usize = 8;
 
 pub fn verdict_line(explanation: &Explanation) -> String {
     let (name, nodes) = (explanation.id.phrase(), count(explanation.nodes.len(), "node"));
@@ -37,13 +43,15 @@ pub fn verdict_line(explanation: &Explanation) -> String {
     }
 }
 
-pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], sources: &Sources) {
+pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], project: &Project, detail: Detail) {
+    let sources = &*project.sources;
+    let is_condensed = detail == Detail::Brief && explanation.nodes.len() > FEW_NODES;
     let style = match Answer::of_explain(explanation) {
         Answer::Fits => GOOD,
         Answer::Pending => severity_style(Severity::Error),
         Answer::Unknown => severity_style(Severity::Warning),
     };
-    page.line(&[(style, &verdict_line(explanation))]);
+    page.paragraph(style, &verdict_line(explanation));
     if let Some((placed, wanted)) = explanation.shortfall {
         page.labelled(BOLD, "replicas", &format!("{placed} of {wanted} fit; this is the next one"));
     }
@@ -60,48 +68,87 @@ pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], sour
         page.help(&denial.help);
     }
     if let Some(refusal) = &explanation.refusal {
-        excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, style);
+        excerpt(
+            page,
+            &quoted_marks(&without_restatements(&refusal.marks(), Some(refusal)), Some(refusal)),
+            sources,
+            style,
+        );
     }
     page.blank();
-    ranking(page, explanation);
-    refusing_nodes(page, explanation, sources);
+    ranking(page, explanation, if is_condensed { MOST_GROUPS } else { usize::MAX });
+    refusing_nodes(page, explanation, if is_condensed { Detail::Brief } else { Detail::Verbose }, sources);
     page.blank();
     if let Some(refusal) = &explanation.refusal {
-        let advice = refusal.advice().into_iter().filter(|help| checked.iter().all(|fix| fix.title != *help));
-        advice.for_each(|help| page.help(&help));
-        fixes(page, checked);
-        refusal_notes(refusal).iter().for_each(|note| page.labelled(DIM, "note", note));
+        let superseded = superseded(checked, Some(refusal));
+        refusal.advice().iter().filter(|help| !superseded.contains(help)).for_each(|help| page.help(help));
+        fixes(page, checked, "  ");
+        let notes = refusal_notes(refusal, &project.admission.inventory);
+        notes.iter().filter(|note| !superseded.contains(note)).for_each(|note| page.labelled(DIM, "note", note));
+    }
+    if is_condensed {
+        page.blank();
+        page.paragraph(BOLD, &closing_tally(explanation));
     }
     page.blank();
 }
 
-/// Every node by name, nearest miss first. Only nodes whose reasons read the same share a row.
-fn refusing_nodes(page: &mut Page, explanation: &Explanation, sources: &Sources) {
+fn closing_tally(explanation: &Explanation) -> String {
+    let refusing = explanation.nodes.iter().filter(|node| !node.reasons.is_empty()).collect_vec();
+    let kinds = if refusing.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", tally(refusing.iter().map(|node| (&node.reasons[..], 1))))
+    };
+    let (all, fitting) = (explanation.nodes.len(), explanation.nodes.len() - refusing.len());
+    format!("{all} nodes: {fitting} fit, {} refuse{kinds}; --verbose lists each", refusing.len())
+}
+
+/// Nearest miss first. In brief, nodes that fail for the same reasons share a row, with the figures of the roomiest;
+/// otherwise only those whose reasons read the same do.
+fn refusing_nodes(page: &mut Page, explanation: &Explanation, detail: Detail, sources: &Sources) {
     let general = explanation.refusal.iter().flat_map(|refusal| &refusal.everywhere).collect_vec();
     general.iter().for_each(|reason| page.labelled(BOLD, "on every node", &cited(reason, sources)));
     let own_reasons = |node: &NodeExplanation| {
         let own = node.reasons.iter().filter(|reason| general.iter().all(|each| each.rejection != reason.rejection));
-        own.cloned().collect_vec()
+        own.unique_by(|reason| &reason.text).cloned().collect_vec()
     };
     let refusing =
         explanation.nodes.iter().map(|node| (node, own_reasons(node))).filter(|(_, reasons)| !reasons.is_empty());
-    let groups = refusing.into_group_map_by(|(node, reasons)| {
-        (reasons.iter().map(|reason| reason.text.clone()).collect_vec(), node.victims.clone())
+    let groups = refusing.into_group_map_by(|(node, reasons)| match detail {
+        Detail::Verbose => (reasons.iter().map(|reason| reason.text.clone()).collect_vec(), node.victims.clone(), None),
+        Detail::Brief => {
+            let kinds = reasons.iter().map(|reason| format!("{} {}", reason.rejection.kind(), reason.distance));
+            (kinds.chain(node.victims.first().map(|_| String::new())).collect(), Vec::new(), node.node.pool_name)
+        }
     });
-    let groups = groups
-        .into_values()
-        .sorted_by_key(|group| (group[0].1.iter().map(|reason| reason.distance).sum::<u32>(), group[0].0.node.name()));
-    let table = groups.map(|group| {
-        let (first, reasons) = &group[0];
-        let victims = first.victims.iter().map(|victim| victim.qualified_name()).join(", ");
-        let preemption = (!victims.is_empty()).then(|| format!("preemption would make room, by evicting {victims}"));
-        let pool = first.node.pool_name.filter(|&pool| group.iter().all(|(each, _)| each.node.pool_name == Some(pool)));
-        let pool = pool.map(|pool| format!("pool {pool}, {}: ", count(group.len(), "node"))).unwrap_or_default();
-        let title = format!("{pool}{}", group.iter().map(|(each, _)| each.node.name()).join(", "));
-        (title, reasons.iter().map(|reason| cited(reason, sources)).chain(preemption).collect())
+    let room = |reasons: &[Reason]| reasons.iter().find_map(|reason| reason.room);
+    let mut groups = groups.into_values().collect_vec();
+    groups.iter_mut().for_each(|group| group.sort_by_key(|(_, reasons)| Reverse(room(reasons))));
+    groups.sort_by_key(|group| {
+        let (node, reasons) = &group[0];
+        (reasons.iter().map(|reason| reason.distance).sum::<u32>(), Reverse(room(reasons)), node.node.name())
     });
+    let rest = groups.split_off(if detail == Detail::Brief { groups.len().min(MOST_GROUPS) } else { groups.len() });
+    let mut table = groups.iter().map(|group| row(group, detail, sources)).collect_vec();
+    if !rest.is_empty() {
+        let others = rest.iter().flatten().map(|(_, reasons)| (&reasons[..], 1));
+        table.push((count(others.clone().count(), "other node"), vec![tally(others)]));
+    }
     let of_pools = explanation.refusal.iter().flat_map(|refusal| &refusal.rows).filter(|row| row.names.is_empty());
-    let of_pools =
-        of_pools.map(|row| (row.title.clone(), row.reasons.iter().map(|reason| cited(reason, sources)).collect()));
-    two_columns(page, &table.chain(of_pools).collect_vec());
+    table.extend(
+        of_pools.map(|row| (row.title.clone(), row.reasons.iter().map(|reason| cited(reason, sources)).collect())),
+    );
+    two_columns(page, &table);
+}
+
+fn row(group: &[(&NodeExplanation, Vec<Reason>)], detail: Detail, sources: &Sources) -> (String, Vec<String>) {
+    let (first, reasons) = &group[0];
+    let victims = first.victims.iter().map(|victim| victim.qualified_name()).join(", ");
+    let preemption = (!victims.is_empty()).then(|| format!("preemption would make room, by evicting {victims}"));
+    let pool = first.node.pool_name.filter(|&pool| group.iter().all(|(each, _)| each.node.pool_name == Some(pool)));
+    let pool = pool.map(|pool| format!("pool {pool}, {}: ", count(group.len(), "node"))).unwrap_or_default();
+    let names =
+        list(group.iter().map(|(each, _)| each.node.name()), if detail == Detail::Brief { 1 } else { usize::MAX });
+    (format!("{pool}{names}"), reasons.iter().map(|reason| cited(reason, sources)).chain(preemption).collect())
 }

@@ -1,35 +1,119 @@
 //! Workloads by node groups, as a grid.
 
-use itertools::Itertools;
+use std::cmp::Reverse;
 
+use itertools::Itertools;
+use owo_colors::Style;
+
+use super::unchecked::Detail;
+use crate::explanation::text::count;
 use crate::report::doubts;
-use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page};
+use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, width};
 use crate::simulation::{Matrix, Subject};
 
 /// More columns than this cannot be read across, so further groups go into another grid below.
 const COLUMNS_PER_GRID: usize = 5;
+/// With more workloads than this, those that the same groups take share a row.
+const MOST_ROWS: usize = 30;
 
-pub fn matrix(page: &mut Page, matrix: &Matrix, subjects: &[Subject]) {
-    for columns in (0..matrix.columns.len()).collect_vec().chunks(COLUMNS_PER_GRID) {
-        let titles = columns.iter().map(|&column| matrix.columns[column].title.clone());
-        let rows = matrix.rows.iter().map(|row| {
-            let cells = columns.iter().map(|&column| {
-                let (cell, size) = (&row.cells[column], matrix.columns[column].names.len().max(1));
-                let why = cell.rejections.iter().map(|rejection| rejection.kind()).unique().join(", ");
-                let unsure = if row.doubts.is_empty() { "" } else { "?" };
-                match cell.feasible {
-                    0 => (PLAIN, format!("no: {why}")),
-                    all if all == size => (GOOD, format!("yes{unsure}")),
-                    some => (GOOD, format!("{some} of {size}{unsure}: {why}")),
-                }
-            });
-            [(BOLD, subjects[row.subject].id.phrase())].into_iter().chain(cells).collect()
+type Cell = (Style, String);
+
+/// Workloads that fare alike, as places in `Matrix::rows`.
+struct Line {
+    rows: Vec<usize>,
+    title: String,
+}
+
+pub fn matrix(page: &mut Page, matrix: &Matrix, subjects: &[Subject], detail: Detail) {
+    let is_grouped = matrix.rows.len() > MOST_ROWS && detail == Detail::Brief;
+    let lines = lines(matrix, subjects, is_grouped);
+    let columns = (0..matrix.columns.len()).map(|column| {
+        let cells = lines.iter().map(|line| cell(matrix, &line.rows, column)).collect_vec();
+        (matrix.columns[column].title.clone(), cells)
+    });
+    let first_width = lines.iter().map(|line| width(&line.title)).max().unwrap_or(0);
+    let room = page.columns().map_or(usize::MAX, |columns| columns.saturating_sub(first_width + 2));
+    for grid in side_by_side(columns.collect(), room) {
+        let heading = ["WORKLOAD".to_string()].into_iter().chain(grid.iter().map(|(title, _)| title.clone()));
+        let rows = lines.iter().enumerate().map(|(index, line)| {
+            [(BOLD, line.title.clone())].into_iter().chain(grid.iter().map(|(_, cells)| cells[index].clone())).collect()
         });
-        page.grid(&["WORKLOAD".to_string()].into_iter().chain(titles).collect_vec(), &rows.collect_vec());
+        page.grid(&heading.collect_vec(), &rows.collect_vec());
         page.blank();
     }
     for why in matrix.rows.iter().flat_map(|row| &row.doubts).map(doubts::describe).unique() {
         page.labelled(DIM, "?", &why);
     }
-    page.line(&[(DIM, "Each cell judges one pod alone. `schedlint explain --for NAME` gives the reasons in full.")]);
+    let homeless = (0..matrix.rows.len()).filter(|&row| feasible(matrix, row) == 0).count();
+    let nodes = count(matrix.columns.iter().map(|column| column.names.len()).sum(), "node");
+    let (all, placed) = (count(matrix.rows.len(), "workload"), matrix.rows.len() - homeless);
+    page.paragraph(BOLD, &format!("{all} on {nodes}: {placed} with a node to go to, {homeless} with none"));
+    let more = if is_grouped { " --verbose gives each workload a row." } else { "" };
+    page.paragraph(
+        DIM,
+        &format!("Each cell judges one pod alone. `schedlint explain --for NAME` gives the reasons in full.{more}"),
+    );
+}
+
+fn feasible(matrix: &Matrix, row: usize) -> usize {
+    matrix.rows[row].cells.iter().map(|cell| cell.feasible).sum()
+}
+
+/// Grouped, those with the fewest nodes to go to come first.
+fn lines(matrix: &Matrix, subjects: &[Subject], is_grouped: bool) -> Vec<Line> {
+    let all = 0..matrix.rows.len();
+    let groups = if is_grouped {
+        let takers = |&row: &usize| {
+            let row = &matrix.rows[row];
+            (row.cells.iter().map(|cell| cell.feasible > 0).collect_vec(), row.doubts.is_empty())
+        };
+        let mut groups = all.into_group_map_by(takers).into_values().collect_vec();
+        groups.iter_mut().for_each(|rows| rows.sort_by_key(|&row| feasible(matrix, row)));
+        groups.sort_by_key(|rows| (feasible(matrix, rows[0]), Reverse(rows.len()), rows[0]));
+        groups
+    } else {
+        all.map(|row| vec![row]).collect()
+    };
+    let lines = groups.into_iter().map(|rows| {
+        let id = subjects[matrix.rows[rows[0]].subject].id;
+        let title =
+            if rows.len() == 1 { id.phrase() } else { format!("{} and {} more", id.qualified_name(), rows.len() - 1) };
+        Line { rows, title }
+    });
+    lines.collect()
+}
+
+fn cell(matrix: &Matrix, rows: &[usize], column: usize) -> Cell {
+    let (cells, size) =
+        (rows.iter().map(|&row| &matrix.rows[row].cells[column]), matrix.columns[column].names.len().max(1));
+    let kinds = |row: usize| matrix.rows[row].cells[column].rejections.iter().map(|rejection| rejection.kind());
+    let why = kinds(rows[0]).unique().join(", ");
+    let unsure = if matrix.rows[rows[0]].doubts.is_empty() { "" } else { "?" };
+    match cells.map(|cell| cell.feasible).minmax().into_option().unwrap_or_default() {
+        (_, 0) => {
+            let shared =
+                kinds(rows[0]).unique().filter(|kind| rows.iter().all(|&row| kinds(row).contains(kind))).join(", ");
+            (PLAIN, if shared.is_empty() { "no".into() } else { format!("no: {shared}") })
+        }
+        (fewest, _) if fewest == size => (GOOD, format!("yes{unsure}")),
+        (fewest, most) if fewest < most => (GOOD, format!("{fewest} to {most} of {size}{unsure}")),
+        (some, _) => (GOOD, format!("{some} of {size}{unsure}: {why}")),
+    }
+}
+
+/// As many columns to a grid as there is room for.
+fn side_by_side(columns: Vec<(String, Vec<Cell>)>, room: usize) -> Vec<Vec<(String, Vec<Cell>)>> {
+    let (mut grids, mut used): (Vec<Vec<_>>, usize) = (Vec::new(), 0);
+    for (title, cells) in columns {
+        let needed = 2 + cells.iter().map(|(_, text)| width(text)).fold(width(&title), usize::max);
+        match grids.last_mut().filter(|grid| grid.len() < COLUMNS_PER_GRID && used + needed <= room) {
+            Some(grid) => grid.push((title, cells)),
+            None => {
+                grids.push(vec![(title, cells)]);
+                used = 0;
+            }
+        }
+        used += needed;
+    }
+    grids
 }

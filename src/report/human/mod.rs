@@ -1,5 +1,7 @@
 //! The `human` format: the answer first, and on one screen.
 
+mod capacity;
+mod causes;
 mod check;
 mod config;
 mod crop;
@@ -7,12 +9,14 @@ mod drain;
 mod environments;
 mod excerpt;
 mod explain;
+mod fixes;
 mod matrix;
 mod node_table;
 mod ranking;
 mod unchecked;
 mod what_if;
 
+pub use capacity::capacity;
 pub use config::config_mistake;
 pub use environments::{environments, heading};
 pub use explain::{explain, verdict_line};

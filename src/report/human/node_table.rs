@@ -1,13 +1,20 @@
 //! The table of nodes and why each refuses the pod.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use crate::explanation::text::count;
 use crate::explanation::{Mark, Reason, Refusal, Row};
+use crate::model::NodeState;
 use crate::report::page::{BOLD, DIM, PLAIN, Page, padded, width};
+use crate::scheduler::Rejection;
 use crate::source::Sources;
 
 const MOST_ROWS: usize = 5;
+/// Up to this many rows, or this many nodes, each node's reasons are worth reading in full.
+const FEW_ROWS: usize = 4;
+pub const FEW_NODES: usize = 12;
 const WIDEST_TITLE: usize = 44;
 const MOST_EXCERPTS: usize = 4;
 
@@ -24,6 +31,20 @@ pub fn quoted_marks<'a>(marks: &'a [Mark], refusal: Option<&Refusal>) -> Vec<&'a
         .collect()
 }
 
+/// The marks, without the labels that say what the table is about to.
+pub fn without_restatements(marks: &[Mark], refusal: Option<&Refusal>) -> Vec<Mark> {
+    let restated =
+        refusal.iter().flat_map(|refusal| refusal.reasons()).filter_map(|reason| reason.marks.first()).collect_vec();
+    marks
+        .iter()
+        .map(
+            |mark| {
+                if restated.iter().any(|own| own.text == mark.text) { Mark::new(mark.span, "") } else { mark.clone() }
+            },
+        )
+        .collect()
+}
+
 pub fn cited(reason: &Reason, sources: &Sources) -> String {
     match reason.evidence {
         Some(span) => format!("{} ({}:{})", reason.text, sources.name(span.file), sources.locate(span).line),
@@ -35,29 +56,80 @@ pub fn node_table(page: &mut Page, refusal: &Refusal, sources: &Sources) {
     for reason in &refusal.everywhere {
         page.labelled(BOLD, "on every node", &cited(reason, sources));
     }
+    let (near, far) = near_and_far(&refusal.rows);
+    let (mut shown, mut rest): (Vec<&Row>, Vec<&Row>) = (Vec::new(), Vec::new());
+    for row in near {
+        // Among many nodes, those that have all of a nearer row's trouble and more add nothing.
+        let has_all = |nearer: &&Row| {
+            !nearer.names.is_empty()
+                && nearer.reasons.iter().all(|theirs| row.reasons.iter().any(|own| own.rejection == theirs.rejection))
+        };
+        let is_repeat = refusal.node_count > FEW_NODES && !row.names.is_empty() && shown.iter().any(has_all);
+        if is_repeat { &mut rest } else { &mut shown }.push(row);
+    }
     // A last row of its own is no longer than a line that sums it up.
-    let (shown, rest) =
-        refusal.rows.split_at(if refusal.rows.len() > MOST_ROWS + 1 { MOST_ROWS } else { refusal.rows.len() });
-    let is_clear_winner = shown.get(1).is_some_and(|second| shown[0].distance() < second.distance());
+    if shown.len() > MOST_ROWS + 1 {
+        rest.extend(shown.split_off(MOST_ROWS));
+    }
+    let is_clear_winner = refusal.rows.get(1).is_some_and(|second| refusal.rows[0].distance() < second.distance());
     let mut table = Vec::new();
     for (index, row) in shown.iter().enumerate() {
         let title = if index == 0 && is_clear_winner { format!("{} (closest)", row.title) } else { row.title.clone() };
-        table.push((title, reasons(row, index.checked_sub(1).map(|above| &shown[above]), sources)));
+        table.push((title, reasons(row, index.checked_sub(1).map(|above| shown[above]), sources)));
     }
     if !rest.is_empty() {
-        let tallies = rest.iter().flat_map(|row| {
-            row.reasons.iter().map(|reason| reason.rejection.kind()).unique().map(|kind| (kind, row.names.len()))
-        });
-        let tallies = tallies
-            .into_grouping_map()
-            .sum()
-            .into_iter()
-            .sorted_by_key(|&(kind, nodes)| (std::cmp::Reverse(nodes), kind));
-        let summed = tallies.map(|(kind, nodes)| format!("{kind} on {nodes}")).join(", ");
         let others = count(rest.iter().map(|row| row.names.len()).sum(), "other node");
-        table.push((others, vec![format!("{summed}; `schedlint explain` lists them all")]));
+        table.push((
+            others,
+            vec![format!(
+                "{}; `schedlint explain` lists them all",
+                tally(rest.iter().map(|row| (&row.reasons[..], row.names.len())))
+            )],
+        ));
+    }
+    for (why, rows) in far {
+        let title = match rows.as_slice() {
+            [only] => only.title.clone(),
+            _ => count(rows.iter().map(|row| row.names.len()).sum(), "other node"),
+        };
+        table.push((title, vec![why]));
     }
     two_columns(page, &table);
+}
+
+/// `cpu on 40, taint on 3`, of reasons that each hold on so many nodes.
+pub fn tally<'a>(groups: impl Iterator<Item = (&'a [Reason], usize)>) -> String {
+    let kinds = groups.flat_map(|(reasons, nodes)| {
+        reasons.iter().map(|reason| reason.rejection.kind()).unique().map(move |kind| (kind, nodes))
+    });
+    let kinds = kinds.into_grouping_map().sum().into_iter().sorted_by_key(|&(kind, nodes)| (Reverse(nodes), kind));
+    kinds.map(|(kind, nodes)| format!("{kind} on {nodes}")).join(", ")
+}
+
+/// Sets apart the nodes that were never meant for the pod, under the one reason that shows it.
+fn near_and_far(rows: &[Row]) -> (Vec<&Row>, Vec<(String, Vec<&Row>)>) {
+    let is_selector =
+        |reason: &Reason| matches!(reason.rejection, Rejection::Selector { .. } | Rejection::Affinity { .. });
+    let is_volume =
+        |reason: &Reason| matches!(reason.rejection, Rejection::VolumeAffinity { .. } | Rejection::VolumeZone { .. });
+    let is_dedication = |reason: &Reason| matches!(reason.rejection, Rejection::Taint(taint) if NodeState::of_taint(&taint.key) == NodeState::InService);
+    let tests: [(&dyn Fn(&Reason) -> bool, &str, usize); 3] = [
+        (&is_selector, "ruled out by the pod's own selector", 0),
+        (&is_volume, "out of reach of its volume", FEW_ROWS),
+        (&is_dedication, "set aside by taints that the pod does not tolerate", FEW_ROWS),
+    ];
+    let (mut near, mut far) = (rows.iter().collect_vec(), Vec::new());
+    for (test, why, fewest_rows) in tests {
+        // What the nearest miss fails on too is the story itself.
+        if rows.len() > fewest_rows && !rows[0].reasons.iter().any(test) {
+            let is_far =
+                |row: &mut &Row| !row.names.is_empty() && row.reasons.iter().any(|own| test(own) && !own.is_slip());
+            far.push((why.to_string(), near.extract_if(.., is_far).collect_vec()));
+        }
+    }
+    far.retain(|(_, rows)| !rows.is_empty());
+    far.reverse();
+    (near, far)
 }
 
 fn reasons(row: &Row, above: Option<&Row>, sources: &Sources) -> Vec<String> {
@@ -65,9 +137,14 @@ fn reasons(row: &Row, above: Option<&Row>, sources: &Sources) -> Vec<String> {
     let Some(above) =
         above.filter(|above| above.reasons.len() > 1 && above.reasons.iter().all(|reason| says(row, reason)))
     else {
-        return row.reasons.iter().map(|reason| cited(reason, sources)).collect();
+        return row.reasons.iter().unique_by(|reason| &reason.text).map(|reason| cited(reason, sources)).collect();
     };
-    let mut further = row.reasons.iter().filter(|reason| !says(above, reason)).map(|reason| cited(reason, sources));
+    let mut further = row
+        .reasons
+        .iter()
+        .unique_by(|reason| &reason.text)
+        .filter(|reason| !says(above, reason))
+        .map(|reason| cited(reason, sources));
     let first = further.next().map_or("as above".into(), |first| format!("as above, and {first}"));
     [first].into_iter().chain(further).collect()
 }
@@ -76,10 +153,11 @@ pub fn two_columns(page: &mut Page, table: &[(String, Vec<String>)]) {
     if table.is_empty() {
         return;
     }
+    let widest = page.columns().map_or(WIDEST_TITLE, |columns| WIDEST_TITLE.min(columns / 3));
     let column = table
         .iter()
         .map(|(title, _)| width(title))
-        .filter(|&width| width <= WIDEST_TITLE)
+        .filter(|&width| width <= widest)
         .max()
         .unwrap_or(0)
         .max("NODES".len());

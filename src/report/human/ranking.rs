@@ -24,7 +24,7 @@ const PLUGINS: [(Plugin, &str, &str); 7] = [
 
 type Ranked<'a> = (&'a Node, &'a NodeScore);
 
-pub fn ranking(page: &mut Page, explanation: &Explanation) {
+pub fn ranking(page: &mut Page, explanation: &Explanation, most_rows: usize) {
     let ranked = explanation.nodes.iter().filter_map(|each| Some((&*each.node, each.score.as_ref()?)));
     let ranked: Vec<Ranked<'_>> = ranked.sorted_by_key(|(_, score)| -score.total).collect();
     let Some(&(best, best_score)) = ranked.first() else { return };
@@ -36,13 +36,16 @@ pub fn ranking(page: &mut Page, explanation: &Explanation) {
     let mut heading =
         ["NODE", "SCORE"].into_iter().chain(used.iter().map(|&&(_, title, _)| title)).map(String::from).collect_vec();
     heading.extend(has_preferences.then(|| "YOUR PREFERENCES".into()));
-    let rows = ranked.iter().map(|&(node, score)| {
+    let rows = ranked.iter().take(most_rows).map(|&(node, score)| {
         let mut row = vec![(BOLD, node.name().to_string()), (BOLD, score.total.to_string())];
         row.extend(used.iter().map(|(plugin, ..)| (PLAIN, score.of(*plugin).weighted.to_string())));
         row.extend(has_preferences.then(|| (PLAIN, preference_sum(explanation, node))));
         row
     });
     page.grid(&heading, &rows.collect_vec());
+    if let Some((_, last)) = ranked.last().filter(|_| ranked.len() > most_rows) {
+        page.line(&[(DIM, &format!("  and {} more, down to a score of {}", ranked.len() - most_rows, last.total))]);
+    }
     page.blank();
 
     let tied =

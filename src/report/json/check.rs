@@ -6,7 +6,8 @@ use super::fixes::fixes;
 use super::workload::workload;
 use super::{VERSION, node_groups, object, spans, strings, unchecked};
 use crate::report::CheckReport;
-use crate::rules::Finding;
+use crate::report::causes::SharedCause;
+use crate::rules::{Absence, Finding};
 use crate::simulation::{Origin, Subject};
 use crate::source::Sources;
 
@@ -22,6 +23,7 @@ pub fn check(report: &CheckReport<'_>) -> Value {
     object([
         ("version", VERSION.into()),
         ("diagnostics", report.findings.iter().map(|finding| diagnostic(finding, report.findings, sources)).collect()),
+        ("causes", summary.causes.iter().map(|each| cause(each, sources)).collect()),
         ("workloads", workloads.map(|(subject, outcome)| workload(subject, outcome, sources)).collect()),
         ("unchecked", unchecked(report.unchecked, sources)),
         ("skipped", skipped.collect()),
@@ -40,6 +42,18 @@ pub fn check(report: &CheckReport<'_>) -> Value {
                 "remarks": summary.remarks,
             }),
         ),
+    ])
+}
+
+fn cause(cause: &SharedCause, sources: &Sources) -> Value {
+    object([
+        ("message", cause.message.as_str().into()),
+        ("pods", cause.pods.into()),
+        ("state", if cause.absence == Absence::Pending { "pending" } else { "missing" }.into()),
+        ("severity", cause.severity.to_string().into()),
+        ("workloads", strings(cause.workloads.iter().map(|(id, _)| id))),
+        ("notes", strings(&cause.said)),
+        ("fixes", fixes(sources, &cause.fixes)),
     ])
 }
 

@@ -1,5 +1,6 @@
 //! The `json` format: one document per command. Fields are only ever added.
 
+mod capacity;
 mod check;
 mod explain;
 mod fixes;
@@ -7,6 +8,7 @@ mod joined;
 mod scenarios;
 mod workload;
 
+pub use capacity::capacity;
 pub use check::check;
 pub use explain::explain;
 pub use joined::joined;

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::model::{Name, NodeTerm, Operator, Requirement, Spanned};
+use crate::model::{Name, NodeTerm, Operator, PodTerm, Polarity, Requirement, Spanned, is_placeholder};
 
 pub static RULE: Rule = Rule {
     id: "contradictory-rule",
@@ -10,6 +10,9 @@ pub static RULE: Rule = Rule {
 Expressions within a term are ANDed, and `nodeSelector` is ANDed with them all. The API server accepts `In [a]`
 beside `In [b]` for one key, an empty range, an empty term and a `Gt` that is no integer, but none of them can match
 any node. To accept either value, list both in one expression.
+
+One running pod must match all the required `podAffinity` terms at once, so terms that select different values of one
+label, or different namespaces, never hold either.
 
 When another term can match, or the term is only preferred, the dead term is a warning of category ineffective.
 ",
@@ -67,6 +70,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
         false => dead.into_iter().map(harmless).collect(),
     };
     findings.extend(preferred.map(harmless));
+    findings.extend(clashing_pod_terms(case).map(|dead| finding(dead, case.fate().into())));
     findings
 }
 
@@ -97,6 +101,51 @@ fn contradiction(term: &Spanned<NodeTerm>, selector: &[Spanned<Requirement>]) ->
                 "expressions in one term are ANDed: to accept either, list the values in one expression or use two terms"
             }
         },
+    })
+}
+
+/// Mirrors `podMatchesAllAffinityTerms`.
+fn clashing_pod_terms(case: &Case<'_>) -> Option<Contradiction> {
+    let terms = case.spec.required_pod_terms(Polarity::Attract).collect_vec();
+    let help = "one pod must match all the required podAffinity terms: keep one, and make the others preferred";
+    let selectors = || terms.iter().filter_map(|term| term.selector.as_ref());
+    let known = || selectors().flat_map(|selector| &selector.requirements).filter(|each| !each.is_unknown);
+    let clash = known().find_map(|first| {
+        let same_key = known().filter(|each| each.key == first.key).collect_vec();
+        (!can_all_hold(&same_key)).then_some(same_key)
+    });
+    if let Some(clash) = clash {
+        return Some(Contradiction {
+            why: format!("its podAffinity needs one pod with both {}", clash.iter().join(" and ")),
+            marks: clash
+                .iter()
+                .filter(|each| each.span.is_written())
+                .map(|each| Mark::new(each.span, format!("wants {each}")))
+                .collect(),
+            help,
+        });
+    }
+    let listing = terms.iter().filter(|term| term.namespace_selector.is_none());
+    let scopes = listing.map(|term| match term.namespaces.iter().map(|name| name.item).collect_vec() {
+        none if none.is_empty() => (term, vec![case.pod.namespace]),
+        listed => (term, listed),
+    });
+    let scopes = scopes.filter(|(_, names)| !names.iter().any(|name| is_placeholder(name))).collect_vec();
+    // A manifest that names no namespace may be applied to any.
+    let is_certain = |term: &PodTerm| !term.namespaces.is_empty() || case.subject.meta().is_dumped;
+    let [(first, ours), (second, theirs)] = scopes
+        .iter()
+        .filter(|(term, _)| is_certain(term))
+        .array_combinations()
+        .find(|[(_, ours), (_, theirs)]| !ours.iter().any(|name| theirs.contains(name)))?;
+    Some(Contradiction {
+        why: format!(
+            "its podAffinity needs one pod that is in both {} and {}",
+            ours.iter().join(" or "),
+            theirs.iter().join(" or ")
+        ),
+        marks: [first, second].map(|term| Mark::new(term.topology_key.span, "in this term")).into(),
+        help,
     })
 }
 

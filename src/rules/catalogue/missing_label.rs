@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::explanation::spelling::suggest_label;
+use crate::model::well_known::{POOL_KEYS, is_control_plane_key};
 use crate::model::{NodeTerm, Requirement, Spanned};
 
 pub static RULE: Rule = Rule {
@@ -79,6 +80,10 @@ fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> F
             "role labels are \"\" on some platforms and \"true\" on others: select {role}, or use required node affinity with operator Exists"
         ),
         Some(near) => format!("did you mean {near}?"),
+        None if is_control_plane_key(&key) => {
+            "a managed cluster has no control-plane nodes to run on: remove the rule".into()
+        }
+        None if POOL_KEYS.contains(&key.as_str()) => "create that pool, or scale it up".into(),
         None => "label the nodes that it is meant for, or remove the rule".into(),
     };
     let proposal = suggestion.map(|suggestion| Proposal::reselect(wish, &suggestion));

@@ -15,11 +15,15 @@ mod invalid_value;
 mod label_taint_confusion;
 mod misplaced_field;
 mod missing_label;
+mod missing_pods;
 mod mixed_platform_nodes;
 mod narrow_required_rule;
+mod never_scheduled;
 mod node_affinity_does_not_spread;
 mod node_anti_affinity;
 mod overlapping_budgets;
+mod node_name_delayed_claim;
+mod other_scheduler;
 mod pods_not_created;
 mod preempts_pods;
 mod read_write_once_rollout;
@@ -33,13 +37,14 @@ mod scheduling_gated;
 mod selector_matches_nothing;
 mod spread_counts_old_revision;
 mod surviving_field;
+mod stuck_terminating;
 mod suspicious_quantity;
 mod template_error;
 mod tolerates_everything;
 mod toleration_mismatch;
 mod toleration_without_affinity;
 mod unchecked;
-mod unexplained_pending;
+pub mod unexplained_pending;
 mod unknown_field;
 mod unknown_topology_key;
 mod unmatched_path;
@@ -65,13 +70,18 @@ pub static RULES: &[&super::Rule] = &[
     &required_during_execution::RULE,
     &immutable_field::RULE,
     &removed_api_version::RULE,
+    &stuck_terminating::RULE,
     &unschedulable::RULE,
+    &never_scheduled::RULE,
+    &node_name_delayed_claim::RULE,
     &replicas_do_not_fit::RULE,
     &pods_not_created::RULE,
     &rollout_deadlock::RULE,
     &contradictory_rule::RULE,
     &scheduled_but_not_started::RULE,
     &unexplained_pending::RULE,
+    &other_scheduler::RULE,
+    &missing_pods::RULE,
     &preempts_pods::RULE,
     &daemonset_matches_no_node::RULE,
     &scheduling_gated::RULE,

@@ -1,4 +1,6 @@
 use super::prelude::*;
+use crate::model::format_amount;
+use crate::rules::Cause;
 
 pub static RULE: Rule = Rule {
     id: "pods-not-created",
@@ -10,7 +12,8 @@ The workload is accepted, but its controller gets `FailedCreate`: a ResourceQuot
 a container omits, a LimitRange forbids a request or limit, or a PriorityClass or RuntimeClass does not exist.
 `kubectl get pods` shows nothing, not even a Pending pod.
 
-A class counts as missing only when its kind was dumped, or with `--complete`.
+For a dumped workload, its `ReplicaFailure` condition or `FailedCreate` Event is believed and quoted, whatever refused
+the pod. A class counts as missing only when its kind was dumped, or with `--complete`.
 ",
     bad: Example::Manifest(
         r#"
@@ -54,11 +57,82 @@ spec:
 };
 
 fn check(case: &Case<'_>) -> Option<Finding> {
+    if let Some(finding) = as_recorded(case) {
+        return Some(finding);
+    }
     let obstacle @ Obstacle::Denied(denial) = case.outcome.obstacle.as_ref()? else { return None };
+    if case.subject.origin == Origin::Live && case.inventory.evidence.stranded.contains_key(&case.subject.id) {
+        return None;
+    }
     let predicate = match case.outcome.placed {
         _ if case.subject.is_bare_pod() => format!(" is refused: {}", denial.message),
         0 => format!(" gets no pods: {}", denial.message),
         placed => format!(" gets only {placed} of {} pods: {}", case.outcome.wanted, denial.message),
     };
-    Some(with_obstacle(case.finding(&RULE, predicate), obstacle, case))
+    let cause = Cause::missing(case.missing_pods(), &denial.message);
+    Some(with_obstacle(case.finding(&RULE, predicate), obstacle, case).caused_by(cause))
+}
+
+/// What the controller itself reports.
+fn as_recorded(case: &Case<'_>) -> Option<Finding> {
+    let failure = case.inventory.evidence.creation_failures.get(&case.subject.id)?;
+    let (missing, wanted) = (case.missing_pods(), case.outcome.wanted);
+    let is_shown = failure.is_current || (missing > 0 && case.inventory.shows_all("Pod"));
+    if case.subject.origin != Origin::Live || !is_shown {
+        return None;
+    }
+    let lack = match wanted - missing {
+        _ if missing == 0 => " cannot create its next pod".into(),
+        0 => " gets no pods".into(),
+        has => format!(" gets only {has} of {wanted} pods"),
+    };
+    // The pod's name differs from one workload to the next, and the reason may not.
+    let why = failure.message.split_once("is forbidden: ").map_or(failure.message.as_str(), |(_, why)| why);
+    let mut finding = case
+        .finding(&RULE, format!("{lack}: \"{why}\""))
+        .mark(case.subject.meta().name_span, "")
+        .help(advice(why, case));
+    if why.contains("quota") {
+        finding.notes.extend(injected_containers(case));
+    }
+    let summary = why.split(", requested:").next().unwrap_or(why);
+    let cause = Cause::missing(missing, format!("the API server refuses them: {summary}"));
+    Some(Finding { shortfall: Some(missing.max(1)), is_pending_now: true, ..finding.caused_by(cause) })
+}
+
+fn advice(why: &str, case: &Case<'_>) -> String {
+    let namespace = text::shell_word(&case.subject.id.namespace);
+    match why {
+        _ if why.contains("exceeded quota") => {
+            format!("raise the quota or free some of it: kubectl describe quota -n {namespace}")
+        }
+        _ if why.contains("failed quota") => {
+            "give every container the figures that the quota counts, or add a LimitRange".into()
+        }
+        _ if why.contains("failed calling webhook") => {
+            "the webhook does not answer: check its Service and its pods".into()
+        }
+        _ if why.contains("serviceaccount") => "create the ServiceAccount, or correct serviceAccountName".into(),
+        _ if why.contains("PodSecurity") => "meet the namespace's Pod Security level in securityContext".into(),
+        _ => "the controller keeps trying, and makes the pods once the API server accepts them".into(),
+    }
+}
+
+/// The containers that the running pods have and the template has not.
+fn injected_containers(case: &Case<'_>) -> Option<String> {
+    let template = &case.inventory.live_workloads.get(&case.subject.id)?.template.spec;
+    let running = &case.subject.existing.first()?.pod.spec;
+    let added = running.containers.iter().filter(|own| template.containers.iter().all(|other| other.name != own.name));
+    let described = added.filter_map(|container| {
+        let sides = [("requests", &container.resources.requests), ("limits", &container.resources.limits)];
+        let amounts = sides.into_iter().flat_map(|(side, list)| {
+            list.iter()
+                .map(move |own| format!("{side}.{}={}", own.resource, format_amount(&own.resource, own.quantity.item)))
+        });
+        Some(amounts.collect_vec())
+            .filter(|all| !all.is_empty())
+            .map(|all| format!("{} ({})", container.name, all.join(", ")))
+    });
+    let described = described.collect_vec();
+    (!described.is_empty()).then(|| format!("each pod is given a sidecar that counts too: {}", described.join(", ")))
 }

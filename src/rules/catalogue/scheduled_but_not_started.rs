@@ -1,15 +1,19 @@
+use super::node_name_delayed_claim::starved_claim;
 use super::prelude::*;
-use crate::model::{Phase, Waiting};
+use crate::model::well_known::{OS, modern_label};
+use crate::model::{Node, PodObject, Statement, Topic, Waiting};
+use crate::rules::Cause;
 
 pub static RULE: Rule = Rule {
     id: "scheduled-but-not-started",
     category: Category::Pending,
     severity: Severity::Error,
-    summary: "A Pending pod has a node, so placement is not the cause.",
+    summary: "A Pending pod has a node, and does not start there.",
     details: "
 Pending also covers the time between scheduling and the first container starting. The finding quotes the container's
-waiting reason, such as a failed image pull or a missing ConfigMap, and says where to look. Plain
-`ContainerCreating`, or an init container that is running, is only a note.
+waiting reason, such as a failed image pull, or the Event or VolumeAttachment that reports a failing sandbox, mount
+or attachment. It adds the node's own complaint. A pod that selects no `kubernetes.io/os` and waits on a Windows node
+is a warning. Plain `ContainerCreating`, or an init container that is running, is only a note.
 ",
     bad: Example::Manifest(
         "
@@ -40,58 +44,135 @@ status: {phase: Running}
     check: Check::Outcome(check),
 };
 
-/// Reasons that every pod passes through.
-fn is_normal(waiting: &Waiting) -> bool {
-    matches!(waiting.reason.as_str(), "" | "ContainerCreating" | "PodInitializing" | "Running")
+/// Why one pod has not started.
+struct Stall {
+    severity: Severity,
+    /// In words that other pods can share.
+    cause: String,
+    said: Option<String>,
+    help: String,
+    is_misplaced: bool,
+}
+
+impl Stall {
+    fn new(severity: Severity, cause: impl Into<String>, help: impl Into<String>) -> Stall {
+        Stall { severity, cause: cause.into(), said: None, help: help.into(), is_misplaced: false }
+    }
 }
 
 fn check(case: &Case<'_>) -> Option<Finding> {
-    let objects = case
-        .subject
-        .existing
-        .iter()
-        .filter_map(|each| each.pod.object.as_deref())
-        .filter(|object| !object.meta.is_context);
-    let stalled = objects
-        .filter(|object| object.status.phase.item == Phase::Pending && object.spec.node_name.is_some())
-        .collect_vec();
-    let pod = stalled.iter().min_by_key(|object| object.status.waiting.iter().all(is_normal))?;
-    let waiting = pod.status.waiting.iter().min_by_key(|each| (is_normal(each), each.reason.item == "PodInitializing"));
-    let (node, id) = (pod.spec.node_name?, pod.meta.id);
-    let target = format!("-n {} {}", text::shell_word(&id.namespace), text::shell_word(&id.name));
-    let state = match waiting {
-        None => "its kubelet has not reported on it yet".into(),
-        Some(waiting) if waiting.reason.item == "Running" => {
-            format!("container {} is still running its start-up", waiting.container)
-        }
-        Some(waiting) => format!("container {} is in {}", waiting.container, waiting.reason),
+    let pods = case.starting_pods().filter(|pod| starved_claim(pod, case).is_none());
+    let stalls = pods.filter_map(|pod| Some((pod.object.as_deref()?, stall(pod, case)?))).collect_vec();
+    let (pod, stall) = stalls.iter().rev().max_by_key(|(_, stall)| stall.severity)?;
+    let node = pod.spec.node_name?;
+    let predicate = match stall.is_misplaced {
+        true => format!(" is Pending on {node}: {}", stall.cause),
+        false => format!(" is Pending but already on {node}, so placement is not the cause: {}", stall.cause),
     };
-    let help = match waiting.map_or("", |waiting| waiting.reason.as_str()) {
-        "ErrImagePull" | "ImagePullBackOff" | "InvalidImageName" | "ErrImageNeverPull" => {
-            format!(
-                "check the image's name and tag, imagePullSecrets, and the node's access to the registry: kubectl describe pod {target}"
-            )
+    let place = most_telling(pod).map_or(pod.status.phase.span, |waiting| waiting.reason.span);
+    let mut finding = case.finding(&RULE, predicate).mark(place, format!("pod {}", pod.meta.id.name)).help(&stall.help);
+    if stalls.len() > 1 {
+        finding = finding.note(format!("{} of its pods have a node and have not started", stalls.len()));
+    }
+    let complaint =
+        node_of(pod, case).and_then(|node| node.complaints.first()).map(|own| format!("{node} reports {own}"));
+    let said = stall.said.iter().cloned().chain(complaint).collect();
+    Some(finding.with_severity(stall.severity).caused_by(Cause { said, ..Cause::pending(stalls.len(), &stall.cause) }))
+}
+
+fn most_telling(pod: &PodObject) -> Option<&Waiting> {
+    pod.status.waiting.iter().min_by_key(|each| (each.is_normal(), each.reason.item == "PodInitializing"))
+}
+
+fn node_of<'a>(pod: &PodObject, case: &Case<'a>) -> Option<&'a Node> {
+    let cluster = &case.analysis.simulation.world.cluster;
+    Some(cluster.node(cluster.find_node(pod.spec.node_name?.item)?))
+}
+
+fn stall(pod: &Pod, case: &Case<'_>) -> Option<Stall> {
+    let object = pod.object.as_deref()?;
+    let target = format!("-n {} {}", text::shell_word(&pod.namespace), text::shell_word(&pod.name));
+    let waiting = most_telling(object);
+    let is_past_sandbox = object.status.has_sandbox
+        || waiting.is_some_and(|waiting| !waiting.is_normal() || waiting.reason.item == "Running");
+    let failure = if is_past_sandbox { None } else { failure_before_containers(pod, object, case) };
+    let stall = failure.unwrap_or_else(|| of_container(waiting, &target));
+    let node = node_of(object, case);
+    let names_no_os = pod.spec.os.is_none()
+        && pod
+            .spec
+            .hard_requirements()
+            .all(|each| modern_label(&each.key).unwrap_or(&each.key) != OS && !each.key.contains("windows"));
+    Some(match node {
+        Some(node) if names_no_os && node.labels().lookup(OS).is_some_and(|os| os == "windows") => Stall {
+            severity: stall.severity.max(Severity::Warning),
+            cause: format!("the node runs Windows, and the pod selects no {OS}"),
+            help: format!("for a Linux image, add nodeSelector {OS}: linux; and taint the Windows nodes"),
+            is_misplaced: true,
+            ..stall
+        },
+        Some(node) if node.is_broken() && stall.severity == Severity::Note => {
+            let cause = format!("its node is {}", text::node_state(node.state()));
+            Stall::new(Severity::Warning, cause, format!("repair {}, or drain it", node.name()))
         }
+        _ => stall,
+    })
+}
+
+/// What the kubelet or the attacher reports about the pod's volumes and sandbox.
+fn failure_before_containers(pod: &Pod, object: &PodObject, case: &Case<'_>) -> Option<Stall> {
+    let evidence = &case.inventory.evidence;
+    let volumes = pod.claims.iter().filter_map(|used| Some(used.claim.as_ref()?.volume_name?.item)).collect_vec();
+    let attachment = case.inventory.attachments.iter().find(|each| {
+        !each.error.is_empty()
+            && volumes.contains(&each.volume)
+            && pod.spec.node_name.is_some_and(|own| own.item == each.node)
+    });
+    let of_attachment = || attachment.map(|each| format!("{} says \"{}\"", each.driver, each.error));
+    // A mount that times out only echoes an attachment that failed.
+    if let Some(said) = evidence.about_pod(object, Topic::Attaching).map(Statement::to_string).or_else(of_attachment) {
+        let help = match said.contains("Multi-Attach") {
+            true => "another node still holds the volume: stop the pod that uses it there",
+            false => "check the CSI driver's controller, and the volume's state at its provider",
+        };
+        return Some(Stall { said: Some(said), ..Stall::new(Severity::Error, "a volume cannot be attached", help) });
+    }
+    let event = evidence.about_pod(object, Topic::Starting)?;
+    let (cause, help) = match event.reason.as_str() {
+        "FailedMount" | "FailedMapVolume" => {
+            ("a volume cannot be mounted", "check that what it mounts exists, and the CSI driver's pod on that node")
+        }
+        _ if event.message.contains("IP address") => (
+            "the pod's sandbox cannot be made",
+            "the node or its subnet is out of addresses: free some, or add a subnet",
+        ),
+        _ => ("the pod's sandbox cannot be made", "check the network plugin and the container runtime on that node"),
+    };
+    Some(Stall { said: Some(event.to_string()), ..Stall::new(Severity::Error, cause, help) })
+}
+
+fn of_container(waiting: Option<&Waiting>, target: &str) -> Stall {
+    let events =
+        format!("if this lasts, look for FailedMount or FailedCreatePodSandBox events: kubectl describe pod {target}");
+    let Some(waiting) = waiting else {
+        return Stall::new(Severity::Note, "its kubelet has not reported on it yet", events);
+    };
+    let help = match waiting.reason.as_str() {
+        "ErrImagePull" | "ImagePullBackOff" | "InvalidImageName" | "ErrImageNeverPull" => format!(
+            "check the image's name and tag, imagePullSecrets, and the node's access to the registry: kubectl describe pod {target}"
+        ),
         "CreateContainerConfigError" => {
             format!("check that each ConfigMap, Secret and key that it uses exists: kubectl describe pod {target}")
         }
         "CrashLoopBackOff" | "Error" | "OOMKilled" | "Running" => {
-            format!("read the init container's log: kubectl logs {target} -c {}", text::shell_word(&waiting?.container))
+            format!("read the init container's log: kubectl logs {target} -c {}", text::shell_word(&waiting.container))
         }
-        _ => format!(
-            "if this lasts, look for FailedMount or FailedCreatePodSandBox events: kubectl describe pod {target}"
-        ),
+        _ => events,
     };
-    let mut finding = case
-        .finding(&RULE, format!(" is Pending but already on {node}, so placement is not the cause: {state}"))
-        .mark(waiting.map_or(pod.status.phase.span, |waiting| waiting.reason.span), format!("pod {}", id.name))
-        .help(help);
-    finding.notes.extend(
-        waiting.filter(|each| !each.message.is_empty()).map(|each| format!("the kubelet says: {}", each.message)),
-    );
-    finding
-        .notes
-        .extend((stalled.len() > 1).then(|| format!("{} of its pods have a node and have not started", stalled.len())));
-    let severity = if waiting.is_none_or(is_normal) { Severity::Note } else { Severity::Error };
-    Some(Finding { is_pending_now: severity == Severity::Error, ..finding.with_severity(severity) })
+    let cause = match waiting.reason.as_str() {
+        "Running" => format!("container {} is still running its start-up", waiting.container),
+        reason => format!("container {} is in {reason}", waiting.container),
+    };
+    let said = (!waiting.message.is_empty()).then(|| format!("the kubelet says: {}", waiting.message));
+    Stall { said, ..Stall::new(if waiting.is_normal() { Severity::Note } else { Severity::Error }, cause, help) }
 }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::rules::Cause;
 
 pub static RULE: Rule = Rule {
     id: "scheduling-gated",
@@ -7,7 +8,8 @@ pub static RULE: Rule = Rule {
     summary: "The pod waits on a scheduling gate, on purpose.",
     details: "
 The scheduler does not look at a pod until its `schedulingGates` are gone. Some controller, such as a job queue, is
-expected to remove them. Until then the pod counts as not placed.
+expected to remove them. Until then the pod counts as not placed. A dump's gated pods are listed with their gate even
+when notes are hidden.
 ",
     bad: Example::PodSpec(
         1,
@@ -25,11 +27,15 @@ schedulingGates: []
 };
 
 fn check(case: &Case<'_>) -> Option<Finding> {
-    let Obstacle::Gated(pod) = case.outcome.obstacle.as_ref()? else { return None };
-    let finding = case.finding(&RULE, format!(" waits on scheduling gate {}", pod.spec.gates.iter().join(", ")));
-    Some(
-        finding
-            .mark(pod.spec.gates.first()?.span, "not scheduled until this is removed")
-            .help("if it waits too long, check the controller that owns the gate"),
-    )
+    let gated = case.pending_pods().filter(|pod| !pod.spec.gates.is_empty()).collect_vec();
+    let pod = match &case.outcome.obstacle {
+        Some(Obstacle::Gated(pod)) => pod,
+        _ => gated.first()?,
+    };
+    let gates = pod.spec.gates.iter().join(", ");
+    let finding = case
+        .finding(&RULE, format!(" waits on scheduling gate {gates}"))
+        .mark(pod.spec.gates.first()?.span, "not scheduled until this is removed")
+        .help("if it waits too long, check the controller that owns the gate");
+    Some(finding.caused_by(Cause::pending(gated.len(), format!("held by scheduling gate {gates}"))))
 }

@@ -1,5 +1,7 @@
 use super::prelude::*;
-use crate::rules::scheduler_status::{what_may_be_lacking, without_suffix};
+use crate::explanation::{absent_driver, claim_testimony};
+use crate::rules::scheduler_status::what_may_be_lacking;
+use crate::rules::{Cause, testimony};
 
 pub static RULE: Rule = Rule {
     id: "unexplained-pending",
@@ -9,6 +11,8 @@ pub static RULE: Rule = Rule {
     details: "
 The pod's status says that it is unschedulable, yet by the input it fits, or cannot be judged. The status is taken
 at its word, and the finding quotes it and says which objects to add to the dump.
+
+Any other Pending pod that no rule accounts for is a note, so that none goes unmentioned.
 ",
     bad: Example::Manifest(
         r#"
@@ -51,7 +55,7 @@ status:
 
 fn check(case: &Case<'_>) -> Option<Finding> {
     let Obstacle::Unexplained { pod, fits_on } = case.outcome.obstacle.as_ref()? else { return None };
-    let recorded = pod.scheduler_message()?;
+    let recorded = testimony::scheduler_reason(pod, case.inventory);
     let (predicate, help) = if fits_on.is_empty() && !case.inventory.can_place() {
         (
             " is Pending, and the input has no nodes to explain why".into(),
@@ -66,12 +70,45 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         };
         (
             format!(" is Pending, but its status disagrees with the input, by which {seems}"),
-            what_may_be_lacking(recorded, Some(&ours)),
+            what_may_be_lacking(recorded.unwrap_or_default(), Some(&ours), case.inventory),
         )
     };
-    let finding = case.finding(&RULE, predicate).mark(pod.name_span, "Pending");
-    Some(Finding {
-        is_pending_now: true,
-        ..finding.note(format!("the scheduler said: {}", without_suffix(recorded))).help(help)
-    })
+    let finding = case.finding(&RULE, predicate).mark(pod.name_span, "Pending").help(help);
+    Some(
+        finding.caused_by(Cause { said: quotes(pod, case), ..Cause::pending(case.queued_pods().count(), UNEXPLAINED) }),
+    )
+}
+
+const UNEXPLAINED: &str = "the scheduler refuses them, and the input does not show why";
+
+fn quotes(pod: &Pod, case: &Case<'_>) -> Vec<String> {
+    let scheduler =
+        testimony::scheduler_reason(pod, case.inventory).map(|words| format!("the scheduler said: {words}"));
+    let claims = pod.claims.iter().filter_map(|used| used.claim.as_deref()).filter(|claim| claim.has_phase("Pending"));
+    let of_claims = claims.filter_map(|claim| {
+        let absent =
+            absent_driver(claim, case.inventory).map(|driver| format!("no node runs its provisioner, {driver}"));
+        let said = absent.into_iter().chain(claim_testimony(claim, case.inventory)).join("; ");
+        (!said.is_empty()).then(|| format!("claim {} is not bound: {said}", claim.meta.id.name))
+    });
+    of_claims.chain(scheduler).chain(testimony::of_autoscaler([pod], case.inventory)).collect()
+}
+
+/// Speaks for the `count` Pending pods that no other finding does.
+pub(in crate::rules) fn the_rest(case: &Case<'_>, count: usize) -> Option<Finding> {
+    let pod = case.queued_pods().next().filter(|_| count > 0)?;
+    let is_refused = testimony::was_refused(pod, case.inventory);
+    let (severity, why) = match () {
+        _ if !case.outcome.preemptions.is_empty() => {
+            (Severity::Note, "waiting for pods of lower priority to be evicted")
+        }
+        _ if case.subject.origin == Origin::Manifest => {
+            (Severity::Note, "made before the manifest, which is judged instead")
+        }
+        _ if is_refused && !case.inventory.is_cut_off => (Severity::Warning, UNEXPLAINED),
+        _ => (Severity::Note, "not on a node yet, and the input does not show why"),
+    };
+    let finding = case.finding(&RULE, format!(" has {}: {why}", text::count(count, "Pending pod")));
+    let cause = Cause { said: quotes(pod, case), ..Cause::pending(count, why) };
+    Some(finding.mark(pod.name_span, "Pending").with_severity(severity).caused_by(cause))
 }

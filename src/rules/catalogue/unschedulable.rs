@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::rules::obstacles::with_pending_pods;
 use crate::scheduler::{Rejection, kubelet};
 
 pub static RULE: Rule = Rule {
@@ -40,8 +41,9 @@ pub(super) fn applies(outcome: &Outcome) -> bool {
 
 fn check(case: &Case<'_>) -> Option<Finding> {
     let refusal = case.outcome.refusal().filter(|_| applies(case.outcome))?;
-    let pending = if refusal.pod.object.is_some() { case.subject.unbound_pods().count() } else { 0 };
+    let pending = if refusal.pod.object.is_some() { case.queued_pods().count() } else { 0 };
     let nowhere = match refusal.node_count {
+        _ if case.subject.is_daemon_set() && pending > 1 => "does not fit on its node".into(),
         _ if case.subject.is_daemon_set() && refusal.node_count == 1 => "does not fit on its node".into(),
         _ if case.subject.is_daemon_set() => format!("fits on none of its {} nodes", refusal.node_count),
         0 | 1 if case.inventory.has_pools() => "fits no node, nor any that a pool could add".into(),
@@ -64,6 +66,6 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         }
         _ => format!(" {nowhere}"),
     };
-    let finding = Finding { is_pending_now: pending > 0, ..case.finding(&RULE, predicate) };
-    Some(downgrade(with_refusal(finding, refusal, case), case))
+    let finding = with_refusal(case.finding(&RULE, predicate), refusal, case);
+    Some(downgrade(with_pending_pods(finding, refusal, case), case))
 }

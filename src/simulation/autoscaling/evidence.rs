@@ -1,7 +1,7 @@
 //! Tells whether an autoscaler is at work in the dumped cluster. A name that sounds like one is no evidence.
 
 use crate::model::well_known::KARPENTER_POOL;
-use crate::model::{Inventory, Node, Phase};
+use crate::model::{Autoscaler, Inventory, Node, Phase};
 
 const KARPENTER: &str = "Karpenter";
 const CLUSTER_AUTOSCALER: &str = "cluster-autoscaler";
@@ -20,7 +20,11 @@ pub fn autoscaler_at_work(inventory: &Inventory) -> Option<&'static str> {
         .iter()
         .filter_map(|node| of_node(node))
         .chain(containers.filter_map(|each| of_image(&each.image)));
-    signs.chain(inventory.has_autoscaler_status.then_some(CLUSTER_AUTOSCALER)).min()
+    let of_events = inventory.evidence.autoscaler.map(|reporter| match reporter {
+        Autoscaler::Karpenter => KARPENTER,
+        Autoscaler::ClusterAutoscaler => CLUSTER_AUTOSCALER,
+    });
+    signs.chain(of_events).chain(inventory.has_autoscaler_status.then_some(CLUSTER_AUTOSCALER)).min()
 }
 
 fn of_node(node: &Node) -> Option<&'static str> {

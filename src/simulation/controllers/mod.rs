@@ -5,6 +5,7 @@ pub mod deployment;
 pub mod disruption;
 mod job;
 pub mod queue;
+mod recorded;
 mod replica_set;
 mod rolling_update;
 mod stateful_set;

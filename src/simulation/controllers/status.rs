@@ -232,8 +232,9 @@ impl WorkloadStatus {
             Makes::OnePod(pod, denial) => (pod.clone(), denial),
             Makes::Nothing => return None,
         };
-        self.denial.clone_from(denial);
-        if denial.is_some() {
+        let has = self.placed() + self.pending.len();
+        self.denial = denial.clone().or_else(|| super::recorded::denial(subject, &pod, has, &world.cluster.inventory));
+        if self.denial.is_some() {
             return None;
         }
         self.denial = subject.blueprint().and_then(|blueprint| blueprint.claim_denial(&pod));

@@ -1,11 +1,13 @@
 //! What the commands ask of a simulation.
 
+pub mod capacity;
 mod downgrade;
 pub mod explain;
 mod hpa;
 pub mod matrix;
 pub mod next_rollout;
 pub mod outcomes;
+pub mod relief;
 mod replicas;
 mod update;
 pub mod what_if;

@@ -143,7 +143,8 @@ fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
         other => other == Rejection::Cordoned || other.is_resolvable(),
     };
     let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));
-    let helps = hopeful.take(MOST_TWINS).find(|row| {
+    // A copy of a broken node would be broken too.
+    let helps = hopeful.filter(|row| !row.sample.is_broken()).take(MOST_TWINS).find(|row| {
         world.trial(|world| {
             let twin = autoscaling::add_twin(world, &row.sample);
             Judge::new(&refusal.pod, &world.cluster, Assume::Doubts).fits(&world.cluster, twin)

@@ -1,0 +1,34 @@
+//! `schedlint capacity`.
+
+use super::args::Format;
+use super::capacity_args::CapacityArgs;
+use super::invocation::Invocation;
+use super::output::{Error, Status, abandon, print};
+use crate::driver;
+use crate::report::{human, json};
+use crate::simulation::Origin;
+
+pub fn run(invocation: &Invocation<'_>, args: &CapacityArgs) -> Result<Status, Error> {
+    invocation.options.require_format("capacity", &[Format::Human, Format::Json])?;
+    let project = invocation.load_and_warn()?;
+    invocation.require_nodes(&project, "capacity")?;
+    let measured = driver::capacity(invocation.settings, &project, args.name.as_deref())?;
+    for subject in measured.headrooms.iter().map(|each| &measured.simulation.subjects[each.subject]) {
+        let name = subject.id.phrase();
+        if subject.is_daemon_set() {
+            return Err(Error::Usage(format!("{name} has one pod on each node, so it has no replicas to add")));
+        }
+        if subject.origin == Origin::Invalid {
+            return Err(Error::Usage(format!("{name} is invalid; `schedlint check` says why")));
+        }
+    }
+    if invocation.options.format == Format::Json {
+        invocation.print_json(json::capacity(&measured, &project.sources), &project)?;
+    } else {
+        let mut page = invocation.options.page();
+        human::capacity(&mut page, &measured, &project.sources);
+        print(&page.into_text())?;
+    }
+    abandon(measured);
+    Ok(invocation.status(&project, Status::Passed))
+}

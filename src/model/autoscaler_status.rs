@@ -1,0 +1,96 @@
+//! The report that cluster-autoscaler keeps in a ConfigMap: YAML since 1.30, and prose before.
+
+use serde_yaml::Value as Yaml;
+
+/// A node group that cannot grow.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StalledGroup {
+    pub name: String,
+    /// Continues the group's name.
+    pub why: String,
+}
+
+#[derive(Default)]
+struct Group {
+    name: String,
+    health: String,
+    scale_up: String,
+    error: String,
+    target: Option<u64>,
+    maximum: Option<u64>,
+}
+
+pub(super) fn stalled_groups(status: &str) -> Vec<StalledGroup> {
+    let groups = match serde_yaml::from_str::<Yaml>(status) {
+        Ok(Yaml::Mapping(fields)) if fields.contains_key("nodeGroups") => {
+            fields["nodeGroups"].as_sequence().into_iter().flatten().map(Group::of_yaml).collect()
+        }
+        _ => status.split("Name:").skip(1).map(Group::of_prose).collect::<Vec<_>>(),
+    };
+    groups.into_iter().filter_map(Group::stalled).collect()
+}
+
+impl Group {
+    fn of_yaml(group: &Yaml) -> Group {
+        let text = |value: &Yaml| value.as_str().unwrap_or_default().to_owned();
+        Group {
+            name: text(&group["name"]),
+            health: text(&group["health"]["status"]),
+            scale_up: text(&group["scaleUp"]["status"]),
+            error: text(&group["scaleUp"]["backoffInfo"]["errorMessage"]),
+            target: group["health"]["cloudProviderTarget"].as_u64(),
+            maximum: group["health"]["maxSize"].as_u64(),
+        }
+    }
+
+    fn of_prose(section: &str) -> Group {
+        let word_after = |label: &str| {
+            let rest = section.split_once(label).map_or("", |(_, rest)| rest).trim_start();
+            rest.split([' ', '\n', ',', ')']).next().unwrap_or_default().to_owned()
+        };
+        Group {
+            name: word_after(""),
+            health: word_after("Health:"),
+            scale_up: word_after("ScaleUp:"),
+            target: word_after("cloudProviderTarget=").parse().ok(),
+            maximum: word_after("maxSize=").parse().ok(),
+            ..Group::default()
+        }
+    }
+
+    fn stalled(self) -> Option<StalledGroup> {
+        let why = match (self.target, self.maximum) {
+            _ if self.scale_up == "Backoff" && self.error.is_empty() => "is backing off after a failed scale-up".into(),
+            _ if self.scale_up == "Backoff" => format!("is backing off after a failed scale-up: \"{}\"", self.error),
+            _ if self.health == "Unhealthy" => "is unhealthy, so it is not scaled up".into(),
+            (Some(target), Some(maximum)) if target >= maximum => format!("is at its maximum of {maximum}"),
+            _ => return None,
+        };
+        Some(StalledGroup { name: self.name, why })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(status: &str) -> Vec<String> {
+        stalled_groups(status).iter().map(|group| format!("{} {}", group.name, group.why)).collect()
+    }
+
+    #[test]
+    fn both_layouts_name_the_groups_that_cannot_grow() {
+        let yaml = "nodeGroups:\n- {name: a, health: {cloudProviderTarget: 3, maxSize: 3}}\n\
+                    - {name: b, health: {cloudProviderTarget: 1, maxSize: 3}}\n\
+                    - {name: c, scaleUp: {status: Backoff, backoffInfo: {errorMessage: no capacity}}}\n- 7";
+        assert_eq!(
+            read(yaml),
+            ["a is at its maximum of 3", "c is backing off after a failed scale-up: \"no capacity\""]
+        );
+        let prose = "Cluster-autoscaler status at 2026:\nNodeGroups:\n  Name:   a\n  Health: Healthy (ready=3 \
+                     cloudProviderTarget=3 (minSize=1, maxSize=3))\n  ScaleUp: NoActivity (ready=3)\n\n  Name:   b\n  \
+                     Health: Healthy (cloudProviderTarget=1 (minSize=1, maxSize=3))\n  ScaleUp: Backoff (ready=1)";
+        assert_eq!(read(prose), ["a is at its maximum of 3", "b is backing off after a failed scale-up"]);
+        assert!(read("nodeGroups: {{").is_empty());
+    }
+}

@@ -1,0 +1,76 @@
+//! The conditions and times in a status.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::time::UNIX_EPOCH;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::spanned::{Name, name};
+use crate::source::Span;
+use crate::syntax::Value;
+
+/// Some messages list every node or every instance type.
+const LONGEST_MESSAGE: usize = 500;
+
+/// Seconds since 1970. Only ever compared with other times in the input, never with the clock.
+pub type Timestamp = u64;
+
+pub(super) fn timestamp(value: Value<'_>) -> Option<Timestamp> {
+    let time = humantime::parse_rfc3339(value.as_str()?).ok()?;
+    Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs())
+}
+
+/// Tells an object from an earlier one of the same name.
+pub(super) fn incarnation(uid: Value<'_>) -> Option<u32> {
+    (!uid.text().is_empty()).then(|| FxBuildHasher.hash_one(uid.text()) as u32)
+}
+
+/// A message on one line, and short enough to quote.
+pub(super) fn message(value: Value<'_>) -> String {
+    let whole = value.text().split_whitespace().join(" ");
+    let length = whole.chars().count();
+    if length <= LONGEST_MESSAGE {
+        return whole;
+    }
+    // Wrapped errors end with their root cause.
+    let half = LONGEST_MESSAGE / 2;
+    whole.chars().take(half).chain(" … ".chars()).chain(whole.chars().skip(length - half)).collect()
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub kind: Name,
+    pub status: Name,
+    pub reason: Name,
+    pub message: String,
+    pub span: Span,
+}
+
+impl Condition {
+    /// Those of the status's conditions whose type and status are wanted.
+    pub(super) fn read_all(status: Value<'_>, is_wanted: impl Fn(&str, &str) -> bool) -> Vec<Condition> {
+        let items = status.get("conditions").items();
+        let wanted = items.filter(|item| is_wanted(item.get("type").text(), item.get("status").text()));
+        let conditions = wanted.map(|item| Condition {
+            kind: name(item.get("type")),
+            status: name(item.get("status")),
+            reason: name(item.get("reason")),
+            message: message(item.get("message")),
+            span: item.get("type").span(),
+        });
+        conditions.collect()
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}={}", self.kind, self.status)?;
+        match (self.message.as_str(), self.reason.as_str()) {
+            ("", "") => Ok(()),
+            ("", reason) => write!(formatter, " ({reason})"),
+            (message, _) => write!(formatter, ", \"{message}\""),
+        }
+    }
+}

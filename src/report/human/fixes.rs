@@ -1,0 +1,37 @@
+//! Checked fixes, and the advice that they leave to be given.
+
+use crate::explanation::Refusal;
+use crate::model::NodeState;
+use crate::report::page::{GOOD, PLAIN, Page};
+use crate::rules::{Fix, more_nodes_note};
+use crate::scheduler::Rejection;
+
+pub fn fixes(page: &mut Page, fixes: &[Fix], indent: &str) {
+    for (index, fix) in fixes.iter().enumerate() {
+        let label = if index == 0 { "fix" } else { " or" };
+        page.hanging((GOOD, &format!("{indent}{label}: ")), (PLAIN, &fix.to_string()));
+        for command in &fix.commands {
+            page.command(&format!("{indent}       "), command);
+        }
+    }
+}
+
+/// The advice and notes that would only repeat what the fixes say better.
+pub fn superseded(fixes: &[Fix], refusal: Option<&Refusal>) -> Vec<String> {
+    let mut lines: Vec<String> = fixes.iter().map(|fix| fix.title.clone()).collect();
+    if let Some(refusal) = refusal.filter(|_| !fixes.is_empty()) {
+        let is_about_room = |rejection| match rejection {
+            Rejection::Taint(taint) => NodeState::of_taint(&taint.key) >= NodeState::Leaving,
+            other => matches!(other, Rejection::Resource { exceeds_node: false, .. } | Rejection::Cordoned),
+        };
+        // Advice on the nodes that come second is a detour once there is a cure.
+        let leading = refusal.leading_reasons().count();
+        let covered = refusal
+            .actionable_reasons()
+            .enumerate()
+            .filter(|(index, own)| *index >= leading || is_about_room(own.rejection));
+        lines.extend(covered.map(|(_, reason)| reason.advice.clone()));
+        lines.extend(refusal.full_pools.is_empty().then(|| more_nodes_note(refusal)));
+    }
+    lines
+}

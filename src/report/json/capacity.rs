@@ -1,0 +1,76 @@
+//! The document of `schedlint capacity`.
+
+use serde_json::{Map, Value, json};
+
+use super::{VERSION, node_groups, object, strings};
+use crate::driver::Measured;
+use crate::model::Name;
+use crate::simulation::Obstacle;
+use crate::simulation::capacity::{Headroom, Room};
+use crate::source::Sources;
+
+pub fn capacity(measured: &Measured, sources: &Sources) -> Value {
+    object([
+        ("version", VERSION.into()),
+        ("room", measured.rooms.iter().map(room).collect()),
+        ("pending", pending(measured)),
+        ("workloads", measured.headrooms.iter().map(|each| headroom(each, measured, sources)).collect()),
+    ])
+}
+
+fn text(name: Option<Name>) -> Value {
+    name.map(|name| name.as_str()).into()
+}
+
+fn room(room: &Room) -> Value {
+    let resources = room.resources.iter().map(|own| {
+        (own.name.to_string(), json!({"allocatable": own.allocatable, "free": own.free, "largest": own.largest}))
+    });
+    object([
+        ("pool", text(room.pool)),
+        ("zone", text(room.zone)),
+        ("nodes", room.nodes.into()),
+        ("out_of_service", room.out_of_service.into()),
+        ("resources", Map::from_iter(resources).into()),
+    ])
+}
+
+fn pending(measured: &Measured) -> Value {
+    let relief = measured.demand.relief.as_ref();
+    let added = relief.into_iter().flat_map(|relief| relief.added_nodes(&measured.simulation.world.cluster));
+    let added = added.map(|(node, count)| {
+        object([
+            ("count", count.into()),
+            ("instance_type", text(node.instance_type())),
+            ("pool", text(node.pool_name)),
+            ("zone", text(node.zone())),
+            ("like", node.name().as_str().into()),
+        ])
+    });
+    object([
+        ("pods", measured.demand.pods.into()),
+        ("checked", relief.is_some_and(|relief| !relief.is_assumed).into()),
+        ("add", added.collect()),
+        ("left", strings(relief.into_iter().flat_map(|relief| &relief.left).map(|pod| pod.id()))),
+    ])
+}
+
+fn headroom(headroom: &Headroom, measured: &Measured, sources: &Sources) -> Value {
+    let simulation = &measured.simulation;
+    let refusal = headroom.obstacle.as_ref().and_then(Obstacle::refusal);
+    let stopped_by = headroom.obstacle.as_ref().map(|obstacle| match obstacle {
+        Obstacle::Refused(refusal) => {
+            refusal.leading_reasons().map(|reason| reason.text.as_str()).collect::<Vec<_>>().join("; ")
+        }
+        Obstacle::Denied(denial) => denial.message.clone(),
+        _ => "it has Pending pods already".into(),
+    });
+    object([
+        ("id", simulation.subjects[headroom.subject].id.to_string().into()),
+        ("placed", simulation.outcomes[headroom.subject].placed.into()),
+        ("more", headroom.more.into()),
+        ("checked", (!headroom.is_assumed).into()),
+        ("stopped_by", stopped_by.into()),
+        ("node_groups", refusal.map(|refusal| node_groups(sources, refusal)).into()),
+    ])
+}

@@ -1,0 +1,94 @@
+use super::prelude::*;
+use crate::rules::{Analysis, Cause};
+
+pub static RULE: Rule = Rule {
+    id: "missing-pods",
+    category: Category::Pending,
+    severity: Severity::Note,
+    summary: "A dumped workload has fewer pods than it wants, and the dump does not say why.",
+    details: "
+The controller may be about to make them, or a StatefulSet may be waiting for an earlier pod to be ready. A failure to
+create them is an Event, so dump the Events too. The count is told beside the Pending pods even when notes are hidden.
+
+It is a warning when an Event says `FailedCreate` of a workload that the dump does not hold.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db, uid: a1}
+spec:
+  replicas: 2
+  template: {spec: {containers: [{name: app, image: db:1}]}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: db-0, uid: b2, ownerReferences: [{kind: StatefulSet, name: db}]}
+spec: {nodeName: worker-a, containers: [{name: app, image: db:1}]}
+status: {phase: Running}
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db, uid: a1}
+spec:
+  replicas: 1
+  template: {spec: {containers: [{name: app, image: db:1}]}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: db-0, uid: b2, ownerReferences: [{kind: StatefulSet, name: db}]}
+spec: {nodeName: worker-a, containers: [{name: app, image: db:1}]}
+status: {phase: Running}
+",
+    ),
+    check: Check::Input(check),
+};
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let cases = (0..analysis.simulation.subjects.len()).map(|index| analysis.case(index));
+    cases.filter_map(|case| short_of_pods(&case)).chain(known_only_from_events(analysis)).collect()
+}
+
+fn short_of_pods(case: &Case<'_>) -> Option<Finding> {
+    let (missing, evidence) = (case.missing_pods(), &case.inventory.evidence);
+    let is_told_elsewhere = || {
+        matches!(case.outcome.obstacle, Some(Obstacle::Denied(_)))
+            || evidence.creation_failures.contains_key(&case.subject.id)
+    };
+    if missing == 0 || is_told_elsewhere() {
+        return None;
+    }
+    let is_ordered = matches!(case.subject.controller(), Some(Controller::StatefulSet { is_ordered: true, .. }));
+    let is_held_up =
+        case.subject.existing.iter().any(|each| each.pod.status().is_some_and(|own| own.ailment().is_some()));
+    let (why, help) = match is_ordered && is_held_up {
+        true => ("a StatefulSet makes no later pod until the earlier ones are ready", ""),
+        false => ("not created yet, and the dump does not say why", "look for FailedCreate: kubectl get events -A"),
+    };
+    let finding = case.finding(&RULE, format!(" lacks {}: {why}", text::count(missing, "pod")));
+    Some(finding.mark(case.subject.meta().name_span, "").help(help).caused_by(Cause::missing(missing, why)))
+}
+
+fn known_only_from_events(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let inventory = &analysis.simulation.admission.inventory;
+    // Where its kind was dumped, such a workload has been deleted since.
+    let is_undumped =
+        |kind: &str| !inventory.shows_all(kind) && (kind != "ReplicaSet" || !inventory.shows_all("Deployment"));
+    let failures = inventory.evidence.creation_failures.iter();
+    let failures = failures.filter(|(id, failure)| !failure.is_context && is_undumped(&id.kind));
+    let findings = failures.map(|(&id, failure)| {
+        let finding = Finding::new(&RULE, format!("{} could not create a pod: {}", id.phrase(), failure.message))
+            .mark(failure.span, "")
+            .help("to see whether it still lacks pods, dump the workloads too");
+        Finding {
+            subject: Some(id),
+            object: failure.span,
+            is_pending_now: true,
+            ..finding.with_severity(Severity::Warning)
+        }
+    });
+    findings.collect()
+}

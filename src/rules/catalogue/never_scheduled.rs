@@ -1,0 +1,82 @@
+use super::prelude::*;
+use crate::model::{Inventory, PodObject, Topic};
+use crate::rules::Cause;
+
+pub static RULE: Rule = Rule {
+    id: "never-scheduled",
+    category: Category::Pending,
+    severity: Severity::Error,
+    summary: "No scheduler has looked at a Pending pod.",
+    details: "
+A scheduler answers within seconds, with a node or with a `PodScheduled` condition. A pod that has neither waits for a
+scheduler that is down, or for a `schedulerName` that nothing serves.
+
+It is an error when the dump shows that kube-scheduler's pods are all down or its Lease is stale, or when something in
+the dump happened five minutes or more after the pod was made. Otherwise the pod may be new, and it is a note. The
+clock is never read.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: v1
+kind: Pod
+metadata: {name: web, creationTimestamp: 2026-01-05T09:00:00Z}
+spec:
+  containers: [{name: app, image: web:1}]
+status: {phase: Pending}
+---
+apiVersion: v1
+kind: Event
+metadata: {name: any}
+lastTimestamp: 2026-01-05T11:00:00Z
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: v1
+kind: Pod
+metadata: {name: web, creationTimestamp: 2026-01-05T09:00:00Z}
+spec:
+  nodeName: worker-a
+  containers: [{name: app, image: web:1}]
+status: {phase: Running}
+",
+    ),
+    check: Check::Outcome(check),
+};
+
+/// Far longer than a scheduler with a backlog takes.
+const PATIENCE_SECONDS: u64 = 300;
+
+fn is_unseen(pod: &PodObject, inventory: &Inventory) -> bool {
+    !pod.status.was_considered && inventory.evidence.about_pod(pod, Topic::Scheduling).is_none()
+}
+
+fn check(case: &Case<'_>) -> Option<Finding> {
+    let objects = case.queued_pods().filter_map(|pod| pod.object.as_deref());
+    let unseen = objects.filter(|pod| is_unseen(pod, case.inventory)).collect_vec();
+    let pod = unseen.iter().min_by_key(|pod| pod.status.created)?;
+    let waited = case.inventory.evidence.now.zip(pod.status.created).map(|(now, then)| now.saturating_sub(then));
+    let waited = waited.filter(|&seconds| seconds >= PATIENCE_SECONDS);
+    let outage = if pod.spec.other_scheduler.is_none() { case.analysis.scheduler_outage() } else { None };
+    let scheduler = pod.spec.other_scheduler.map_or("the scheduler".into(), |name| format!("scheduler {name}"));
+    let (severity, cause) = match (outage, waited) {
+        (Some(outage), _) => (Severity::Error, format!("the scheduler is down: {outage}")),
+        (None, Some(_)) => (Severity::Error, format!("{scheduler} is not answering")),
+        // Whatever else is wrong with it will outlast the moment.
+        (None, None) if case.outcome.obstacle.is_some() => return None,
+        (None, None) => (Severity::Note, format!("{scheduler} has not answered yet, and may be about to")),
+    };
+    let time = waited.map(|seconds| format!(" in {}", text::duration(seconds))).unwrap_or_default();
+    let pods = text::count(unseen.len(), "Pending pod");
+    let mut finding = case.finding(&RULE, format!(" has {pods} that no scheduler has looked at{time}"));
+    finding = match pod.spec.other_scheduler {
+        Some(name) => finding
+            .mark(name.span, "only this scheduler will")
+            .help(format!("check that a scheduler named {name} runs, or remove schedulerName")),
+        None => finding
+            .mark(pod.meta.name_span, "has no PodScheduled condition")
+            .help("read kube-scheduler's log; on a managed cluster, ask the provider about the control plane"),
+    };
+    finding.notes.extend(outage.map(|_| cause.clone()));
+    Some(finding.with_severity(severity).caused_by(Cause::pending(unseen.len(), cause)))
+}

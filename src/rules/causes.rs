@@ -1,0 +1,225 @@
+//! Names what keeps a dump's pods from running, in words that are the same for all the pods that it holds up.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::analysis::Analysis;
+use super::finding::{Cause, Finding, Reach};
+use crate::admission::quantity_of;
+use crate::explanation::{Refusal, Row, text};
+use crate::model::well_known::is_extended_resource;
+use crate::model::{Name, Node, NodeState, format_amount};
+use crate::scheduler::{Cluster, NodeId, Rejection};
+
+/// The share of a zone's nodes, in percent, that must be down for the zone to be.
+const ZONE_OUTAGE: usize = 80;
+
+/// Trouble on the cluster's side. Refusals with equal kinds have one cause.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    ZoneDown(Name),
+    OutOfService(NodeState),
+    Scattered(Name),
+    /// The pools, and the one zone that the pods are held to.
+    Full(BTreeSet<Option<Name>>, Option<Name>),
+    DaemonNodesFull,
+}
+
+/// The nodes that would take the pods, but for their state or their room.
+#[derive(Default)]
+struct Scene {
+    out_of_service: BTreeSet<NodeId>,
+    full: BTreeSet<NodeId>,
+    /// What the full ones lack, in each combination that occurs.
+    lacking: BTreeSet<BTreeSet<&'static str>>,
+}
+
+/// Words the causes that findings with a refusal have left open.
+pub(super) fn name_causes(analysis: &Analysis<'_>, findings: &mut [Finding]) {
+    let cluster = &analysis.simulation.world.cluster;
+    let down_zones = down_zones(cluster);
+    let mut groups: BTreeMap<Kind, (Scene, Vec<&mut Cause>)> = BTreeMap::new();
+    for finding in findings {
+        let (Some(refusal), Some(cause)) = (&finding.refusal, &mut finding.cause) else { continue };
+        let scene = Scene::of(refusal, cluster);
+        let is_daemon_set = finding.subject.is_some_and(|id| id.kind == "DaemonSet");
+        if let Some(kind) = scene.kind(refusal, is_daemon_set, &down_zones, cluster) {
+            let (whole, causes) = groups.entry(kind).or_default();
+            whole.out_of_service.extend(scene.out_of_service);
+            whole.full.extend(scene.full);
+            whole.lacking.extend(scene.lacking);
+            causes.push(cause);
+        }
+    }
+    for (kind, (scene, causes)) in groups {
+        let message = scene.describe(&kind, cluster);
+        for cause in causes {
+            cause.message.clone_from(&message);
+            cause.reach = Reach::Cluster;
+        }
+    }
+}
+
+fn down_zones(cluster: &Cluster) -> BTreeSet<Name> {
+    let zones = cluster.nodes().filter_map(|node| Some((node.zone()?, is_out(node)))).into_group_map();
+    let is_down = |nodes: &[bool]| {
+        let down = nodes.iter().filter(|&&is_down| is_down).count();
+        down > 1 && down * 100 >= nodes.len() * ZONE_OUTAGE
+    };
+    // Trouble in every zone is not about zones.
+    let has_survivor = zones.values().any(|nodes| !is_down(nodes));
+    zones.iter().filter(|(_, nodes)| has_survivor && is_down(nodes)).map(|(&zone, _)| zone).collect()
+}
+
+fn is_out(node: &Node) -> bool {
+    node.state() == NodeState::Down
+}
+
+fn is_state(rejection: Rejection) -> bool {
+    rejection == Rejection::Cordoned
+        || matches!(rejection, Rejection::Taint(taint) if NodeState::of_taint(&taint.key) != NodeState::InService)
+}
+
+fn is_room(rejection: Rejection) -> bool {
+    matches!(rejection, Rejection::Resource { .. } | Rejection::TooManyPods)
+}
+
+fn rejections(row: &Row) -> impl Iterator<Item = Rejection> {
+    row.reasons.iter().map(|reason| reason.rejection)
+}
+
+impl Scene {
+    fn of(refusal: &Refusal, cluster: &Cluster) -> Scene {
+        let mut scene = Scene::default();
+        let is_too_small = |rejection| matches!(rejection, Rejection::Resource { exceeds_node: true, .. });
+        let ids = |row: &Row| row.names.iter().filter_map(|&name| cluster.find_node(name)).collect_vec();
+        let open = refusal.rows.iter().filter(|row| rejections(row).all(|each| is_state(each) || is_room(each)));
+        let (out, full): (Vec<&Row>, Vec<&Row>) = open.partition(|row| rejections(row).any(is_state));
+        for row in full.iter().filter(|row| !rejections(row).any(is_too_small)) {
+            scene.full.extend(ids(row));
+            scene.lacking.insert(rejections(row).map(Rejection::kind).collect());
+        }
+        // A node that would be full anyway is to blame only when no node in service is a candidate.
+        if scene.full.is_empty() || out.iter().any(|row| rejections(row).all(is_state)) {
+            let large_enough = out.into_iter().filter(|row| !rejections(row).any(is_too_small));
+            scene.out_of_service.extend(large_enough.flat_map(ids));
+        }
+        scene
+    }
+
+    fn kind(&self, refusal: &Refusal, is_daemon_set: bool, down: &BTreeSet<Name>, cluster: &Cluster) -> Option<Kind> {
+        if !refusal.everywhere.is_empty() || refusal.rows.first()?.reasons.iter().all(|reason| reason.is_slip()) {
+            return None;
+        }
+        let out = || self.out_of_service.iter().map(|&id| cluster.node(id));
+        if let Some(zone) = out().filter(|node| is_out(node)).find_map(|node| down.get(&node.zone()?)) {
+            return Some(Kind::ZoneDown(*zone));
+        }
+        if let Some((state, _)) = out().counts_by(|node| node.state()).into_iter().max_by_key(|&(state, n)| (n, state))
+        {
+            return Some(Kind::OutOfService(state));
+        }
+        if self.full.is_empty() {
+            return None;
+        }
+        if is_daemon_set {
+            return Some(Kind::DaemonNodesFull);
+        }
+        let is_scattered = |&(resource, needed): &(Name, i64)| {
+            let (total, most) = self.free(resource, cluster);
+            is_extended_resource(&resource) && most < needed && total >= needed
+        };
+        if let Some((resource, _)) = refusal.pod.requests.nonzero().find(is_scattered) {
+            return Some(Kind::Scattered(resource));
+        }
+        let pools: BTreeSet<_> = self.full.iter().map(|&id| cluster.node(id).pool_name).collect();
+        let zone = self.full.iter().map(|&id| cluster.node(id).zone()).all_equal_value().ok().flatten();
+        let has_others = |zone: &Name| {
+            cluster.nodes().any(|node| pools.contains(&node.pool_name) && node.zone().is_some_and(|own| own != *zone))
+        };
+        let zone = zone.filter(has_others);
+        Some(Kind::Full(pools, zone))
+    }
+
+    /// What they all lack, or else whatever any does.
+    fn shortage(&self) -> String {
+        let any = self.lacking.iter().flatten().unique().collect_vec();
+        let shared = any.iter().filter(|kind| self.lacking.iter().all(|own| own.contains(**kind))).join(" and ");
+        if shared.is_empty() { any.iter().join(" or ") } else { shared }
+    }
+
+    /// In all, and the most on one node.
+    fn free(&self, resource: Name, cluster: &Cluster) -> (i64, i64) {
+        let amounts = || self.full.iter().map(|&id| cluster.free(id, resource).max(0));
+        (amounts().fold(0, i64::saturating_add), amounts().max().unwrap_or(0))
+    }
+
+    fn describe(&self, kind: &Kind, cluster: &Cluster) -> String {
+        let nodes = |ids: &BTreeSet<NodeId>| ids.iter().map(|&id| &**cluster.node(id)).collect_vec();
+        let (full, lacking) = (nodes(&self.full), self.shortage());
+        match kind {
+            Kind::ZoneDown(zone) => {
+                let members = cluster.nodes().filter(|node| node.zone() == Some(*zone)).collect_vec();
+                let down = members.iter().filter(|node| is_out(node)).count();
+                format!("zone {zone} is down: {down} of its {} nodes are unreachable", members.len())
+            }
+            Kind::OutOfService(state) => {
+                let mut out = nodes(&self.out_of_service);
+                out.retain(|node| node.state() == *state);
+                let rest = match full.len() {
+                    0 => String::new(),
+                    1 => ", and the other is full".into(),
+                    others => format!(", and the other {others} are full"),
+                };
+                let complaint = out.iter().find_map(|node| node.complaints.first());
+                let complaint = complaint.filter(|_| *state == NodeState::Unhealthy).map(|own| format!(" ({own})"));
+                format!("{} {}{}{rest}", subject(&out), text::node_state(*state), complaint.unwrap_or_default())
+            }
+            Kind::Scattered(resource) => {
+                let (total, most) = self.free(*resource, cluster);
+                let [total, most] = [total, most].map(|each| format_amount(resource, quantity_of(*resource, each)));
+                let over = text::count(full.len(), "node");
+                format!(
+                    "{total} {resource} are free, but scattered over {over}{}: none has more than {most}",
+                    of_pools(&full)
+                )
+            }
+            Kind::Full(pools, zone) => {
+                let place = zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
+                let is_member = |node: &&std::sync::Arc<Node>| {
+                    pools.contains(&node.pool_name) && (zone.is_none() || node.zone() == *zone)
+                };
+                let is_whole = cluster.nodes().filter(is_member).filter(|node| !node.is_added).count() == full.len();
+                match pools.iter().exactly_one() {
+                    Ok(Some(pool)) if is_whole && full.len() > 1 => {
+                        format!(
+                            "pool {pool} is full{place}: none of its {} nodes has enough {lacking} free",
+                            full.len()
+                        )
+                    }
+                    _ if full.len() == cluster.node_ids().count() => format!("{} short of {lacking}", subject(&full)),
+                    _ => format!("{} short of {lacking}{place}, and no other node will do", subject(&full)),
+                }
+            }
+            Kind::DaemonNodesFull => format!("{} short of {lacking} for a DaemonSet's pod", subject(&full)),
+        }
+    }
+}
+
+/// `node a is`, or `24 nodes of pool general are`.
+fn subject(nodes: &[&Node]) -> String {
+    match nodes {
+        [only] => format!("node {}{} is", only.name(), of_pools(nodes)),
+        _ => format!("{} nodes{} are", nodes.len(), of_pools(nodes)),
+    }
+}
+
+fn of_pools(nodes: &[&Node]) -> String {
+    let pools: Option<BTreeSet<Name>> = nodes.iter().map(|node| node.pool_name).collect();
+    match pools.unwrap_or_default() {
+        none if none.is_empty() => String::new(),
+        one if one.len() == 1 => format!(" of pool {}", text::list(one, 1)),
+        several => format!(" of pools {}", text::list(several, 3)),
+    }
+}

@@ -1,0 +1,29 @@
+//! The pods that a dump says its controllers cannot make, whatever our model would let them.
+
+use crate::admission::{Denial, Pod};
+use crate::model::Inventory;
+use crate::simulation::subjects::{Origin, Subject};
+
+/// Why `pod` is not made for a dumped workload that `has` so many pods.
+pub fn denial(subject: &Subject, pod: &Pod, has: usize, inventory: &Inventory) -> Option<Denial> {
+    if subject.origin != Origin::Live {
+        return None;
+    }
+    let evidence = &inventory.evidence;
+    let mut stranded = evidence.stranded.get(&subject.id).into_iter().flatten();
+    if let Some(old) = stranded.find(|old| old.meta.id.name == pod.name) {
+        return Some(Denial {
+            message: format!("pod {} still exists, terminating on a node that is down", pod.name),
+            labels: vec![(old.meta.name_span, "holds the name".into())],
+            help: "once the machine is known to be off, delete its Node".into(),
+        });
+    }
+    // What it has made before, it can make again in the place of a pod that is lost.
+    let is_growing = has >= subject.existing.len().max(subject.unseen);
+    let failure = evidence.creation_failures.get(&subject.id).filter(|_| is_growing)?;
+    (failure.is_current || inventory.shows_all("Pod")).then(|| Denial {
+        message: failure.message.clone(),
+        labels: vec![(failure.span, "its controller's report".into())],
+        help: String::new(),
+    })
+}

@@ -1,0 +1,143 @@
+//! The room that is free, the nodes that the waiting pods need, and how far one workload could grow.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::relief::{Means, Relief, Seating, relieve};
+use crate::admission::{Charge, Pod};
+use crate::model::well_known::{CPU, MEMORY, PODS, is_extended_resource};
+use crate::model::{Name, NodeState};
+use crate::scheduler::{Assume, Cluster, Judge, NodeId};
+use crate::simulation::outcome::Obstacle;
+use crate::simulation::scheduling::diagnosis;
+use crate::simulation::stage::Simulation;
+use crate::simulation::subjects::Subject;
+
+/// In judgements of a node.
+const EFFORT: usize = 50_000_000;
+const MOST_REPLICAS: usize = 20_000;
+
+/// The nodes of one pool in one zone.
+pub struct Room {
+    pub pool: Option<Name>,
+    pub zone: Option<Name>,
+    /// Those in service, which are all that the figures count.
+    pub nodes: usize,
+    pub out_of_service: usize,
+    pub resources: Vec<FreeResource>,
+}
+
+pub struct FreeResource {
+    pub name: Name,
+    pub allocatable: i64,
+    pub free: i64,
+    /// The most on one node, which is the largest request that fits.
+    pub largest: i64,
+}
+
+/// What it takes for every waiting pod to get a node.
+pub struct Demand {
+    pub pods: usize,
+    /// `None` when there are too many pods to work it out.
+    pub relief: Option<Relief>,
+}
+
+pub struct Headroom {
+    pub subject: usize,
+    pub more: usize,
+    /// How many of them land in each pool and zone.
+    pub places: Vec<((Option<Name>, Option<Name>), usize)>,
+    /// What stops the next. `None` when counting stopped first.
+    pub obstacle: Option<Obstacle>,
+    pub is_assumed: bool,
+}
+
+/// Once the input's workloads are placed, on the nodes that exist.
+pub fn rooms(cluster: &Cluster) -> Vec<Room> {
+    let existing = cluster.node_ids().filter(|&id| !cluster.node(id).is_added);
+    let groups = existing.into_group_map_by(|&id| (cluster.node(id).pool_name, cluster.node(id).zone()));
+    let rooms = groups.into_iter().sorted().map(|((pool, zone), all)| {
+        let open = all.iter().copied().filter(|&id| cluster.node(id).state() == NodeState::InService).collect_vec();
+        let offered = all.iter().flat_map(|&id| cluster.allocatable(id).nonzero()).map(|(name, _)| name);
+        let devices = offered.filter(|name| is_extended_resource(name)).unique().sorted();
+        let resources = [*CPU, *MEMORY, *PODS].into_iter().chain(devices).map(|name| free(name, &open, cluster));
+        Room { pool, zone, nodes: open.len(), out_of_service: all.len() - open.len(), resources: resources.collect() }
+    });
+    rooms.collect()
+}
+
+fn free(name: Name, nodes: &[NodeId], cluster: &Cluster) -> FreeResource {
+    let on_node = |&id: &NodeId| {
+        let slots_taken = if name == *PODS { cluster.residents_on(id).len() as i64 } else { 0 };
+        (cluster.free(id, name) - slots_taken).max(0)
+    };
+    FreeResource {
+        name,
+        allocatable: nodes.iter().map(|&id| cluster.allocatable(id).get(name)).fold(0, i64::saturating_add),
+        free: nodes.iter().map(on_node).fold(0, i64::saturating_add),
+        largest: nodes.iter().map(on_node).max().unwrap_or(0),
+    }
+}
+
+/// Counts the replicas that wait behind a refused one too.
+pub fn demand(simulation: &Simulation) -> Demand {
+    let (mut pods, mut total) = (Vec::new(), 0);
+    for (index, subject) in simulation.subjects.iter().enumerate() {
+        let status = &simulation.settled.statuses[index];
+        let refused = simulation.refused_pods(index).cloned().collect_vec();
+        let blueprint = subject.blueprint().filter(|_| !refused.is_empty() && !subject.is_daemon_set());
+        let unmade = blueprint.map_or(0, |_| status.wanted.saturating_sub(status.placed() + status.pending.len()));
+        total += refused.len() + unmade;
+        pods.extend(refused);
+        if let Some(blueprint) = blueprint.filter(|_| total <= MOST_REPLICAS) {
+            pods.extend(status.free_indexes().take(unmade).map(|replica| blueprint.pod(replica)));
+        }
+    }
+    let work_out = || relieve(&mut simulation.world.clone(), &pods, &[Means::AddNodes], &mut { EFFORT });
+    Demand { pods: total, relief: (total <= MOST_REPLICAS).then(work_out).flatten() }
+}
+
+/// Adds replicas until one is refused. It evicts nobody, and adds no node.
+pub fn headroom(simulation: &Simulation, index: usize) -> Headroom {
+    let (subject, outcome) = (&simulation.subjects[index], &simulation.outcomes[index]);
+    let mut headroom = Headroom { subject: index, more: 0, places: Vec::new(), obstacle: None, is_assumed: false };
+    if outcome.obstacle.is_some() {
+        return Headroom { obstacle: outcome.obstacle.clone(), ..headroom };
+    }
+    let (mut world, mut effort, mut homes) = (simulation.world.clone(), EFFORT, Vec::new());
+    let mut seating = Seating::new(&mut world, &mut effort);
+    for replica in simulation.settled.statuses[index].free_indexes().take(MOST_REPLICAS) {
+        let pod = next_pod(subject, replica);
+        let denial = subject.denial().cloned().or_else(|| seating.world.quota.create(&pod, Charge::PodAndClaims).err());
+        if let Some(denial) = denial {
+            headroom.obstacle = Some(Obstacle::Denied(denial));
+            break;
+        }
+        let Some(node) = seating.seat(&pod) else {
+            let mut judge = Judge::new(&pod, &seating.world.cluster, Assume::Doubts);
+            headroom.obstacle = Some(Obstacle::Refused(Box::new(diagnosis::refusal(seating.world, &mut judge, &[]))));
+            break;
+        };
+        let node = seating.world.cluster.node(node);
+        homes.push((node.pool_name, node.zone()));
+        if seating.is_spent() {
+            break;
+        }
+    }
+    let places = homes.iter().copied().counts().into_iter().sorted().collect();
+    Headroom { more: homes.len(), places, is_assumed: seating.is_assumed, ..headroom }
+}
+
+fn next_pod(subject: &Subject, replica: usize) -> Arc<Pod> {
+    match subject.blueprint() {
+        Some(blueprint) => blueprint.pod(replica),
+        None => {
+            // A StatefulSet that is known only by its pods gives each new one claims of its own.
+            let mut pod = subject.sample.unbound();
+            let own_suffix = format!("-{}", pod.name);
+            pod.claims.retain(|used| !used.name.ends_with(&own_suffix));
+            Arc::new(pod)
+        }
+    }
+}
