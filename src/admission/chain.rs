@@ -6,6 +6,7 @@ use super::denial::Denial;
 use super::pod::Pod;
 use super::requests::Requests;
 use super::{classes, defaulting, injection, late_faults, limit_ranger};
+use crate::model::platform::Standing;
 use crate::model::{Inventory, Labels, Meta, ObjectId, PodObject, PodSpec};
 
 /// The admission plugins that Kubernetes leaves off and managed clusters may turn on.
@@ -41,6 +42,17 @@ impl Admission {
         (pod, denial)
     }
 
+    fn apply_platforms(&self, owner: &Meta, labels: &Labels, spec: &mut PodSpec) -> Result<(), Denial> {
+        let is_daemon = owner.id.kind == "DaemonSet" || owner.owner.is_some_and(|owner| owner.kind == "DaemonSet");
+        for platform in &self.inventory.provisioning.platforms {
+            platform.admit(spec, owner.id.namespace, labels, if is_daemon { Standing::Daemon } else { Standing::New });
+            if let Some((selector, source)) = platform.node_selector(owner.id.namespace) {
+                classes::apply_namespace_selector(spec, selector, &source)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Runs the plugins in the API server's order. The pod is returned even if denied, for rules to read.
     pub(super) fn admit(&self, owner: &Meta, labels: Labels, mut spec: PodSpec) -> (Pod, Option<Denial>) {
         let (inventory, ObjectId { namespace, .. }) = (&*self.inventory, owner.id);
@@ -49,9 +61,10 @@ impl Admission {
         defaulting::default_requests(&mut spec);
         let limits = limit_ranger::apply(&mut spec, namespace, inventory);
         let selector = match inventory.namespace_selectors.get(&namespace) {
-            Some(&selector) if self.plugins.pod_node_selector => classes::apply_namespace_selector(&mut spec, selector),
+            Some(&selector) if self.plugins.pod_node_selector => classes::apply_namespace_selector(&mut spec, selector, "its namespace"),
             _ => Ok(()),
         };
+        let selector = selector.and(self.apply_platforms(owner, &labels, &mut spec));
         let priority = classes::apply_priority(&mut spec, inventory, &mut doubts);
         defaulting::add_default_tolerations(&mut spec);
         if self.plugins.extended_resource_toleration {

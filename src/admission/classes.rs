@@ -63,11 +63,8 @@ pub fn apply_runtime(spec: &mut PodSpec, inventory: &Inventory, doubts: &mut Vec
 }
 
 /// `annotation` is a namespace's `key=value,key=value`.
-pub fn apply_namespace_selector(spec: &mut PodSpec, annotation: Word) -> Result<(), Denial> {
-    let entries = annotation.split(',').filter_map(|pair| pair.split_once('=')).map(|(key, value)| {
-        Spanned::new(Requirement::equals(key.trim().into(), value.trim().into()).item, annotation.span)
-    });
-    merge_node_selector(spec, &entries.collect_vec(), "its namespace")
+pub fn apply_namespace_selector(spec: &mut PodSpec, annotation: Word, source: &str) -> Result<(), Denial> {
+    merge_node_selector(spec, &Requirement::parse_pairs(annotation), source)
 }
 
 fn merge_node_selector(spec: &mut PodSpec, added: &[Spanned<Requirement>], source: &str) -> Result<(), Denial> {

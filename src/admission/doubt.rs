@@ -1,6 +1,6 @@
 //! What the input leaves open.
 
-use crate::model::Name;
+use crate::model::{Name, Unknowable};
 use crate::source::Span;
 
 /// A reason to say "unknown" rather than guess.
@@ -12,6 +12,8 @@ pub enum Doubt {
     NodeSize,
     /// A hand-written node does not say which OS or architecture it has.
     NodePlatform,
+    /// The pod needs a node that does not exist yet.
+    NewNode(Unknowable),
     /// The value at the span refers to an object of a kind that was not dumped.
     Undumped(&'static str, Span),
     OtherScheduler(Name, Span),

@@ -3,12 +3,10 @@
 use itertools::Itertools;
 
 use super::fields::{Mistake, Result, choice, list, map, number, only_keys, optional, required, spelt, text};
-use crate::model::{Amount, AmountSource, Effect, Label, Labels, Name, Quantity, SizedPool, Spanned, Taint, Word};
+use crate::model::{Amount, AmountSource, Effect, Label, Labels, MOST_NODES, Name, Quantity, SizedPool, Spanned, Taint, Word};
 use crate::syntax::{Entry, Kind, Value};
 
-/// The largest cluster that Kubernetes supports.
-const MOST_NODES: usize = 5000;
-const KEYS: [&str; 8] = ["name", "labels", "taints", "zones", "allocatable", "count", "min", "max"];
+const KEYS: [&str; 9] = ["name", "labels", "taints", "zones", "instance-type", "allocatable", "count", "min", "max"];
 const BUILT_IN_RESOURCES: [&str; 4] = ["cpu", "memory", "pods", "ephemeral-storage"];
 const EFFECTS: [(&str, Effect); 3] = [
     ("NoSchedule", Effect::NoSchedule),
@@ -40,8 +38,11 @@ fn pool(item: Value<'_>) -> Result<SizedPool> {
         taints: list(item.get("taints"), |value| Ok(Spanned::new(taint(value)?, value.span())))?,
         zones: list(item.get("zones"), |zone| text(zone).map(Name::from))?,
         allocatable: Spanned::new(amounts.into_iter().collect(), allocatable_span),
+        instance_types: optional(item.get("instance-type"), instance_type)?.into_iter().collect(),
+        class: None,
         min,
         max,
+        max_span: item.get(if item.get("max").is_set() { "max" } else { "count" }).span(),
     })
 }
 
@@ -49,6 +50,10 @@ pub fn labels(value: Value<'_>) -> Result<Labels> {
     let mut labels = Labels::default();
     map(value, label)?.into_iter().for_each(|label| labels.push(label));
     Ok(labels)
+}
+
+fn instance_type(value: Value<'_>) -> Result<Word> {
+    Ok(Word::new(text(value)?.into(), value.span()))
 }
 
 fn label(entry: Entry<'_>) -> Result<Label> {

@@ -6,6 +6,8 @@ mod claims;
 mod labels;
 mod neighbours;
 mod node_labels;
+mod platforms;
+pub mod pools;
 mod refusal;
 mod resources;
 pub mod spelling;
@@ -18,6 +20,7 @@ use std::cell::OnceCell;
 pub use absent_resource::meant_resource;
 pub use claims::{absent_driver, claim_testimony, is_made_with_pod, meant_claim};
 pub use node_labels::NodeLabels;
+pub use platforms::applicant;
 pub use refusal::{MoreNodes, Refusal, Row, group_title};
 pub use taints::near_toleration;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Mark, Reason, Wording, text};
+use super::pools::{PoolCause, PoolRefusal};
+use super::{Draft, Mark, Reason, Wording, text};
 use crate::admission::Pod;
 use crate::model::well_known::UNSCHEDULABLE_TAINT;
 use crate::model::{Name, Node};
@@ -23,6 +24,8 @@ pub struct Row {
     /// The Node objects that the reasons point into.
     pub places: Vec<Span>,
     pub reasons: Vec<Reason>,
+    /// Set for a pool's node that does not exist yet.
+    pub pool: Option<PoolRefusal>,
 }
 
 /// Whether adding nodes would let the pod in.
@@ -44,8 +47,6 @@ pub struct Refusal {
     /// `None` for a pod with `nodeName`, which the scheduler never sees.
     pub scheduler_message: Option<String>,
     pub more_nodes: MoreNodes,
-    /// Described pools that would take the pod, but are at their maximum.
-    pub full_pools: Vec<String>,
 }
 
 impl Row {
@@ -53,6 +54,7 @@ impl Row {
         let cluster = wording.cluster;
         let reasons = rejections.iter().filter(|&&each| !is_echo(each, rejections, wording.pod));
         let reasons = reasons.map(|&rejection| wording.reason(rejection, nodes)).collect_vec();
+        let reasons = wording.reworded(reasons, cluster.node(nodes[0]));
         let marks_within =
             |span: &Span| reasons.iter().flat_map(|reason| &reason.marks).any(|mark| span.contains(mark.span));
         Row {
@@ -61,7 +63,23 @@ impl Row {
             names: nodes.iter().map(|&node| cluster.node(node).name()).collect(),
             sample: cluster.node(nodes[0]).clone(),
             reasons,
+            pool: None,
         }
+    }
+
+    /// This row of a new node as its pool's own, with what the pool has against the pod.
+    pub fn of_pool(mut self, title: String, refusal: PoolRefusal, wording: &Wording<'_>) -> Row {
+        self.reasons.extend(refusal.causes.iter().map(|cause| {
+            let Draft { text, marks, evidence, advice, room, distance } = wording.pool_cause(refusal.pool, cause);
+            Reason { rejection: cause.rejection(), text, marks, evidence, advice, room, distance }
+        }));
+        Row { title, names: Vec::new(), pool: Some(refusal), ..self }
+    }
+
+    /// Whether this is a pool that would take the pod but for its limit or its maximum.
+    pub fn is_of_full_pool(&self) -> bool {
+        let causes = self.pool.as_ref().map_or(&[][..], |pool| &pool.causes);
+        !causes.is_empty() && causes.len() == self.reasons.len() && causes.iter().all(PoolCause::is_fullness)
     }
 
     pub fn distance(&self) -> u32 {
@@ -137,7 +155,6 @@ impl Refusal {
             everywhere,
             scheduler_message: None,
             more_nodes: MoreNodes::NotOfTheseKinds,
-            full_pools: Vec::new(),
         };
         refusal.sort_rows();
         refusal
@@ -145,6 +162,10 @@ impl Refusal {
 
     pub fn sort_rows(&mut self) {
         self.rows.sort_by_key(|row| (row.distance(), Reverse(row.names.len()), row.sample.name()));
+    }
+
+    pub fn full_pools(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.is_of_full_pool())
     }
 
     /// The general causes, then those of the nearest miss.

@@ -6,6 +6,7 @@ mod neighbour_remedies;
 mod node_remedies;
 mod pod_remedies;
 mod relief;
+mod pool_remedies;
 mod remedy;
 mod rollout_remedies;
 mod search;

@@ -36,6 +36,7 @@ pub enum Action {
     Edit(Vec<Change>),
     /// Edits the claim at this span, rather than the subject.
     EditClaim(Span, Proposal),
+    EditPool(PoolEdit),
     ChangeNodes {
         nodes: Vec<Name>,
         change: NodeChange,
@@ -47,12 +48,28 @@ pub enum Action {
     },
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct PoolEdit {
+    pub pool: Name,
+    pub change: PoolChange,
+    /// Does the same to a pool that only a dump holds.
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PoolChange {
+    /// Edits a NodePool's text.
+    Text(Proposal),
+    /// Raises a node group's maximum, which is the cloud's to change.
+    Maximum(usize),
+}
+
 impl Remedy {
     pub fn edit(cost: u32, proposal: Proposal) -> Remedy {
         Remedy { cost, title: proposal.title.clone(), action: Action::Propose(proposal) }
     }
 
     pub fn is_edit(&self) -> bool {
-        matches!(self.action, Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..))
+        matches!(self.action, Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..) | Action::EditPool(_))
     }
 }

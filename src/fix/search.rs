@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::node_remedies::more_nodes;
 use super::pod_remedies::FixTarget;
+use super::pool_remedies::pool_remedies;
 use super::remedy::{Action, Remedy, cost};
 use super::rollout_remedies::{awaits_deletion, restrategise, with_deletion};
 use super::trial::{Scope, Trial, TrialRunner};
@@ -108,6 +109,7 @@ fn is_same_step(first: &Remedy, second: &Remedy) -> bool {
             _ => own == theirs,
         },
         (Action::AddNodes { like: own, .. }, Action::AddNodes { like: theirs, .. }) => own == theirs,
+        (Action::EditPool(own), Action::EditPool(theirs)) => own.pool == theirs.pool,
         (own, theirs) => own == theirs,
     }
 }
@@ -142,6 +144,7 @@ fn next_steps(
                 recipes.extend(reasons.into_iter().map(|(reason, row)| options(reason, row)).multi_cartesian_product());
             }
         }
+        recipes.extend(pool_remedies(runner, subject, outcome, refusal).into_iter().map(|remedy| vec![remedy]));
         // For a dump's pods, `relief` has tried new nodes on their own.
         if let MoreNodes::Like(like) = refusal.more_nodes
             && !(target.is_dumped() && so_far.is_empty())
@@ -182,11 +185,12 @@ fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
     let is_live = subject.is_none_or(|subject| subject.meta().is_live());
     let commands = recipe.iter().filter_map(|remedy| match &remedy.action {
         Action::ChangeNodes { command, .. } => Some(command.clone()),
+        Action::EditPool(edit) => edit.command.clone(),
         _ => None,
     });
     let own_edits = trial.edits.iter().filter(|_| !is_live);
     let edits = own_edits.chain(&trial.claim_edits).cloned().collect_vec();
-    let edits_claim = recipe.iter().any(|remedy| matches!(remedy.action, Action::EditClaim(..)));
+    let edits_claim = recipe.iter().any(|remedy| matches!(remedy.action, Action::EditClaim(..) | Action::EditPool(_)));
     let is_whole = recipe.iter().all(Remedy::is_edit)
         && (trial.edits.is_empty() || !is_live)
         && edits_claim != trial.claim_edits.is_empty();

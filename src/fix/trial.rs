@@ -5,15 +5,16 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::changes::{are_read, resolve};
-use super::remedy::{Action, Remedy};
+use super::remedy::{Action, PoolChange, PoolEdit, Remedy};
 use super::verdict::{self, Harm};
 use crate::admission::Admission;
 use crate::edit::{self, Change};
 use crate::input::reread;
-use crate::model::{Inventory, Object};
+use crate::model::{Inventory, KarpenterPool, Object, Requirement};
 use crate::project::defects_of;
 use crate::rules::{Analysis, Fix, Proposal};
-use crate::simulation::{Outcome, Subject, World, add_twin, rerun_with, try_instead};
+use crate::simulation::what_if::NodeChange;
+use crate::simulation::{Outcome, Pools, Subject, World, add_twin, relief, rerun_with, try_instead};
 use crate::source::{Span, TextEdit};
 use crate::syntax::Value;
 use crate::validation::Repair;
@@ -44,6 +45,7 @@ pub struct TrialRunner<'a> {
 pub struct Trial {
     /// Of the subject's own text.
     pub edits: Vec<TextEdit>,
+    /// Of other objects: claims and pools.
     pub claim_edits: Vec<TextEdit>,
     pub subject: Subject,
     pub outcome: Outcome,
@@ -114,13 +116,19 @@ impl TrialRunner<'_> {
         let (object, _) = self.read(target, &edits, kind).filter(|&(_, faults)| faults == 0)?;
 
         let (mut admission, mut claim_edits) = (simulation.admission.clone(), Vec::new());
+        let mut pools = simulation.world.pools.clone();
         for remedy in remedies {
-            if let Action::EditClaim(span, proposal) = &remedy.action {
-                claim_edits.extend(self.edit_claim(*span, proposal, &mut admission)?);
+            match &remedy.action {
+                Action::EditClaim(span, proposal) => claim_edits.extend(self.edit_claim(*span, proposal, &mut admission)?),
+                Action::EditPool(edit) => claim_edits.extend(self.edit_pool(edit, &mut pools)?),
+                _ => {}
             }
         }
         let subject = original.revised(&object, &admission)?;
-        let (outcome, harm) = self.simulate(&subject, remedies)?;
+        if !platforms_allow(remedies, original, &subject, &admission.inventory) {
+            return None;
+        }
+        let (outcome, harm) = self.simulate(&subject, remedies, pools)?;
         Some(Trial { edits, claim_edits, subject, outcome, harm })
     }
 
@@ -133,9 +141,28 @@ impl TrialRunner<'_> {
         Some(if before.meta.is_live() { Vec::new() } else { edits })
     }
 
-    fn simulate(&mut self, subject: &Subject, remedies: &[Remedy]) -> Option<(Outcome, Harm)> {
+    /// Returns no edits for a pool that is not a manifest.
+    fn edit_pool(&self, edit: &PoolEdit, pools: &mut Arc<Pools>) -> Option<Vec<TextEdit>> {
+        let proposal = match &edit.change {
+            PoolChange::Text(proposal) => proposal,
+            PoolChange::Maximum(nodes) => {
+                *pools = Arc::new(pools.with_maximum(edit.pool, *nodes));
+                return Some(Vec::new());
+            }
+        };
+        let world = &self.analysis.simulation.world;
+        let before = relief::node_pool(world, edit.pool).filter(|pool| pool.meta.span.is_written())?;
+        let edits = self.plan(before.meta.span, |root| resolve(root, proposal))?;
+        let (Object::KarpenterPool(read), _) = self.read(before.meta.span, &edits, "NodePool")? else { return None };
+        let edited = KarpenterPool { used: before.used.clone(), ..KarpenterPool::clone(&read) };
+        *pools = Arc::new(pools.with_node_pool(edited, &world.cluster.inventory));
+        Some(if before.meta.is_dumped { Vec::new() } else { edits })
+    }
+
+    fn simulate(&mut self, subject: &Subject, remedies: &[Remedy], pools: Arc<Pools>) -> Option<(Outcome, Harm)> {
         let (simulation, index) = (self.analysis.simulation, self.subject?);
         let change_cluster = |world: &mut World| {
+            world.pools = pools;
             for remedy in remedies {
                 apply(&remedy.action, world);
             }
@@ -163,7 +190,7 @@ impl TrialRunner<'_> {
             .subject
             .filter(|_| faults == 0)
             .and_then(|index| simulation.subjects[index].revised(&repaired, &simulation.admission));
-        let simulated = subject.and_then(|subject| self.simulate(&subject, &[]));
+        let simulated = subject.and_then(|subject| self.simulate(&subject, &[], simulation.world.pools.clone()));
         let simulated = simulated.filter(|_| simulation.admission.inventory.can_place());
         let unchecked = simulated.as_ref().and_then(|(outcome, harm)| verdict::unchecked(outcome, harm));
         let is_harmless = simulated.as_ref().is_none_or(|(_, harm)| *harm == Harm::None);
@@ -190,6 +217,21 @@ impl TrialRunner<'_> {
     }
 }
 
+/// A platform's own nodes cannot be changed, and what its admission adds to a pod cannot be edited away.
+fn platforms_allow(remedies: &[Remedy], original: &Subject, revised: &Subject, inventory: &Inventory) -> bool {
+    let provisioning = &inventory.provisioning;
+    let changes_its_nodes = |remedy: &Remedy| match &remedy.action {
+        Action::ChangeNodes { nodes, change, .. } if *change != NodeChange::Uncordon => {
+            inventory.nodes.iter().any(|node| nodes.contains(&node.name()) && provisioning.maker_of(node).is_some())
+        }
+        _ => false,
+    };
+    let selectors = provisioning.platforms.iter().filter_map(|platform| platform.node_selector(original.id.namespace));
+    let mut imposed = selectors.flat_map(|(selector, _)| Requirement::parse_pairs(selector));
+    let has = |subject: &Subject, entry: &_| subject.sample.spec.node_selector.contains(entry);
+    !remedies.iter().any(changes_its_nodes) && imposed.all(|entry| has(revised, &entry) || !has(original, &entry))
+}
+
 fn apply(action: &Action, world: &mut World) {
     match action {
         Action::ChangeNodes { nodes, change, .. } => {
@@ -207,6 +249,6 @@ fn apply(action: &Action, world: &mut World) {
                 add_twin(world, &original);
             }
         }
-        Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..) => {}
+        Action::Propose(_) | Action::Edit(_) | Action::EditClaim(..) | Action::EditPool(_) => {}
     }
 }

@@ -171,6 +171,10 @@ fn type_of<'a, T>(root: Value<'a>, setting: Setting<'a>) -> Result<(&'a str, &'a
     if !api_version.is_empty() && !kind.is_empty() {
         return Ok((api_version, kind));
     }
+    // What `aws ec2 describe-instance-types` prints.
+    if root.get("InstanceTypes").kind() == Kind::List {
+        return Ok(("ec2.amazonaws.com/v1", "InstanceTypes"));
+    }
     let metadata = root.get("metadata");
     if metadata.kind() != Kind::Map {
         return Err(set_aside(root, if root.is_set() { SkipReason::NotKubernetes } else { SkipReason::Empty }));

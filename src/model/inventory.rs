@@ -19,6 +19,7 @@ use super::policy::{
     HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
 };
 use super::pool::{KarpenterPool, SizedPool};
+use super::provisioning::Provisioning;
 use super::spanned::{Name, Word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
 use super::well_known::NAMESPACE_NAME;
@@ -44,6 +45,7 @@ pub struct Inventory {
     pub nodes: Vec<Arc<Node>>,
     pub sized_pools: Vec<SizedPool>,
     pub karpenter_pools: Vec<Arc<KarpenterPool>>,
+    pub provisioning: Provisioning,
     namespace_labels: FxHashMap<Name, Labels>,
     pub namespace_selectors: FxHashMap<Name, Word>,
     /// Pods that exist, once each, and every definition of those still to be applied.
@@ -107,8 +109,14 @@ impl Inventory {
         }
         distinct.into_iter().for_each(|object| inventory.add(object));
         inventory.nodes.sort_by_key(|node| node.name());
-        inventory.karpenter_pools.sort_by_key(|pool| (-pool.weight, pool.meta.id.name));
+        inventory.provisioning.recognise_platforms(&mut inventory.nodes, &inventory.pods);
         inventory
+    }
+
+    /// Takes the configuration's pools, and then those that eksctl would make.
+    pub fn describe_pools(&mut self, configured: &[SizedPool]) {
+        self.sized_pools = configured.to_vec();
+        self.provisioning.add_pools(&mut self.sized_pools, &mut self.karpenter_pools);
     }
 
     fn add(&mut self, object: Object) {
@@ -123,7 +131,8 @@ impl Inventory {
                 self.has_partial_nodes |= node.is_size_partial;
                 self.nodes.push(node);
             }
-            Object::Namespace { meta, node_selector } => {
+            Object::Namespace { meta, node_selector, annotations } => {
+                self.provisioning.add_namespace(name, annotations);
                 self.namespace_labels.insert(name, meta.labels.clone());
                 self.namespace_selectors.extend(node_selector.map(|selector| (name, selector)));
             }
@@ -152,6 +161,7 @@ impl Inventory {
             Object::AutoscalerStatus(_) => self.has_autoscaler_status = true,
             Object::Service(service) => self.services.push(service),
             Object::KarpenterPool(pool) => self.karpenter_pools.push(pool),
+            Object::Provisioning(description) => self.provisioning.add(&description),
         }
     }
 
@@ -209,6 +219,12 @@ fn merge(earlier: &Object, later: &Object) -> Object {
         (Object::Node(live), Object::Node(manifest)) => Object::Node(live.updated_by(manifest).into()),
         (Object::Quota(live), Object::Quota(manifest)) => {
             Object::Quota(Quota { used: live.used.clone(), ..Quota::clone(manifest) }.into())
+        }
+        (Object::KarpenterPool(live), Object::KarpenterPool(manifest)) => {
+            Object::KarpenterPool(KarpenterPool { used: live.used.clone(), ..KarpenterPool::clone(manifest) }.into())
+        }
+        (Object::Provisioning(live), Object::Provisioning(manifest)) => {
+            Object::Provisioning(live.updated_by(manifest).into())
         }
         // What scheduling reads of these is immutable, and only the live copy knows its binding.
         (Object::Claim(_) | Object::Volume(_) | Object::Pod(_), _) => live.clone(),

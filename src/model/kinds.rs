@@ -5,13 +5,16 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 use super::custom::{CustomKind, CustomResource, rows_for};
+use super::labels::Labels;
 use super::meta::{Meta, annotation};
 use super::node::Node;
+use super::platform::namespace_annotations;
 use super::pod::PodObject;
 use super::policy::{
     HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
 };
 use super::pool::KarpenterPool;
+use super::provisioning::Description;
 use super::spanned::{Name, Word, is_true, optional_word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
 use super::workload::Workload;
@@ -22,7 +25,7 @@ use crate::syntax::Value;
 #[derive(Clone, Debug)]
 pub enum Object {
     Node(Arc<Node>),
-    Namespace { meta: Arc<Meta>, node_selector: Option<Word> },
+    Namespace { meta: Arc<Meta>, node_selector: Option<Word>, annotations: Labels },
     Pod(Arc<PodObject>),
     Workload(Arc<Workload>),
     Custom(Arc<CustomResource>),
@@ -42,6 +45,7 @@ pub enum Object {
     AutoscalerStatus(Arc<Meta>),
     Service(Arc<Service>),
     KarpenterPool(Arc<KarpenterPool>),
+    Provisioning(Arc<Description>),
 }
 
 impl Object {
@@ -75,6 +79,7 @@ impl Object {
             Object::Autoscaler(object) => &object.meta,
             Object::Service(object) => &object.meta,
             Object::KarpenterPool(object) => &object.meta,
+            Object::Provisioning(object) => &object.meta,
         }
     }
 }
@@ -120,6 +125,7 @@ impl Reader {
             ("", "Namespace") => Object::Namespace {
                 meta: meta().into(),
                 node_selector: optional_word(annotation(root, "scheduler.alpha.kubernetes.io/node-selector")),
+                annotations: namespace_annotations(root),
             },
             ("", "PersistentVolumeClaim") => Object::Claim(Claim::read(root, meta()).into()),
             ("", "PersistentVolume") => Object::Volume(Volume::read(root, meta()).into()),
@@ -147,10 +153,10 @@ impl Reader {
             }
             ("karpenter.sh", "NodePool") => Object::KarpenterPool(KarpenterPool::read(root, meta()).into()),
             _ => match self.rows(api_version, kind).as_slice() {
-                [] => {
-                    let template = descend(root, self.template_path(api_version, kind)?);
-                    Object::Workload(Workload::read(root, template, meta()).into())
-                }
+                [] => match self.template_path(api_version, kind) {
+                    Some(path) => Object::Workload(Workload::read(root, descend(root, path), meta()).into()),
+                    None => Object::Provisioning(Description::read(root, group(api_version), kind, meta)?.into()),
+                },
                 rows => Object::Custom(CustomResource::read(root, rows, meta()).into()),
             },
         })

@@ -9,6 +9,7 @@ use super::resources::{Amount, ResourceList};
 use super::spanned::{Name, Spanned, is_true, key_span, name};
 use super::taint::Taint;
 use super::well_known::{self, ARCH, HOSTNAME, OS, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT, ZONE};
+use super::unknowable::Unknowable;
 use crate::source::Span;
 use crate::syntax::Value;
 
@@ -63,6 +64,8 @@ pub struct Node {
     pub pool_name: Option<Name>,
     /// Added in the course of a simulation.
     pub is_added: bool,
+    /// What cannot be known about a node that does not exist yet.
+    pub unknowns: Vec<Unknowable>,
     pub has_autoscaler_annotation: bool,
     /// Its conditions that report trouble.
     pub complaints: Vec<Condition>,

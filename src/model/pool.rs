@@ -1,25 +1,36 @@
 //! Descriptions of nodes that could exist.
 
+use super::ec2::NodeClass;
 use super::labels::Labels;
 use super::meta::Meta;
 use super::node::Node;
 use super::resources::ResourceList;
 use super::selector::Requirement;
-use super::spanned::{Name, Spanned, Word, integer};
+use super::spanned::{Name, Spanned, Word, integer, name};
 use super::taint::Taint;
 use super::well_known::{KARPENTER_POOL, modern_label};
+use crate::source::Span;
 use crate::syntax::Value;
 
-/// A pool of identical nodes, described in the configuration.
+/// The largest cluster that Kubernetes supports.
+pub const MOST_NODES: usize = 5000;
+
+/// A pool of identical nodes, described in the configuration or to eksctl.
 #[derive(Clone, Debug, Default)]
 pub struct SizedPool {
     pub name: Word,
     pub labels: Labels,
     pub taints: Vec<Spanned<Taint>>,
     pub zones: Vec<Name>,
+    /// Outranks what the instance type gives.
     pub allocatable: Spanned<ResourceList>,
+    /// The first stands for all, as it does to cluster-autoscaler.
+    pub instance_types: Vec<Word>,
+    /// How its machines are set up, for a group that is known to be on EC2.
+    pub class: Option<NodeClass>,
     pub min: usize,
     pub max: usize,
+    pub max_span: Span,
 }
 
 impl SizedPool {
@@ -32,36 +43,74 @@ impl SizedPool {
     }
 }
 
-/// A Karpenter NodePool: any node whose labels meet the requirements, of any size.
-#[derive(Clone, Debug)]
+/// A Karpenter NodePool: any node whose labels meet the requirements, within the limits.
+#[derive(Clone, Debug, Default)]
 pub struct KarpenterPool {
     pub meta: Meta,
     /// The template's labels are here too, as requirements with one value.
     pub requirements: Vec<Spanned<Requirement>>,
+    /// Where the list of requirements is, which tells them from the labels.
+    pub requirements_span: Span,
+    /// For a label, how many of its values the instance types must leave to choose from.
+    pub min_values: Vec<(Name, Spanned<i64>)>,
     /// Not `startupTaints`, which go away by themselves.
     pub taints: Vec<Spanned<Taint>>,
     pub weight: i64,
     /// A static pool never has more nodes than this.
-    pub replicas: Option<usize>,
+    pub replicas: Option<Spanned<i64>>,
+    pub limits: ResourceList,
+    /// The capacity of its nodes, as its status gives it.
+    pub used: ResourceList,
+    /// The API group of its NodeClass, which names the cloud.
+    pub class_group: Name,
+    pub class_name: Name,
+    /// Where its status says that it is not ready.
+    pub not_ready: Option<Span>,
 }
 
 impl KarpenterPool {
     pub(super) fn read(root: Value<'_>, meta: Meta) -> KarpenterPool {
-        let template = root.get("spec").get("template");
+        let (spec, status) = (root.get("spec"), root.get("status"));
+        let (template, node) = (spec.get("template"), spec.get("template").get("spec"));
+        let stable = |key: Name| modern_label(&key).map_or(key, Name::from);
         let mut requirements = Requirement::read_map(template.get("metadata").get("labels"));
-        requirements.extend(Requirement::read_list(template.get("spec").get("requirements")));
+        requirements.extend(Requirement::read_list(node.get("requirements")));
         requirements.push(Requirement::equals(KARPENTER_POOL.into(), meta.id.name));
         for requirement in &mut requirements {
-            if let Some(modern) = modern_label(&requirement.key) {
-                requirement.key.item = modern.into();
-            }
+            requirement.key.item = stable(requirement.key.item);
         }
+        let min_values = node.get("requirements").items();
+        let min_values =
+            min_values.filter_map(|item| Some((stable(name(item.get("key"))), integer(item.get("minValues"))?)));
+        let class = node.get("nodeClassRef");
+        let group = class.get("group").as_str().or(class.get("apiVersion").text().split('/').next());
+        let mut conditions = status.get("conditions").items();
+        let not_ready = conditions.find(|each| each.get("type").text() == "Ready" && each.get("status").text() == "False");
         KarpenterPool {
             meta,
             requirements,
-            taints: Taint::read_list(template.get("spec").get("taints")),
-            weight: integer(root.get("spec").get("weight")).map_or(0, |weight| weight.item),
-            replicas: integer(root.get("spec").get("replicas")).map(|replicas| replicas.item.max(0) as usize),
+            requirements_span: node.get("requirements").span(),
+            min_values: min_values.collect(),
+            taints: Taint::read_list(node.get("taints")),
+            weight: integer(spec.get("weight")).map_or(0, |weight| weight.item),
+            replicas: integer(spec.get("replicas")),
+            limits: ResourceList::read(spec.get("limits")),
+            used: ResourceList::read(status.get("resources")),
+            class_group: group.unwrap_or_default().into(),
+            class_name: name(class.get("name")),
+            not_ready: not_ready.map(|condition| condition.get("status").span()),
         }
+    }
+
+    pub fn name(&self) -> Name {
+        self.meta.id.name
+    }
+
+    pub fn includes(&self, node: &Node) -> bool {
+        node.pool_name == Some(self.name()) && node.labels().lookup(KARPENTER_POOL).is_some()
+    }
+
+    pub fn requirements_on(&self, key: Name) -> impl Iterator<Item = &Spanned<Requirement>> + Clone {
+        self.requirements.iter().filter(move |each| each.key.item == key)
     }
 }

@@ -45,6 +45,13 @@ impl Requirement {
         Spanned::unwritten(Requirement::new(Word::unwritten(key), Operator::In, vec![Word::unwritten(value)]))
     }
 
+    /// Reads a `key=value,key=value`.
+    pub fn parse_pairs(written: Word) -> Vec<Spanned<Requirement>> {
+        let pairs = written.split(',').filter_map(|pair| pair.split_once('='));
+        let required = pairs.map(|(key, value)| Requirement::equals(key.trim().into(), value.trim().into()));
+        required.map(|each| Spanned::new(each.item, written.span)).collect()
+    }
+
     pub(super) fn read_map(map: Value<'_>) -> Vec<Spanned<Requirement>> {
         let entries = map.entries().map(|entry| {
             Spanned::new(Requirement::new(word(entry.key), Operator::In, vec![word(entry.value)]), entry.span())

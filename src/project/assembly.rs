@@ -128,9 +128,7 @@ impl Project {
         }
         let mut inventory = Inventory::new(objects, settings.is_complete);
         inventory.injectors.clone_from(&settings.injectors);
-        if !self.has_own_cluster {
-            inventory.sized_pools.clone_from(&settings.pools);
-        }
+        inventory.describe_pools(if self.has_own_cluster { &[] } else { &settings.pools });
         inventory
     }
 

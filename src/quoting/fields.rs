@@ -34,6 +34,7 @@ const WORDS: &[&str] = &[
     "kind",
     "manualSelector",
     "maxReplicas",
+    "maxSize",
     "maxSurge",
     "maxUnavailable",
     "minAvailable",
@@ -152,7 +153,7 @@ const RULES_IN_RULES: &[&str] = &["claims", "matchLabelExpressions", "preference
 const PRIVATE: &[&str] = &["args", "binaryData", "command", "data", "env", "httpHeaders", "stringData"];
 
 /// The annotations whose values are scheduling rules, or are addressed to schedlint.
-const ANNOTATION_PREFIXES: &[&str] = &["scheduler.alpha.kubernetes.io/", "schedlint/"];
+const ANNOTATION_PREFIXES: &[&str] = &["scheduler.alpha.kubernetes.io/", "schedlint/", "openshift.io/node-selector"];
 
 impl Shape {
     /// The shape of the value under `key`, in a map of this shape.

@@ -6,6 +6,7 @@ pub fn describe(doubt: &Doubt) -> String {
     match doubt {
         Doubt::NoNodes => "there are no Nodes in the input; supply them with --cluster nodes.yaml, from: kubectl get nodes,pods -A -o yaml".into(),
         Doubt::CutOffDump => "the cluster dump is cut off or damaged; make it again".into(),
+        Doubt::NewNode(unknown) => unknown.to_string(),
         Doubt::NodeSize => "a Node does not show its size; add status.allocatable".into(),
         Doubt::NodePlatform => "a hand-written Node does not say which OS or architecture it has; add those labels".into(),
         Doubt::Undumped("Pod", _) => "pod affinity needs the running Pods; add them to the cluster input: kubectl get pods -A -o yaml".into(),

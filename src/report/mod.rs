@@ -9,6 +9,7 @@ pub mod gitlab;
 pub mod human;
 pub mod json;
 pub mod junit;
+mod new_nodes;
 mod page;
 pub mod rule_docs;
 pub mod sarif;

@@ -173,27 +173,7 @@ fn unknowns(checked: &Checked) -> Vec<String> {
 
 fn assumptions(simulation: &Simulation) -> Vec<String> {
     let inventory = &simulation.admission.inventory;
-    let added =
-        simulation.outcomes.iter().flat_map(|outcome| outcome.added_nodes.iter().copied()).into_grouping_map().sum();
-    let mut lines = Vec::new();
-    for pool in &inventory.sized_pools {
-        let size = simulation.world.cluster.nodes().filter(|node| pool.includes(node)).count();
-        let grown = added.get(&pool.name.item).map(|&nodes| count(nodes, "node"));
-        lines.extend(grown.map(|grown| {
-            format!("pool {} must grow by {grown}, to {} (its maximum is {})", pool.name, count(size, "node"), pool.max)
-        }));
-    }
-    let serving = inventory
-        .karpenter_pools
-        .iter()
-        .map(|pool| pool.meta.id.name)
-        .filter(|name| added.contains_key(name))
-        .join(", ");
-    if !serving.is_empty() {
-        lines.push(format!(
-            "Karpenter NodePool {serving} would create nodes; instance sizes and pool limits are not modelled"
-        ));
-    }
+    let mut lines = super::new_nodes::sentences(simulation);
     let has_manifests = simulation.subjects.iter().any(|subject| subject.origin == Origin::Manifest);
     if has_manifests
         && !inventory.nodes.is_empty()

@@ -9,10 +9,11 @@ use crate::explanation::NodeLabels;
 use crate::model::{Inventory, Name, Node, PodSpec, Requirement, Spanned, Taint};
 use crate::scheduler::plugins::node_affinity::selects_node;
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
-use crate::simulation::{Simulation, could_offer};
+use crate::simulation::{Pools, Simulation};
 
 pub struct Fleet {
     inventory: Arc<Inventory>,
+    pub pools: Arc<Pools>,
     pub nodes: Vec<Arc<Node>>,
     pub labels: NodeLabels,
     guessed_keys: FxHashSet<Name>,
@@ -29,12 +30,13 @@ impl Fleet {
         let taints =
             nodes.iter().flat_map(|node| &node.taints).chain(of_pools).copied().unique_by(|taint| taint.item).collect();
         let guessed_keys = nodes.iter().flat_map(|node| node.guessed_labels.iter().copied()).collect();
-        Fleet { inventory, nodes, labels, guessed_keys, taints }
+        Fleet { inventory, pools: simulation.world.pools.clone(), nodes, labels, guessed_keys, taints }
     }
 
-    /// False when the input describes no nodes, so that nothing can be said about them.
+    /// False when the input describes no nodes or only some pools, so that nothing can be said about them.
     pub fn is_known(&self) -> bool {
-        !self.nodes.is_empty() || (!self.inventory.karpenter_pools.is_empty() && !self.inventory.is_cut_off)
+        let has_node_pools = !self.inventory.karpenter_pools.is_empty() && !self.inventory.is_cut_off;
+        !self.pools.may_be_partial && (!self.nodes.is_empty() || has_node_pools)
     }
 
     /// Whether some node meets the requirement, or might for all that we know.
@@ -47,7 +49,25 @@ impl Fleet {
             || (self.guessed_keys.contains(&key) && requirement.suits_some_platform())
             || self.labels.values(key).iter().any(|&value| requirement.accepts(Some(value)))
             || (self.labels.carriers(key) < self.nodes.len() && requirement.accepts(None))
-            || could_offer(&self.inventory, requirement)
+            || self.pools.could_offer(requirement)
+    }
+
+    /// The platform that would make a node for a pod that requires this.
+    pub fn server_of(&self, requirement: &Requirement, spec: &PodSpec) -> Option<&'static str> {
+        let mut platforms = self.inventory.provisioning.platforms.iter();
+        platforms.find(|platform| platform.serves(requirement, spec)).map(|platform| platform.name())
+    }
+
+    /// What to do about a wish that no node meets, and that is no slip.
+    pub fn advice_on_missing(&self, wish: &Requirement, spec: &PodSpec) -> String {
+        if let Some(platform) = self.server_of(wish, spec) {
+            return format!("{platform} makes such a node only for a pod that requires it: put {wish} in nodeSelector");
+        }
+        let makers: Option<Vec<_>> = self.nodes.iter().map(|node| self.inventory.provisioning.maker_of(node)).collect();
+        match makers.unwrap_or_default().first() {
+            Some(maker) => format!("the nodes of {} cannot be labelled: change the rule, or remove it", maker.name()),
+            None => "label the nodes that it is meant for, or remove the rule".into(),
+        }
     }
 
     /// The nodes that the pod's own rules and tolerations allow, full or not.

@@ -226,8 +226,9 @@ impl Cluster {
         self.nodes.len() - 1
     }
 
-    /// Changes a node's labels, taints or cordon. Its pods stay.
+    /// Changes a node's labels, taints, cordon or size. Its pods stay.
     pub fn replace_node(&mut self, id: NodeId, node: Node) {
+        self.nodes[id].allocatable = Requests::of_list(&node.allocatable);
         let before = std::mem::replace(&mut self.nodes[id].node, Arc::new(node));
         self.journal.push(Undo::ReplaceNode(id, before, std::mem::take(&mut self.facts)));
     }
@@ -265,7 +266,10 @@ impl Cluster {
                     self.nodes.pop();
                     self.facts = facts;
                 }
-                Undo::ReplaceNode(id, node, facts) => (self.nodes[id].node, self.facts) = (node, facts),
+                Undo::ReplaceNode(id, node, facts) => {
+                    self.nodes[id].allocatable = Requests::of_list(&node.allocatable);
+                    (self.nodes[id].node, self.facts) = (node, facts);
+                }
                 Undo::LoseNode(id) => self.nodes[id].is_lost = false,
                 Undo::BindClaim(claim) => {
                     if let Some(volume) = self.bindings.remove(&claim) {

@@ -1,4 +1,4 @@
-//! The state that a simulation changes: the cluster and the quotas.
+//! The state that a simulation changes: the cluster, its pools and the quotas.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -6,9 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use super::autoscaling::Pools;
+use super::autoscaling::karpenter::is_imagined;
 use super::daemon_pod;
 use crate::admission::{Pod, QuotaLedger};
-use crate::model::well_known::{POOL_KEYS, modern_label};
+use crate::model::well_known::POOL_KEYS;
 use crate::model::{Name, Node};
 use crate::scheduler::{Checkpoint, Cluster, NodeId, ResidentId};
 
@@ -31,35 +33,53 @@ pub struct Replica {
 #[derive(Clone)]
 pub struct World {
     pub cluster: Cluster,
+    pub pools: Arc<Pools>,
     pub(super) quota: QuotaLedger,
     pub(super) tie_break: TieBreak,
     /// One pod of each DaemonSet, for the nodes that a simulation adds.
     pub(super) daemons: Arc<[Arc<Pod>]>,
     /// The labels of the zones and pools in which no node starts any more.
     lost_domains: Vec<(Name, Name)>,
+    /// The first node that an autoscaler may still be planning.
+    round_start: NodeId,
 }
 
 #[derive(Clone)]
-pub struct SavedState(Checkpoint, QuotaLedger, usize);
+pub struct SavedState {
+    checkpoint: Checkpoint,
+    quota: QuotaLedger,
+    pools: Arc<Pools>,
+    losses: usize,
+    round_start: NodeId,
+}
 
 impl World {
     pub(super) fn new(cluster: Cluster, quota: QuotaLedger, daemons: Arc<[Arc<Pod>]>) -> World {
-        World { cluster, quota, tie_break: TieBreak::First, daemons, lost_domains: Vec::new() }
+        let pools = Arc::new(Pools::new(&cluster.inventory));
+        let round_start = cluster.inventory.nodes.len();
+        World { cluster, pools, quota, tie_break: TieBreak::First, daemons, lost_domains: Vec::new(), round_start }
     }
 
     pub(super) fn save(&self) -> SavedState {
-        SavedState(self.cluster.checkpoint(), self.quota.clone(), self.lost_domains.len())
+        SavedState {
+            checkpoint: self.cluster.checkpoint(),
+            quota: self.quota.clone(),
+            pools: self.pools.clone(),
+            losses: self.lost_domains.len(),
+            round_start: self.round_start,
+        }
     }
 
-    pub(super) fn restore(&mut self, SavedState(checkpoint, quota, losses): SavedState) {
-        self.cluster.roll_back(checkpoint);
-        self.quota = quota;
-        self.lost_domains.truncate(losses);
+    pub(super) fn restore(&mut self, saved: SavedState) {
+        self.cluster.roll_back(saved.checkpoint);
+        self.lost_domains.truncate(saved.losses);
+        (self.quota, self.pools, self.round_start) = (saved.quota, saved.pools, saved.round_start);
     }
 
-    /// Runs `attempt`, then puts everything back.
+    /// Runs `attempt`, then puts everything back. It happens later, when the planned nodes have been launched.
     pub fn trial<T>(&mut self, attempt: impl FnOnce(&mut World) -> T) -> T {
         let before = self.save();
+        self.round_start = self.next_node_id();
         let result = attempt(self);
         self.restore(before);
         result
@@ -99,24 +119,63 @@ impl World {
 
     /// From now on no pool starts a node with this label: what is lost stays lost, until the trial ends.
     pub fn lose_domain(&mut self, key: Name, value: Name) {
-        self.lost_domains.push((modern_label(&key).map_or(key, Name::from), value));
+        self.lost_domains.push((self.pools.stable_key(key), value));
     }
 
-    pub(super) fn is_in_lost_domain(&self, node: &Node) -> bool {
-        self.lost_domains.iter().any(|&(key, value)| {
-            node.labels().get(key) == Some(value)
-                || (POOL_KEYS.contains(&key.as_str()) && node.pool_name == Some(value))
+    pub(super) fn lost_keys(&self) -> impl Iterator<Item = Name> {
+        self.lost_domains.iter().map(|&(key, _)| key)
+    }
+
+    /// The lost domain that the node is in, if any.
+    pub(super) fn loss_of(&self, node: &Node) -> Option<(Name, Name)> {
+        self.lost_domains.iter().copied().find(|&(key, value)| {
+            node.labels().get(key) == Some(value) || (POOL_KEYS.contains(&key.as_str()) && node.pool_name == Some(value))
         })
+    }
+
+    pub(super) fn next_node_id(&self) -> NodeId {
+        self.cluster.per_node(|_| ()).len()
+    }
+
+    /// Whether the node is being made to order, and has not been launched yet. A node group's never is.
+    pub(super) fn is_planned(&self, id: NodeId) -> bool {
+        id >= self.round_start && is_imagined(self.cluster.node(id), &self.cluster.inventory)
+    }
+
+    pub(super) fn planned_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.cluster.node_ids().filter(|&id| self.is_planned(id))
+    }
+
+    pub(super) fn is_daemon(&self, pod: &Arc<Pod>) -> bool {
+        self.daemons.iter().any(|daemon| Arc::ptr_eq(daemon, pod))
     }
 
     /// Adds a node, with the DaemonSet pods that would start on it.
     pub(super) fn add_node(&mut self, node: Node) -> NodeId {
-        let node = Arc::new(node);
-        let id = self.cluster.add_node(node.clone());
+        let id = self.cluster.add_node(Arc::new(node));
+        self.start_daemons(id);
+        id
+    }
+
+    /// Gives a planned node another size or other labels, and the DaemonSet pods that go with them.
+    pub(super) fn replan_node(&mut self, id: NodeId, node: Node) {
+        for resident in self.cluster.residents_on(id).to_vec() {
+            if self.is_daemon(&self.cluster.resident(resident).pod) {
+                self.cluster.evict(resident);
+            }
+        }
+        self.cluster.replace_node(id, node);
+        self.start_daemons(id);
+    }
+
+    fn start_daemons(&mut self, id: NodeId) {
+        let node = self.cluster.node(id).clone();
+        if self.cluster.inventory.provisioning.maker_of(&node).is_some_and(|maker| maker.daemons_must_avoid().is_some()) {
+            return;
+        }
         for daemon in self.daemons.iter().filter(|daemon| daemon_pod::should_run_on(daemon, &node)) {
             self.cluster.bind(daemon.clone(), id);
         }
-        id
     }
 
     /// Deletes a pod, which frees its room and its quota.

@@ -129,6 +129,8 @@ kinds:
     metadata:
       annotations:
         scheduler.alpha.kubernetes.io/node-selector: text
+        openshift.io/node-selector: text
+        openshift.io/sa.scc.uid-range: presence
   Pod:
     metadata:
       annotations:
@@ -227,6 +229,65 @@ kinds:
     spec:
       weight: keep
       replicas: keep
+      limits: keep
       template:
         metadata: {labels: keep}
-        spec: {requirements: keep, taints: keep}
+        spec: {requirements: keep, taints: keep, nodeClassRef: {group: keep, apiVersion: keep, name: keep}}
+    status:
+      resources: &amounts {"*": keep}
+      conditions: {type: keep, status: keep}
+  EC2NodeClass:
+    spec:
+      amiFamily: keep
+      amiSelectorTerms: {alias: keep}
+      instanceStorePolicy: keep
+      blockDeviceMappings: {deviceName: keep, rootVolume: keep, ebs: {volumeSize: keep}}
+      kubelet: {maxPods: keep, podsPerCore: keep, kubeReserved: *amounts, systemReserved: *amounts, evictionHard: *amounts}
+    status:
+      subnets: {zone: keep}
+  ClusterConfig:
+    metadata: {region: keep}
+    availabilityZones: keep
+    karpenter: presence
+    autoModeConfig: {enabled: keep, nodePools: keep}
+    fargateProfiles: {name: keep, selectors: {namespace: text, labels: {"*": text}}}
+    managedNodeGroups: &nodeGroup
+      name: keep
+      labels: keep
+      taints: {"*": keep}
+      availabilityZones: keep
+      instanceType: keep
+      instanceTypes: keep
+      instancesDistribution: {instanceTypes: keep}
+      instanceSelector: presence
+      launchTemplate: presence
+      spot: keep
+      amiFamily: keep
+      volumeSize: keep
+      maxPodsPerNode: keep
+      minSize: keep
+      maxSize: keep
+      desiredCapacity: keep
+    nodeGroups: *nodeGroup
+  Scheduler:
+    spec: {defaultNodeSelector: text}
+  InstanceTypes:
+    InstanceTypes:
+      InstanceType: keep
+      Hypervisor: keep
+      VCpuInfo: {DefaultVCpus: keep}
+      MemoryInfo: &memory {SizeInMiB: keep}
+      ProcessorInfo: {Manufacturer: text, SupportedArchitectures: keep, SustainedClockSpeedInGhz: keep}
+      EbsInfo: {EbsOptimizedSupport: keep, EbsOptimizedInfo: {MaximumBandwidthInMbps: keep}}
+      InstanceStorageInfo: {NvmeSupport: keep, TotalSizeInGB: keep}
+      GpuInfo:
+        Gpus: &device {Name: text, Manufacturer: text, Count: keep, MemoryInfo: *memory, CoreInfo: {Count: keep}}
+      NeuronInfo: {NeuronDevices: *device}
+      InferenceAcceleratorInfo: {Accelerators: *device}
+      NetworkInfo:
+        DefaultNetworkCardIndex: keep
+        EncryptionInTransitSupported: keep
+        Ipv4AddressesPerInterface: keep
+        MaximumNetworkInterfaces: keep
+        EfaInfo: {MaximumEfaInterfaces: keep}
+        NetworkCards: {BaselineBandwidthInGbps: keep, MaximumNetworkInterfaces: keep}

@@ -95,6 +95,8 @@ fn nodes_only(items: &[Item]) -> Vec<Json> {
     let describes_nodes = |item: &&Item| match &item.object {
         Object::Node(_) | Object::KarpenterPool(_) | Object::CsiNode(_) | Object::AutoscalerStatus(_) => true,
         Object::StorageClass(_) | Object::PriorityClass(_) | Object::RuntimeClass(_) => true,
+        Object::Provisioning(_) => true,
+        Object::Namespace { annotations, .. } => !annotations.is_empty(),
         Object::Workload(workload) => workload.is_daemon_set(),
         _ => false,
     };

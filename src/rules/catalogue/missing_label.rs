@@ -36,8 +36,10 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
     }
     let is_missing =
         |each: &&Spanned<Requirement>| each.span.is_written() && !each.is_exclusion() && !case.fleet.may_meet(each);
+    // A platform makes a node for what a pod requires, and never for what it prefers.
+    let is_unserved = |each: &&Spanned<Requirement>| is_missing(each) && case.fleet.server_of(each, case.spec).is_none();
     let is_usable =
-        |term: &NodeTerm| !term.requirements.is_empty() && !term.requirements.iter().any(|each| is_missing(&each));
+        |term: &NodeTerm| !term.requirements.is_empty() && !term.requirements.iter().any(|each| is_unserved(&each));
     let affinity = &case.spec.node_affinity;
     let terms = affinity.required_terms();
     let hopeless_terms = if terms.iter().any(|term| is_usable(term)) { &[] } else { terms };
@@ -55,7 +57,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
         .flat_map(|each| &each.term.requirements)
         .filter(is_missing)
         .filter(|wish| !has_working_twin(wish));
-    let hard = hard.filter(is_missing).map(|wish| finding(case, wish, case.fate()));
+    let hard = hard.filter(is_unserved).map(|wish| finding(case, wish, case.fate()));
     hard.chain(soft.map(|wish| finding(case, wish, "the preference is silently ignored"))).collect()
 }
 
@@ -67,7 +69,7 @@ fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> F
         0 => (format!("no node has the label {key}"), "no node has this label".into()),
         _ => (format!("no node has {wish}"), format!("the nodes have {}", values_of(key))),
     };
-    let suggestion = suggest_label(wish, &case.fleet.labels);
+    let suggestion = suggest_label(wish, &case.fleet.labels).filter(|_| case.fleet.server_of(wish, case.spec).is_none());
     let help = match &suggestion {
         Some(other) if other.is_synonym => {
             format!(
@@ -84,7 +86,7 @@ fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> F
             "a managed cluster has no control-plane nodes to run on: remove the rule".into()
         }
         None if POOL_KEYS.contains(&key.as_str()) => "create that pool, or scale it up".into(),
-        None => "label the nodes that it is meant for, or remove the rule".into(),
+        None => case.fleet.advice_on_missing(wish, case.spec),
     };
     let proposal = suggestion.map(|suggestion| Proposal::reselect(wish, &suggestion));
     case.finding(&RULE, format!(": {lack}, so {consequence}")).mark(wish.span, label).help(help).propose(proposal)

@@ -5,6 +5,7 @@ mod autoscaler_max_does_not_fit;
 mod budget_allows_no_eviction;
 mod budget_holds_drain;
 mod contradictory_rule;
+mod daemonset_limited_by_namespace;
 mod daemonset_matches_no_node;
 mod deprecated_label;
 mod drifted_pod;
@@ -25,6 +26,7 @@ mod overlapping_budgets;
 mod node_name_delayed_claim;
 mod other_scheduler;
 mod pods_not_created;
+mod pool_change_strands_pods;
 mod preempts_pods;
 mod read_write_once_rollout;
 mod removed_api_version;
@@ -83,7 +85,9 @@ pub static RULES: &[&super::Rule] = &[
     &other_scheduler::RULE,
     &missing_pods::RULE,
     &preempts_pods::RULE,
+    &pool_change_strands_pods::RULE,
     &daemonset_matches_no_node::RULE,
+    &daemonset_limited_by_namespace::RULE,
     &scheduling_gated::RULE,
     &autoscaler_max_does_not_fit::RULE,
     &unchecked::RULE,

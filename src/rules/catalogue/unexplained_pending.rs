@@ -61,6 +61,11 @@ fn check(case: &Case<'_>) -> Option<Finding> {
             " is Pending, and the input has no nodes to explain why".into(),
             "pipe in more: kubectl get nodes,pods -A -o yaml".into(),
         )
+    } else if let Some(doubt) = case.outcome.doubts.iter().find_map(|doubt| match doubt {
+        crate::admission::Doubt::NewNode(unknown) => Some(unknown),
+        _ => None,
+    }) {
+        (" is Pending, and the input does not show why no node has come".into(), doubt.to_string())
     } else {
         let ours = format!("0/{} nodes are available: .", case.analysis.simulation.world.cluster.node_ids().count());
         let seems = if fits_on.is_empty() {

@@ -2,7 +2,6 @@ use super::prelude::*;
 use crate::explanation::spelling::{nearest, nearest_key};
 use crate::model::well_known::{ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, ZONE, modern_label};
 use crate::model::{Name, Operator, Polarity, Requirement, Word};
-use crate::simulation::could_offer;
 
 pub static RULE: Rule = Rule {
     id: "unknown-topology-key",
@@ -74,7 +73,7 @@ fn check_key(case: &Case<'_>, key: Word, (if_none, if_some): Effects) -> Option<
     let fleet = case.fleet;
     let carriers = fleet.labels.carriers(key.item);
     let is_on_new_nodes = || {
-        could_offer(case.inventory, &Requirement::new(key, Operator::Exists, Vec::new()))
+        fleet.pools.could_offer(&Requirement::new(key, Operator::Exists, Vec::new()))
             && (carriers > 0 || well_known_near(&key).is_none())
     };
     let (predicate, meant) = if !fleet.is_known() {

@@ -1,117 +1,173 @@
-//! What each pool could add for a pod, judged by the real filters.
+//! Each pool's own reasons for not serving a pod.
 
 use std::sync::Arc;
 
-use super::karpenter;
-use super::node_groups::{members, next_nodes};
+use itertools::Itertools;
+
+use super::karpenter::{Domains, NodePool, Plan, Planner, alternatives, ignored_for};
+use super::naming::named;
+use super::node_groups::NodeGroup;
+use super::platforms;
+use super::scale_up::may_suit;
 use crate::admission::Pod;
-use crate::explanation::{Refusal, Row, Wording, text};
-use crate::model::Node;
-use crate::scheduler::{Assume, Cluster, Judge, NodeId, Rejection};
+use crate::explanation::pools::{PoolCause, PoolRefusal};
+use crate::explanation::{Refusal, Row, Wording};
+use crate::model::{Name, Node};
+use crate::scheduler::{Assume, Judge, Rejection};
 use crate::simulation::daemon_pod;
 use crate::simulation::world::World;
 
 /// What one pool could add for a pod.
 struct Offer {
+    pool: Name,
     title: String,
+    /// What it would add but for the causes. Empty if labels or taints already rule the pool out.
     nodes: Vec<Node>,
-    /// The pool's maximum, if it has been reached.
-    full_at: Option<usize>,
+    causes: Vec<PoolCause>,
+    /// Shows the pool's taints, and as much of its labels and size as all its nodes share.
+    sample: Node,
+    /// A NodePool's sample has only its taints.
+    is_sample_whole: bool,
 }
 
-impl Offer {
-    fn new_node_title(&self) -> String {
-        format!("{}, a new node", self.title)
+fn title(kind: &str, name: Name) -> String {
+    format!("{kind} {name}, a new node")
+}
+
+fn of_group(group: &NodeGroup, pod: &Pod, world: &World) -> Offer {
+    let name = group.pool.name.item;
+    let is_hopeful = group.templates.iter().any(|node| may_suit(pod, node));
+    let (mut nodes, mut causes) = (Vec::new(), Vec::new());
+    if is_hopeful {
+        nodes = group.next_nodes(&world.cluster);
+        causes.extend(group.fullness(&world.cluster));
     }
+    let sample = named(group.templates[0].clone(), format!("a new node of {name}").as_str().into());
+    Offer { pool: name, title: title("pool", name), nodes, causes, sample, is_sample_whole: true }
 }
 
-fn offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
-    let sized = cluster.inventory.sized_pools.iter().map(|pool| Offer {
-        title: format!("pool {}", pool.name),
-        nodes: next_nodes(pool, cluster),
-        full_at: (pool.min == pool.max || members(pool, cluster).count() >= pool.max).then_some(pool.max),
-    });
-    let elastic = cluster.inventory.karpenter_pools.iter().map(|pool| {
-        let size = || cluster.nodes().filter(|node| node.pool_name == Some(pool.meta.id.name)).count();
-        let (title, full_at) =
-            (format!("NodePool {}", pool.meta.id.name), pool.replicas.filter(|&replicas| size() >= replicas));
-        Offer { title, nodes: karpenter::nodes_for(pool, pod, cluster), full_at }
-    });
-    sized.chain(elastic).collect()
-}
-
-/// The offers of the pools that can still grow.
-fn open_offers(cluster: &Cluster, pod: &Pod) -> Vec<Offer> {
-    offers(cluster, pod).into_iter().filter(|offer| offer.full_at.is_none()).collect()
-}
-
-/// Adds a node that takes the pod, if some pool can.
-pub fn scale_up(world: &mut World, pod: &Arc<Pod>, assume: Assume) -> Option<NodeId> {
-    for node in open_offers(&world.cluster, pod).into_iter().flat_map(|offer| offer.nodes) {
-        if world.is_in_lost_domain(&node) {
-            continue;
-        }
-        let before = world.save();
-        let id = world.add_node(node);
-        if Judge::new(pod, &world.cluster, assume).fits(&world.cluster, id) {
-            return Some(id);
-        }
-        world.restore(before);
+fn of_node_pools(pod: &Pod, world: &World) -> Vec<Offer> {
+    if world.pools.node_pools.is_empty() {
+        return Vec::new();
     }
-    None
+    let (domains, required) = (Domains::of(pod, world), alternatives(pod, &world.cluster, &world.pools.zones));
+    let offer = |pool: &Arc<NodePool>| {
+        let planner = Planner { world, pool, pod, domains: &domains };
+        let plans = required.iter().map(|wishes| planner.plan(wishes, None));
+        let Plan { mut nodes, causes } = match ignored_for(pod) {
+            Some(cause) => Plan::refused(cause),
+            None => plans.min_by_key(|plan| (plan.nodes.is_empty(), plan.causes.len())).unwrap_or_default(),
+        };
+        if !pool.is_tolerated_by(&pod.spec) {
+            nodes.clear();
+        }
+        let name = pool.spec.name();
+        let sample = named(pool.bare_node(), name);
+        Offer { pool: name, title: title("NodePool", name), nodes, causes, sample, is_sample_whole: false }
+    };
+    world.pools.node_pools.iter().map(offer).collect()
 }
 
-pub fn could_host_daemon(cluster: &Cluster, pod: &Pod) -> bool {
-    open_offers(cluster, pod)
-        .into_iter()
-        .flat_map(|offer| offer.nodes)
-        .any(|node| daemon_pod::should_run_on(pod, &node))
+fn of_platforms(pod: &Pod, world: &World) -> Vec<Offer> {
+    let offers = world.cluster.inventory.provisioning.platforms.iter().filter_map(|platform| {
+        let (nodes, causes) = match platforms::new_nodes(&**platform, pod, &world.cluster) {
+            Ok(nodes) if nodes.is_empty() => return None,
+            Ok(nodes) => (nodes, Vec::new()),
+            Err(objection) => (Vec::new(), vec![PoolCause::Platform(objection)]),
+        };
+        let (pool, title) = (Name::from(platform.name()), format!("{}, a new node", platform.name()));
+        Some(Offer { pool, title, nodes, causes, sample: named(Node::default(), pool), is_sample_whole: false })
+    });
+    offers.collect()
 }
 
-/// In the order of `judge_new_nodes`, whichever the pod.
-pub fn new_node_titles(cluster: &Cluster, pod: &Pod) -> Vec<String> {
-    open_offers(cluster, pod).iter().map(Offer::new_node_title).collect()
+/// In the order of `new_node_titles`.
+fn of_pools(pod: &Pod, world: &World) -> Vec<Offer> {
+    world.pools.groups.iter().map(|group| of_group(group, pod, world)).chain(of_node_pools(pod, world)).collect()
 }
 
-/// For each pool that can still grow, why its likeliest new node would refuse the pod.
+/// One row for each offer. A row with no reasons is a pool that would take the pod.
+fn rows(world: &mut World, pod: &Arc<Pod>, offers: Vec<Offer>) -> Vec<Row> {
+    let mut ruled_out = rows_of_samples(world, pod, offers.iter().filter(|offer| offer.nodes.is_empty())).into_iter();
+    let rows = offers.into_iter().filter_map(|Offer { pool, title, nodes, mut causes, .. }| {
+        let row = if nodes.is_empty() { ruled_out.next()? } else { nearest_miss(world, pod, nodes, &mut causes)? };
+        Some(row.of_pool(title, PoolRefusal { pool, causes }, &Wording::new(pod, &world.cluster)))
+    });
+    rows.collect()
+}
+
+/// All in one trial, since a hundred pools may be ruled out at a glance.
+fn rows_of_samples<'a>(world: &mut World, pod: &Arc<Pod>, offers: impl Iterator<Item = &'a Offer>) -> Vec<Row> {
+    world.trial(|world| {
+        let added = offers.map(|offer| (offer, world.cluster.add_node(Arc::new(offer.sample.clone())))).collect_vec();
+        if added.is_empty() {
+            return Vec::new();
+        }
+        let (mut judge, wording) = (Judge::new(pod, &world.cluster, Assume::Doubts), Wording::new(pod, &world.cluster));
+        let rows = added.into_iter().map(|(offer, id)| {
+            let mut rejections = judge.rejections(&world.cluster, id);
+            rejections.retain(|each| matches!(each, Rejection::Taint(_)) || (offer.is_sample_whole && !each.depends_on_other_pods()));
+            Row::new(&wording, &rejections, &[id])
+        });
+        rows.collect()
+    })
+}
+
+fn nearest_miss(world: &mut World, pod: &Arc<Pod>, nodes: Vec<Node>, causes: &mut Vec<PoolCause>) -> Option<Row> {
+    let rows = nodes.into_iter().map(|node| {
+        let loss = world.loss_of(&node);
+        world.trial(|world| {
+            let id = world.add_node(node);
+            let rejections = Judge::new(pod, &world.cluster, Assume::Doubts).rejections(&world.cluster, id);
+            (Row::new(&Wording::new(pod, &world.cluster), &rejections, &[id]), loss)
+        })
+    });
+    let (row, loss) = rows.min_by_key(|(row, loss)| (row.distance(), loss.is_some()))?;
+    causes.extend(loss.map(|(key, value)| PoolCause::Lost { key, value }));
+    Some(row)
+}
+
+/// Whether a node that the DaemonSet would run on could come to exist.
+pub fn could_host_daemon(world: &World, pod: &Pod) -> bool {
+    let (pools, cluster) = (&world.pools, &world.cluster);
+    let mut groups = pools.groups.iter().filter(|group| group.fullness(cluster).is_none());
+    let mut platforms = cluster.inventory.provisioning.platforms.iter().filter(|each| each.daemons_must_avoid().is_none());
+    let mut wishes = pod.spec.hard_requirements().peekable();
+    pools.may_be_partial
+        || groups.any(|group| group.templates.iter().any(|node| daemon_pod::should_run_on(pod, node)))
+        || pools.node_pools.iter().any(|pool| pool.could_run(pod))
+        || (wishes.peek().is_some()
+            && platforms.any(|platform| pod.spec.hard_requirements().all(|each| platform.serves(each, &pod.spec))))
+}
+
+/// In the order of `judge_new_nodes`.
+pub fn new_node_titles(world: &World) -> Vec<String> {
+    let groups = world.pools.groups.iter().filter(|group| group.pool.max > group.pool.min);
+    let node_pools = world.pools.node_pools.iter().map(|pool| title("NodePool", pool.spec.name()));
+    groups.map(|group| title("pool", group.pool.name.item)).chain(node_pools).collect()
+}
+
+/// For each pool that is not of fixed size, why its likeliest new node would refuse the pod.
 pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<Vec<Rejection>> {
-    let judged = open_offers(&world.cluster, pod).into_iter().map(|offer| {
-        let rejections = offer.nodes.into_iter().map(|node| {
-            world.trial(|world| {
-                let id = world.add_node(node);
-                Judge::new(pod, &world.cluster, Assume::DoubtsIfRefused).rejections(&world.cluster, id)
-            })
-        });
-        rejections.min_by_key(Vec::len).unwrap_or_default()
-    });
-    judged.collect()
+    let titles = new_node_titles(world);
+    let mut offers = of_pools(pod, world);
+    offers.retain(|offer| titles.contains(&offer.title));
+    rows(world, pod, offers).iter().map(|row| row.reasons.iter().map(|reason| reason.rejection).collect()).collect()
 }
 
-/// Adds each pool's own reason for not serving the pod.
+/// Adds a row for each pool that does not serve the pod.
 pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
-    let pod = refusal.pod.clone();
-    for offer in offers(&world.cluster, &pod) {
-        let title = offer.new_node_title();
-        let rows = offer.nodes.into_iter().map(|node| {
-            world.trial(|world| {
-                let id = world.add_node(node);
-                let rejections = Judge::new(&pod, &world.cluster, Assume::Doubts).rejections(&world.cluster, id);
-                Row::new(&Wording::new(&pod, &world.cluster), &rejections, &[id])
-            })
-        });
-        match (rows.min_by_key(Row::distance), offer.full_at) {
-            (Some(row), Some(maximum)) if row.reasons.is_empty() => {
-                refusal.full_pools.push(format!(
-                    "{} is at its maximum of {}",
-                    offer.title,
-                    text::count(maximum, "node")
-                ));
-            }
-            (Some(row), None) if refusal.everywhere.is_empty() && !row.reasons.is_empty() => {
-                refusal.rows.push(Row { title, names: Vec::new(), ..row });
-            }
-            _ => {}
-        }
+    if !refusal.everywhere.is_empty() {
+        return;
     }
+    let pod = refusal.pod.clone();
+    let is_fixed = |offer: &Offer| {
+        world.pools.groups.iter().any(|group| group.pool.name.item == offer.pool && group.pool.min == group.pool.max)
+    };
+    let mut offers = of_pools(&pod, world);
+    // The nodes of a fixed pool have rows already, and say all that another would.
+    offers.retain(|offer| !offer.nodes.is_empty() || !offer.is_sample_whole || !is_fixed(offer));
+    offers.extend(of_platforms(&pod, world));
+    refusal.rows.extend(rows(world, &pod, offers).into_iter().filter(|row| !row.reasons.is_empty()));
     refusal.sort_rows();
 }

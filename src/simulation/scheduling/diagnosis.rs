@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::placer::Log;
+use super::placer::{Log, Placer};
 use crate::admission::{Doubt, Pod};
 use crate::explanation::{MoreNodes, Refusal};
 use crate::model::well_known::lifecycle_repair;
+use crate::model::{Node, Unknowable};
 use crate::scheduler::{
     Assume, Cluster, Cycle, Decision, Judge, NodeId, PostFilter, Rejection, nominated_node, preemption,
     scheduler_message,
@@ -16,6 +17,8 @@ use crate::simulation::{autoscaling, daemon_pod};
 
 /// How many kinds of node to try adding.
 const MOST_TWINS: usize = 4;
+/// How many of a workload's Pending pods to try launching nodes for.
+const MOST_LAUNCHES: usize = 1000;
 
 /// What the scheduling cycle makes of one pod, weighed against what the pod's own status says.
 pub struct Diagnosis {
@@ -45,6 +48,8 @@ impl Diagnosis {
                 if feasible.iter().all(|&node| judge.is_unsized(cluster, node)) {
                     doubts.push(Doubt::NodeSize);
                 }
+                let own = feasible.iter().map(|&node| autoscaling::doubts_on(pod, cluster.node(node), world));
+                doubts.extend(own.min_by_key(Vec::len).unwrap_or_default());
                 unexplained(feasible).inspect(|_| doubts.push(Doubt::StatusDisagrees))
             }
             Decision::Preempts(candidates) => {
@@ -91,6 +96,16 @@ pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], 
         return pending.first().map(|pod| Obstacle::Gated(pod.clone()));
     };
     let diagnosis = Diagnosis::of(world, pod, targets, Assume::Doubts);
+    if let Some(refusal) = diagnosis.obstacle.as_ref().and_then(Obstacle::refusal).filter(|each| each.everywhere.is_empty()) {
+        let is_unexplained = pod.scheduler_message().is_some();
+        if log.placements == 0 && autoscaling::may_be_meant_for_other_nodes(&refusal.pod, world) {
+            log.note(&[Doubt::NewNode(Unknowable::OtherNodes)]);
+            return is_unexplained.then(|| Obstacle::Unexplained { pod: pod.clone(), fits_on: Vec::new() });
+        }
+        if is_unexplained && let Some(obstacle) = world.trial(|world| after_launching(world, pending, log)) {
+            return Some(obstacle);
+        }
+    }
     if matches!(diagnosis.decision, Decision::Fits(_)) && pod.spec.other_scheduler.is_none() {
         log.note(&diagnosis.judge.doubts);
         log.note(&[Doubt::StatusDisagrees]);
@@ -99,6 +114,22 @@ pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], 
     }
     log.preemptions.extend(diagnosis.preemption);
     diagnosis.obstacle
+}
+
+/// What stops a dump's Pending pods once the nodes that would be made for them have come. `None` if none would.
+fn after_launching(world: &mut World, pending: &[Arc<Pod>], log: &mut Log) -> Option<Obstacle> {
+    let mut own_log = Log::default();
+    let mut placer = Placer::new(world, &mut own_log, Assume::Doubts);
+    let left = pending.iter().take(MOST_LAUNCHES).find(|pod| pod.spec.gates.is_empty() && placer.place(pod).is_none());
+    let pool = world.cluster.node(world.planned_nodes().next()?).pool?;
+    if let Some(pod) = left {
+        return Diagnosis::of(world, pod, &[], Assume::Doubts).obstacle;
+    }
+    log.note(&own_log.doubts);
+    if own_log.doubts.is_empty() {
+        log.note(&[Doubt::NewNode(Unknowable::Stock { pool })]);
+    }
+    Some(Obstacle::Unexplained { pod: pending.first()?.clone(), fits_on: Vec::new() })
 }
 
 /// The nodes that a DaemonSet's pods are tied to.
@@ -143,8 +174,15 @@ fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
         other => other == Rejection::Cordoned || other.is_resolvable(),
     };
     let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));
+    let inventory = world.cluster.inventory.clone();
+    // Such nodes come only when their maker sees fit, and its own row says why it does not.
+    let is_made_to_order = |node: &Node| {
+        inventory.provisioning.maker_of(node).is_some() || inventory.karpenter_pools.iter().any(|pool| pool.includes(node))
+    };
+    let hopeful = hopeful.filter(|row| !is_made_to_order(&row.sample) && world.loss_of(&row.sample).is_none());
     // A copy of a broken node would be broken too.
-    let helps = hopeful.filter(|row| !row.sample.is_broken()).take(MOST_TWINS).find(|row| {
+    let hopeful: Vec<_> = hopeful.filter(|row| !row.sample.is_broken()).collect();
+    let helps = hopeful.into_iter().take(MOST_TWINS).find(|row| {
         world.trial(|world| {
             let twin = autoscaling::add_twin(world, &row.sample);
             Judge::new(&refusal.pod, &world.cluster, Assume::Doubts).fits(&world.cluster, twin)

@@ -52,7 +52,7 @@ impl<'a> Placer<'a> {
         }
         let (cycle, world) = self.cycle_for(pod);
         let node = match cycle.schedule_one(&world.cluster, PostFilter::Preempt) {
-            Decision::Fits(feasible) => world.break_tie(&cycle.best(feasible, &world.cluster))?,
+            Decision::Fits(feasible) => self.choose(pod, feasible)?,
             Decision::Preempts(candidates) => {
                 let chosen = preemption::choose(&candidates, &world.cluster)?;
                 self.preempt(pod, chosen);
@@ -89,6 +89,19 @@ impl<'a> Placer<'a> {
         (self.cycle.insert(cycle), self.world)
     }
 
+    fn choose(&mut self, pod: &Arc<Pod>, mut feasible: Vec<NodeId>) -> Option<NodeId> {
+        if feasible.last().is_some_and(|&newest| self.world.cluster.node(newest).is_added) {
+            let first_choices = autoscaling::first_choices(self.world, pod, &feasible, &self.log.doubts);
+            if !first_choices.is_empty() {
+                feasible = first_choices;
+            } else if let Some(node) = self.add_node(pod) {
+                return Some(node);
+            }
+        }
+        let (cycle, world) = self.cycle_for(pod);
+        world.break_tie(&cycle.best(feasible, &world.cluster))
+    }
+
     fn preempt(&mut self, pod: &Arc<Pod>, chosen: &preemption::Candidate) {
         if self.log.preemptions.is_empty() {
             self.log.witness = Some((self.world.cluster.checkpoint(), pod.clone()));
@@ -100,8 +113,9 @@ impl<'a> Placer<'a> {
     }
 
     fn add_node(&mut self, pod: &Arc<Pod>) -> Option<NodeId> {
+        let next = self.world.next_node_id();
         let node = autoscaling::scale_up(self.world, pod, self.assume)?;
-        self.log.added_nodes.extend(self.world.cluster.node(node).pool);
+        self.log.added_nodes.extend(self.world.cluster.node(node).pool.filter(|_| node == next));
         self.cycle = None;
         Some(node)
     }
@@ -111,6 +125,12 @@ impl<'a> Placer<'a> {
         let mut doubts = cycle.judge.doubts.clone();
         if cycle.judge.is_unsized(&world.cluster, node) {
             doubts.push(Doubt::NodeSize);
+        }
+        let own = autoscaling::doubts_on(pod, world.cluster.node(node), world);
+        if !own.is_empty() {
+            // These say more exactly what is missing.
+            doubts.retain(|doubt| *doubt != Doubt::NodePlatform);
+            doubts.extend(own);
         }
         self.log.note(&doubts);
         self.log.placements += 1;

@@ -1,0 +1,59 @@
+//! Lets a managed platform reword a node's reasons.
+
+use itertools::Itertools;
+
+use super::{Mark, Reason, Wording, distance};
+use crate::admission::Pod;
+use crate::model::Node;
+use crate::model::platform::{Applicant, Complaint, Standing};
+use crate::scheduler::Rejection;
+
+/// The pod as a platform sees it.
+pub fn applicant(pod: &Pod) -> Applicant<'_> {
+    let meta = pod.object.as_ref().map(|object| &object.meta);
+    let is_daemon = meta.and_then(|meta| meta.owner).is_some_and(|owner| owner.kind == "DaemonSet")
+        || pod.labels.lookup("pod-template-generation").is_some();
+    let standing = match &pod.object {
+        _ if is_daemon => Standing::Daemon,
+        Some(object) if object.exists() => Standing::Admitted,
+        _ => Standing::New,
+    };
+    Applicant { namespace: pod.namespace, labels: &pod.labels, spec: &pod.spec, requests: pod.requests.nonzero().collect(), standing }
+}
+
+impl Wording<'_> {
+    /// The reasons for which `node` refuses the pod, in its platform's words where it has any.
+    pub(super) fn reworded(&self, mut reasons: Vec<Reason>, node: &Node) -> Vec<Reason> {
+        let platforms = &self.cluster.inventory.provisioning.platforms;
+        if platforms.is_empty() || node.is_added {
+            return reasons;
+        }
+        let (pod, spec) = (applicant(self.pod), &self.pod.spec);
+        for reason in &mut reasons {
+            let complaint = match reason.rejection {
+                Rejection::Selector { entry, .. } => Complaint::Label(&spec.node_selector[entry]),
+                Rejection::Affinity { term, requirement, .. } => {
+                    Complaint::Label(&spec.node_affinity.required_terms()[term].requirements[requirement])
+                }
+                Rejection::Resource { name, exceeds_node: true } if reason.room == Some(0) => Complaint::Lacks(name),
+                _ => Complaint::Other,
+            };
+            let Some(objection) = platforms.iter().find_map(|each| each.explain(&pod, node, complaint)) else { continue };
+            reason.advice = objection.advice;
+            if !objection.text.is_empty() {
+                reason.text = objection.text;
+            }
+            if objection.is_final {
+                (reason.marks, reason.evidence, reason.distance) = (Vec::new(), None, distance::HARDWARE);
+            }
+            if let Some(span) = objection.evidence.filter(|span| span.is_written()) {
+                reason.evidence = Some(span);
+                reason.marks.push(Mark::new(span, "it comes from here"));
+            }
+            if objection.is_final {
+                return vec![reason.clone()];
+            }
+        }
+        reasons.into_iter().unique_by(|reason| reason.text.clone()).collect()
+    }
+}

@@ -1,0 +1,9 @@
+//! Amazon EC2: its instance types, and the files that say which of them become nodes.
+
+mod eksctl;
+mod instance_type;
+mod node_class;
+
+pub use eksctl::{ClusterConfig, FargateSelector};
+pub use instance_type::{InstanceType, LABEL_SUFFIXES, family_labels, name_labels, table};
+pub use node_class::{AmiFamily, NodeClass, Size};

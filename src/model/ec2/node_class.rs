@@ -1,0 +1,220 @@
+//! Karpenter's EC2NodeClass, and the size that it gives a node of each instance type.
+
+use super::instance_type::InstanceType;
+use crate::model::quantity::Quantity;
+use crate::model::resources::{Amount, ResourceList};
+use crate::model::spanned::{Name, integer, optional_word};
+use crate::syntax::Value;
+
+const MIB: i64 = 1 << 20;
+const GIB: i64 = 1 << 30;
+const WINDOWS_POD_SLOTS: i64 = 110;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AmiFamily {
+    #[default]
+    Linux,
+    Bottlerocket,
+    Windows,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Threshold {
+    Bytes(i64),
+    Percent(f64),
+}
+
+/// The default stands for an EC2NodeClass that overrides nothing.
+#[derive(Clone, Debug, Default)]
+pub struct NodeClass {
+    pub family: AmiFamily,
+    /// Those of its subnets, which only a dump shows.
+    pub zones: Vec<Name>,
+    pub max_pods: Option<i64>,
+    /// A ceiling that the platform puts on what the network would allow.
+    pub most_pods: Option<i64>,
+    pub disk_bytes: Option<i64>,
+    pods_per_core: Option<i64>,
+    kube_reserved: ResourceList,
+    system_reserved: ResourceList,
+    memory_eviction: Option<Threshold>,
+    disk_eviction: Option<Threshold>,
+    uses_local_disks: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Size {
+    pub capacity: ResourceList,
+    pub allocatable: ResourceList,
+}
+
+impl NodeClass {
+    pub(in crate::model) fn read(root: Value<'_>) -> NodeClass {
+        let (spec, kubelet) = (root.get("spec"), root.get("spec").get("kubelet"));
+        let aliases = spec.get("amiSelectorTerms").items().map(|term| term.get("alias"));
+        let family = aliases.chain([spec.get("amiFamily")]).find(|each| each.is_set());
+        let family = family.map_or(AmiFamily::Linux, |named| AmiFamily::named(named.text()));
+        let zones = root.get("status").get("subnets").items().filter_map(|subnet| optional_word(subnet.get("zone")));
+        let mut zones: Vec<Name> = zones.map(|zone| zone.item).collect();
+        zones.sort();
+        zones.dedup();
+        NodeClass {
+            family,
+            zones,
+            max_pods: integer(kubelet.get("maxPods")).map(|pods| pods.item.max(0)),
+            most_pods: None,
+            disk_bytes: disk_bytes(spec.get("blockDeviceMappings"), family),
+            pods_per_core: integer(kubelet.get("podsPerCore")).map(|pods| pods.item).filter(|&pods| pods > 0),
+            kube_reserved: ResourceList::read(kubelet.get("kubeReserved")),
+            system_reserved: ResourceList::read(kubelet.get("systemReserved")),
+            memory_eviction: Threshold::read(kubelet.get("evictionHard").get("memory.available")),
+            disk_eviction: Threshold::read(kubelet.get("evictionHard").get("nodefs.available")),
+            uses_local_disks: spec.get("instanceStorePolicy").text() == "RAID0",
+        }
+    }
+
+    /// For nodes that something other than Karpenter sets up.
+    pub fn managed(most_pods: Option<i64>, disk_gib: i64) -> NodeClass {
+        NodeClass { most_pods, disk_bytes: Some(disk_gib.saturating_mul(GIB)), ..NodeClass::default() }
+    }
+
+    /// Mirrors `NewInstanceType` in Karpenter's AWS provider.
+    pub fn size_of(&self, instance: &InstanceType) -> Size {
+        let vcpus = instance.number("cpu");
+        let network_pods = instance.interfaces * (instance.addresses - 1) + 2;
+        let pods = self.pods(network_pods, vcpus);
+        let nominal = instance.number("memory") - if instance.arch == "arm64" { 64 } else { 0 };
+        // The hypervisor and the kernel are taken to keep 7.5%.
+        let memory = nominal * 925 / 1000 * MIB;
+        let disk = match instance.number("local-nvme") {
+            gigabytes if self.uses_local_disks && gigabytes > 0 => gigabytes * 1_000_000_000,
+            _ => self.disk_bytes.unwrap_or(if self.family == AmiFamily::Windows { 50 * GIB } else { 20 * GIB }),
+        };
+        let reserving_pods = if self.family == AmiFamily::Linux { network_pods } else { pods };
+        let units = Quantity::from_units;
+        let memory_eviction = self.memory_eviction.unwrap_or(Threshold::Bytes(100 * MIB)).of(memory);
+        let disk_eviction = self.disk_eviction.unwrap_or(Threshold::Percent(10.0)).of(disk);
+        let shared = [
+            ("cpu", vcpus, Quantity::from_millis(reserved_millicores(vcpus)), 0),
+            ("memory", memory, units((255 + 11 * reserving_pods) * MIB), memory_eviction),
+            ("ephemeral-storage", disk, units(GIB), disk_eviction),
+        ];
+        let mut size = Size::default();
+        let mut add = |resource: Name, total: Quantity, kept: Quantity| {
+            size.capacity.set_if_absent(Amount::unwritten(resource, total));
+            size.allocatable.set_if_absent(Amount::unwritten(resource, (total - kept).max(Quantity::ZERO)));
+        };
+        for (resource, total, usual, eviction) in shared {
+            let resource = Name::from(resource);
+            let for_kubelet = self.kube_reserved.get(resource).unwrap_or(usual);
+            let for_system = self.system_reserved.get(resource).unwrap_or_default();
+            add(resource, units(total), for_kubelet + for_system + units(eviction));
+        }
+        add("pods".into(), units(pods), Quantity::ZERO);
+        for (resource, count) in self.devices(instance).into_iter().filter(|&(_, count)| count > 0) {
+            add(resource.into(), units(count), Quantity::ZERO);
+        }
+        size
+    }
+
+    fn pods(&self, network_pods: i64, vcpus: i64) -> i64 {
+        let usual = if self.family == AmiFamily::Windows { WINDOWS_POD_SLOTS } else { network_pods };
+        let pods = self.max_pods.unwrap_or(usual.min(self.most_pods.unwrap_or(i64::MAX)));
+        match self.pods_per_core {
+            Some(per_core) if self.family != AmiFamily::Bottlerocket => pods.min(per_core * vcpus),
+            _ => pods,
+        }
+    }
+
+    fn devices(&self, instance: &InstanceType) -> [(&'static str, i64); 7] {
+        let gpus_by = |maker| if instance.label("gpu-manufacturer") == maker { instance.number("gpu-count") } else { 0 };
+        let neurons = if instance.cores_per_neuron > 0 { instance.number("accelerator-count") } else { 0 };
+        let addresses = if self.family == AmiFamily::Windows { instance.addresses - 1 } else { 0 };
+        [
+            ("nvidia.com/gpu", gpus_by("nvidia")),
+            ("amd.com/gpu", gpus_by("amd")),
+            ("habana.ai/gaudi", gpus_by("habana")),
+            ("aws.amazon.com/neuron", neurons),
+            ("aws.amazon.com/neuroncore", neurons * instance.cores_per_neuron),
+            ("vpc.amazonaws.com/efa", instance.efa_interfaces),
+            ("vpc.amazonaws.com/PrivateIPv4Address", addresses),
+        ]
+    }
+}
+
+impl AmiFamily {
+    pub(super) fn named(name: &str) -> AmiFamily {
+        match name.to_lowercase() {
+            name if name.starts_with("windows") => AmiFamily::Windows,
+            name if name.starts_with("bottlerocket") => AmiFamily::Bottlerocket,
+            _ => AmiFamily::Linux,
+        }
+    }
+}
+
+impl Threshold {
+    fn read(value: Value<'_>) -> Option<Threshold> {
+        match value.text().strip_suffix('%') {
+            Some(percent) => percent.parse().ok().map(Threshold::Percent),
+            None => Quantity::parse(value.text()).map(|bytes| Threshold::Bytes(bytes.units())),
+        }
+    }
+
+    fn of(self, total: i64) -> i64 {
+        match self {
+            Threshold::Bytes(bytes) => bytes,
+            // To the kubelet, 100% turns the threshold off.
+            Threshold::Percent(100.0) => 0,
+            Threshold::Percent(percent) => (total as f64 / 100.0 * percent).ceil() as i64,
+        }
+    }
+}
+
+/// 6% of the first core, 1% of the second, 0.5% of the next two, and 0.25% of the rest.
+fn reserved_millicores(vcpus: i64) -> i64 {
+    60 + 10 * (vcpus - 1).clamp(0, 1) + 5 * (vcpus - 2).clamp(0, 2) + (vcpus - 4).max(0) * 5 / 2
+}
+
+/// The size of the volume that holds the kubelet's files.
+fn disk_bytes(mappings: Value<'_>, family: AmiFamily) -> Option<i64> {
+    let device = match family {
+        AmiFamily::Linux => "/dev/xvda",
+        AmiFamily::Bottlerocket => "/dev/xvdb",
+        AmiFamily::Windows => "/dev/sda1",
+    };
+    let root = mappings.items().find(|each| each.get("rootVolume").as_bool() == Some(true));
+    let named = || mappings.items().find(|each| each.get("deviceName").text() == device);
+    let last = || mappings.items().last().filter(|_| family == AmiFamily::Linux);
+    Quantity::parse(root.or_else(named).or_else(last)?.get("ebs").get("volumeSize").text()).map(Quantity::units)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ec2::table;
+    use crate::model::format_amount;
+    use crate::source::FileId;
+    use crate::syntax::parse_text;
+
+    #[test]
+    fn allocatable_follows_the_type_and_the_class() {
+        let reserved = "kubelet: {maxPods: 110, systemReserved: {cpu: 100m}, evictionHard: {memory.available: 500Mi}}";
+        let disk = "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi}}]";
+        let rows = [
+            ("m5.xlarge", "", ["3920m", "14162Mi", "58", "17Gi"]),
+            ("m6i.2xlarge", "", ["7910m", "29317Mi", "58", "17Gi"]),
+            ("t3.medium", "", ["1930m", "3246Mi", "17", "17Gi"]),
+            ("m6g.medium", "", ["940m", "3286Mi", "8", "17Gi"]),
+            ("m5.xlarge", reserved, ["3820m", "13762Mi", "110", "17Gi"]),
+            ("m5.xlarge", disk, ["3920m", "14162Mi", "58", "89Gi"]),
+            ("m5.xlarge", "kubelet: {podsPerCore: 2}", ["3920m", "14162Mi", "8", "17Gi"]),
+        ];
+        for (name, spec, expected) in rows {
+            let class = parse_text(FileId(0), &format!("spec: {{{spec}}}"), NodeClass::read).unwrap().remove(0);
+            let size = class.size_of(table().iter().find(|each| each.name == name).unwrap());
+            let amounts = ["cpu", "memory", "pods", "ephemeral-storage"]
+                .map(|resource| format_amount(resource, size.allocatable.get(resource.into()).unwrap()));
+            assert_eq!(amounts, expected, "{name} {spec}");
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Managed platforms that make their own nodes or rules, one file each.
+
+mod eks;
+mod fargate;
+mod gke;
+mod interface;
+mod openshift;
+mod registry;
+
+pub use interface::{Applicant, Complaint, Evidence, Objection, Platform, PlatformObject, Standing};
+pub(super) use registry::{namespace_annotations, read_object, recognise};

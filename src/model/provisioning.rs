@@ -1,0 +1,132 @@
+//! What the input says about where new nodes come from, besides the pools themselves.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::ec2::{self, ClusterConfig, InstanceType, NodeClass};
+use super::labels::Labels;
+use super::meta::Meta;
+use super::node::Node;
+use super::platform::{self, Evidence, Platform, PlatformObject};
+use super::pod::PodObject;
+use super::pool::{KarpenterPool, SizedPool};
+use super::spanned::Name;
+use crate::syntax::Value;
+
+/// An object, or a tool's output, that describes nodes without being one.
+#[derive(Clone, Debug)]
+pub struct Description {
+    pub meta: Meta,
+    content: Content,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    NodeClass(NodeClass),
+    Eksctl(ClusterConfig),
+    InstanceTypes(Vec<InstanceType>),
+    Platform(PlatformObject),
+}
+
+impl Description {
+    pub(super) fn read(root: Value<'_>, group: &str, kind: &str, meta: impl FnOnce() -> Meta) -> Option<Description> {
+        let content = match (group, kind) {
+            ("karpenter.k8s.aws", "EC2NodeClass") => Content::NodeClass(NodeClass::read(root)),
+            ("eksctl.io", "ClusterConfig") => Content::Eksctl(ClusterConfig::read(root)),
+            ("ec2.amazonaws.com", "InstanceTypes") => {
+                Content::InstanceTypes(InstanceType::read_all(root.get("InstanceTypes")))
+            }
+            _ => Content::Platform(platform::read_object(root, group, kind)?),
+        };
+        let mut meta = meta();
+        meta.id.namespace = Name::default();
+        // Several such files add up, so each needs an identity of its own.
+        if let Content::InstanceTypes(types) = &content {
+            meta.id.name = types.first()?.name;
+        }
+        Some(Description { meta, content })
+    }
+
+    /// This object after `manifest` is applied to it. Only the live copy has a status.
+    pub(super) fn updated_by(&self, manifest: &Description) -> Description {
+        let mut updated = manifest.clone();
+        if let (Content::NodeClass(live), Content::NodeClass(class)) = (&self.content, &mut updated.content) {
+            class.zones.clone_from(&live.zones);
+        }
+        updated
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Provisioning {
+    pub node_classes: FxHashMap<Name, NodeClass>,
+    /// Those that the input shows signs of.
+    pub platforms: Vec<Arc<dyn Platform>>,
+    own_instance_types: Vec<InstanceType>,
+    clusters: Vec<ClusterConfig>,
+    platform_objects: Vec<PlatformObject>,
+    namespace_annotations: FxHashMap<Name, Labels>,
+}
+
+impl Provisioning {
+    pub(super) fn add(&mut self, description: &Description) {
+        match description.content.clone() {
+            Content::NodeClass(class) => self.node_classes.extend([(description.meta.id.name, class)]),
+            Content::Eksctl(cluster) => self.clusters.push(cluster),
+            Content::InstanceTypes(types) => self.own_instance_types.extend(types),
+            Content::Platform(object) => self.platform_objects.push(object),
+        }
+    }
+
+    pub(super) fn add_namespace(&mut self, name: Name, annotations: Labels) {
+        if !annotations.is_empty() {
+            self.namespace_annotations.insert(name, annotations);
+        }
+    }
+
+    /// To be called once everything has been added.
+    pub(super) fn recognise_platforms(&mut self, nodes: &mut [Arc<Node>], pods: &[Arc<PodObject>]) {
+        self.platforms = platform::recognise(&Evidence {
+            nodes,
+            pods,
+            namespace_annotations: &self.namespace_annotations,
+            objects: &self.platform_objects,
+            eksctl: &self.clusters,
+        });
+        for node in nodes {
+            if let Some(platform) = self.maker_of(node) {
+                platform.adjust(Arc::make_mut(node));
+            }
+        }
+    }
+
+    /// Adds the pools that eksctl would make, unless the input has others by those names.
+    pub(super) fn add_pools(&self, groups: &mut Vec<SizedPool>, node_pools: &mut Vec<Arc<KarpenterPool>>) {
+        for group in self.clusters.iter().flat_map(|cluster| &cluster.node_groups) {
+            if groups.iter().all(|known| known.name != group.name) {
+                groups.push(group.clone());
+            }
+        }
+        for pool in self.clusters.iter().flat_map(|cluster| &cluster.built_in_pools) {
+            if node_pools.iter().all(|known| known.name() != pool.name()) {
+                node_pools.push(pool.clone());
+            }
+        }
+    }
+
+    /// Whether eksctl's files leave it open which pools the cluster has.
+    pub fn may_lack_pools(&self) -> bool {
+        self.clusters.len() > 1 || self.clusters.iter().any(|cluster| cluster.has_other_pools)
+    }
+
+    /// The platform that made this node, and allows no changes to it.
+    pub fn maker_of(&self, node: &Node) -> Option<&dyn Platform> {
+        self.platforms.iter().map(Arc::as_ref).find(|platform| platform.has_made(node))
+    }
+
+    /// The user's own come first, and outrank those of the same name in the table.
+    pub fn instance_types(&self) -> impl Iterator<Item = &InstanceType> {
+        self.own_instance_types.iter().chain(ec2::table())
+    }
+}

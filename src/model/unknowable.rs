@@ -1,0 +1,67 @@
+//! What the input cannot show about a node that does not exist yet.
+
+use std::fmt;
+
+use super::spanned::Name;
+
+/// Makes a verdict unknown: the pod counts as placed, but not as fitting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unknowable {
+    /// A name that could be an instance type, or a family of them, of which we have no figures.
+    UnlistedType { pool: Name, name: Name },
+    Sizes { pool: Name },
+    Zones { pool: Name },
+    /// The cloud account decides which values this label can have.
+    Label { pool: Name, key: Name },
+    /// The NodeClass, or the network plugin, decides how much of this a node has.
+    Resource { pool: Name, resource: Name },
+    Variable { pool: Name },
+    NodeLimit { pool: Name },
+    /// The pool would launch a node for a Pending pod, and yet the dump shows none.
+    Stock { pool: Name },
+    /// The pools in the input need not be the whole cluster.
+    OtherNodes,
+    /// In a platform's own words.
+    Platform(&'static str),
+}
+
+impl fmt::Display for Unknowable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Unknowable::UnlistedType { pool, name } => write!(
+                formatter,
+                "pool {pool} needs {name}, which is not among the known instance types; add a Node of that type to the \
+                 cluster input, or the output of: aws ec2 describe-instance-types"
+            ),
+            Unknowable::Sizes { pool } => {
+                write!(formatter, "the input does not show the instance sizes that pool {pool} would launch")
+            }
+            Unknowable::Zones { pool } => write!(
+                formatter,
+                "pool {pool} names no zones, so its subnets decide them; name them in the pool, or dump its NodeClass"
+            ),
+            Unknowable::Label { pool, key } => {
+                write!(formatter, "the input does not show which values of {key} pool {pool} can offer")
+            }
+            Unknowable::Resource { pool, resource } => write!(
+                formatter,
+                "the input does not show how much {resource} a node of pool {pool} has; add one, or its NodeClass"
+            ),
+            Unknowable::Variable { pool } => write!(formatter, "pool {pool} holds a variable; substitute it first"),
+            Unknowable::NodeLimit { pool } => write!(
+                formatter,
+                "NodePool {pool} would pass limits.nodes, which Karpenter allows only for pods that arrive together"
+            ),
+            Unknowable::Stock { pool } => write!(
+                formatter,
+                "NodePool {pool} would launch a node for it, so one is on its way, or the cloud is out of stock or \
+                 quota; see: kubectl get nodeclaims"
+            ),
+            Unknowable::OtherNodes => formatter.write_str(
+                "no pool in the input takes it, but it may be meant for other nodes; supply them with --cluster, or \
+                 pass --complete",
+            ),
+            Unknowable::Platform(words) => formatter.write_str(words),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+use super::prelude::*;
+use crate::rules::Analysis;
+use crate::simulation::drift::{self, Difference, Drift};
+
+pub static RULE: Rule = Rule {
+    id: "pool-change-strands-pods",
+    category: Category::Pending,
+    severity: Severity::Warning,
+    summary: "A changed NodePool replaces its nodes, and some pods could not come back.",
+    details: "
+When a NodePool among the manifests no longer matches the labels or taints of its dumped nodes, Karpenter marks them as
+drifted and replaces them. The rule takes those nodes away, and places their pods again on the rest of the cluster and
+on what the pools would now launch. It names the workloads that find no place, even if only `--cluster` holds them.
+
+Karpenter keeps a drifted node while its pods have nowhere to go, so the trouble shows at the next rollout, expiry or
+interruption. Change the workloads first, or give the new nodes a NodePool of their own.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  template:
+    metadata: {labels: {team: platform}}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: old, labels: {karpenter.sh/nodepool: general, team: shop}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      nodeSelector: {team: shop}
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  template:
+    metadata: {labels: {team: platform}}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: old, labels: {karpenter.sh/nodepool: general, team: shop}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers: [{name: app, image: web:1}]
+",
+    ),
+    check: Check::Input(check),
+};
+
+const MOST_NAMED: usize = 5;
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let drifts = drift::find(analysis.simulation);
+    drifts.iter().filter(|drift| !drift.stranded.is_empty()).map(|drift| finding(drift, analysis)).collect()
+}
+
+fn finding(drift: &Drift, analysis: &Analysis<'_>) -> Finding {
+    let (pool, subjects) = (&drift.pool.meta, &analysis.simulation.subjects);
+    let victims = text::list(drift.stranded.iter().map(|(index, _)| subjects[*index].id.phrase()), MOST_NAMED);
+    let nodes = text::count(drift.nodes, "node");
+    let message = format!("{} no longer matches {nodes}, so Karpenter will replace them, and {victims} could not come back", pool.id.phrase());
+    let mut finding = Finding { subject: Some(pool.id), object: pool.span, ..Finding::new(&RULE, message) };
+    for difference in &drift.differences {
+        finding = match difference {
+            Difference::Unmet(requirement) => finding.mark(requirement.span, "its nodes do not have this"),
+            Difference::NewTaint(taint) => finding.mark(taint.span, "its nodes do not have this taint"),
+            Difference::DroppedLabel(label) => finding.mark(pool.name_span, format!("no longer sets {label}")),
+        };
+    }
+    for (index, refusal) in drift.stranded.iter().take(MOST_NAMED) {
+        let own_row = refusal.rows.iter().find(|row| row.pool.as_ref().is_some_and(|own| own.pool == pool.id.name));
+        let reasons = own_row.map_or_else(|| refusal.leading_reasons().collect_vec(), |row| row.reasons.iter().collect());
+        let subject = &subjects[*index];
+        let why = reasons.iter().map(|reason| &reason.text).join("; ");
+        finding = finding.mark(subject.meta().name_span, "this could not come back").note(format!("{}: {why}", subject.id.phrase()));
+    }
+    Finding { shortfall: Some(drift.stranded.len()), ..finding.help("change those workloads first, or keep what they need in the pool") }
+}

@@ -1,0 +1,107 @@
+//! What follows when a NodePool among the manifests no longer matches its nodes: Karpenter replaces them.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::admission::Pod;
+use crate::explanation::Refusal;
+use crate::model::well_known::{ARCH, INSTANCE_TYPE, OS, ZONE, is_platform_key};
+use crate::model::{KarpenterPool, Label, Node, Requirement, Spanned, Taint};
+use crate::scheduler::{Assume, Cluster, NodeId};
+use crate::simulation::outcome::Obstacle;
+use crate::simulation::scheduling::{Log, Placer, diagnosis};
+use crate::simulation::stage::Simulation;
+use crate::simulation::world::World;
+
+/// One way in which a node is not what its pool would now launch.
+#[derive(Clone, Debug)]
+pub enum Difference {
+    Unmet(Spanned<Requirement>),
+    NewTaint(Spanned<Taint>),
+    /// The pool no longer sets a label that a pod on the node requires.
+    DroppedLabel(Label),
+}
+
+pub struct Drift {
+    pub pool: Arc<KarpenterPool>,
+    pub nodes: usize,
+    pub differences: Vec<Difference>,
+    /// Each subject that would be left short, with why its next pod would find no node.
+    pub stranded: Vec<(usize, Refusal)>,
+}
+
+/// One for each changed pool that has nodes to replace.
+pub fn find(simulation: &Simulation) -> Vec<Drift> {
+    let cluster = &simulation.world.cluster;
+    let changed = cluster.inventory.karpenter_pools.iter().filter(|pool| !pool.meta.is_live()).filter_map(|pool| {
+        let members = cluster.node_ids().filter(|&id| !cluster.node(id).is_added && pool.includes(cluster.node(id)));
+        let (nodes, differences): (Vec<NodeId>, Vec<_>) =
+            members.map(|id| (id, differences(pool, id, cluster))).filter(|(_, found)| !found.is_empty()).unzip();
+        Some((pool, nodes, differences.into_iter().next()?))
+    });
+    let changed = changed.collect_vec();
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    // All at once, or the pods of one pool would find refuge on the doomed nodes of another.
+    let doomed = changed.iter().flat_map(|(_, nodes, _)| nodes).copied().collect_vec();
+    let stranded = simulation.world.clone().trial(|world| replace(simulation, world, &doomed));
+    let drifts = changed.into_iter().map(|(pool, nodes, differences)| {
+        let own = stranded.iter().filter(|(node, ..)| nodes.contains(node));
+        let stranded = own.map(|(_, subject, refusal)| (*subject, refusal.clone())).collect();
+        Drift { pool: pool.clone(), nodes: nodes.len(), differences, stranded }
+    });
+    drifts.collect()
+}
+
+/// Mirrors `areRequirementsDrifted` and `areStaticFieldsDrifted`, as far as a Node shows them.
+fn differences(pool: &KarpenterPool, id: NodeId, cluster: &Cluster) -> Vec<Difference> {
+    let node: &Node = cluster.node(id);
+    let is_karpenters = |key: &str| [ARCH, OS, ZONE, INSTANCE_TYPE].contains(&key) || key.starts_with("karpenter.") || is_platform_key(key);
+    // A dump that was written by hand may leave out labels that Karpenter always sets.
+    let unmet = pool.requirements.iter().filter(|each| {
+        !each.accepts_node(node.name(), node.labels()) && (node.labels().has(each.key.item) || !is_karpenters(&each.key))
+    });
+    let new_taints = pool.taints.iter().filter(|taint| !node.taints.contains(taint));
+    let pods = cluster.residents_on(id).iter().map(|&resident| &cluster.resident(resident).pod);
+    let required = pods.flat_map(|pod| pod.spec.hard_requirements()).filter(|each| !each.is_exclusion() && !each.is_field);
+    let dropped = required.map(|each| each.key.item).unique().filter(|&key| {
+        !is_karpenters(&key) && !key.starts_with("topology.") && pool.requirements_on(key).next().is_none()
+    });
+    let dropped = dropped.filter_map(|key| node.labels().find(key).copied()).map(Difference::DroppedLabel);
+    unmet.cloned().map(Difference::Unmet).chain(new_taints.copied().map(Difference::NewTaint)).chain(dropped).collect()
+}
+
+/// Takes the nodes away, and returns who cannot come back, each with a node that it was on.
+fn replace(simulation: &Simulation, world: &mut World, doomed: &[NodeId]) -> Vec<(NodeId, usize, Refusal)> {
+    let mut displaced: Vec<(usize, NodeId, Vec<Arc<Pod>>)> = Vec::new();
+    for (index, (subject, status)) in simulation.subjects.iter().zip(&simulation.settled.statuses).enumerate() {
+        let homes = status.running.iter().map(|replica| (replica, world.cluster.resident(replica.resident)));
+        let gone = homes.filter(|(_, resident)| doomed.contains(&resident.node)).collect_vec();
+        let Some((_, first)) = gone.first().filter(|_| !subject.is_daemon_set() && !subject.is_bare_pod()) else { continue };
+        let pods = gone.iter().map(|(replica, resident)| match subject.blueprint() {
+            Some(blueprint) => blueprint.pod(replica.index),
+            None => Arc::new(resident.pod.unbound()),
+        });
+        displaced.push((index, first.node, pods.collect()));
+    }
+    doomed.iter().for_each(|&node| world.cluster.lose_node(node));
+    displaced.sort_by_key(|(.., pods)| Reverse(pods[0].priority));
+    // A second pass lets in those whose pod affinity waited for another.
+    for _ in 0..2 {
+        for (.., pods) in &mut displaced {
+            let mut log = Log::default();
+            let mut placer = Placer::new(world, &mut log, Assume::DoubtsIfRefused);
+            pods.retain(|pod| placer.place(pod).is_none());
+        }
+    }
+    let stranded = displaced.into_iter().filter_map(|(subject, node, pods)| {
+        match diagnosis::why_pending(world, &pods, &[], &mut Log::default())? {
+            Obstacle::Refused(refusal) => Some((node, subject, *refusal)),
+            _ => None,
+        }
+    });
+    stranded.collect()
+}

@@ -1,0 +1,83 @@
+//! Karpenter's reading of a spread constraint. Unlike the scheduler, it counts domains that have no node yet.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::wishes::own_alternatives;
+use crate::admission::Pod;
+use crate::model::well_known::HOSTNAME;
+use crate::model::{Name, Node};
+use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
+use crate::simulation::autoscaling::zones::invented;
+use crate::simulation::world::World;
+
+/// More domains than this are never imagined to satisfy `minDomains`.
+const MOST_INVENTED: usize = 64;
+
+pub struct Domains {
+    pub constraint: usize,
+    /// The stable key.
+    pub key: Name,
+    /// The matching pods in each domain, emptiest first.
+    pub counts: Vec<(Name, i64)>,
+    /// The most that a domain may hold before the pod joins it.
+    most: i64,
+    by_value: FxHashMap<Name, i64>,
+    /// A pool that may bring domains that the input does not show.
+    pub open_pool: Option<Name>,
+}
+
+impl Domains {
+    /// One for each hard constraint.
+    pub fn of(pod: &Pod, world: &World) -> Vec<Domains> {
+        let hard = pod.spec.spread.iter().positions(|spread| spread.is_hard && !world.pools.node_pools.is_empty());
+        hard.map(|constraint| Domains::new(pod, constraint, world)).collect()
+    }
+
+    /// Mirrors `buildDomainGroups` and `nextDomainTopologySpread`.
+    fn new(pod: &Pod, constraint: usize, world: &World) -> Domains {
+        let (spread, zones) = (&pod.spec.spread[constraint], &world.pools.zones);
+        let key = zones.stable_key(spread.topology_key.item);
+        let state = HardConstraint::new(pod, constraint, &world.cluster);
+        let slack = spread.max_skew.item - state.own;
+        let mut counts = state.domains().collect_vec();
+        if key == HOSTNAME {
+            // There could always be one more node, with no pods.
+            let by_value = counts.into_iter().collect();
+            return Domains { constraint, key, counts: Vec::new(), most: slack, by_value, open_pool: None };
+        }
+
+        let ways = own_alternatives(pod, zones);
+        let is_wanted = |value: &Name| {
+            ways.iter().any(|way| way.iter().all(|wish| wish.key() != key || wish.requirement.accepts(Some(*value))))
+        };
+        let pools = world.pools.node_pools.iter().filter(|pool| !spread.honors_taints || pool.is_tolerated_by(&pod.spec));
+        let open_pool = pools.clone().find(|pool| pool.is_open(key)).map(|pool| pool.spec.name());
+        let named = ways.iter().flatten().filter(|wish| wish.key() == key && !wish.requirement.is_exclusion());
+        let named = named.flat_map(|wish| &wish.requirement.values).map(|value| value.item).filter(|_| open_pool.is_some());
+        counts.extend(pools.flat_map(|pool| pool.domains(key)).chain(named).filter(is_wanted).map(|value| (value, 0)));
+        counts = counts.into_iter().unique_by(|&(value, _)| value).collect();
+
+        let least = spread.min_domains.map_or(1, |least| least.item.max(1) as usize);
+        for value in (1..=MOST_INVENTED).map(invented).filter(|_| open_pool.is_some()) {
+            if counts.len() >= least {
+                break;
+            }
+            if is_wanted(&value) && counts.iter().all(|&(known, _)| known != value) {
+                counts.push((value, 0));
+            }
+        }
+        counts.sort_by_key(|&(_, pods)| pods);
+        let minimum = counts.first().filter(|_| counts.len() >= least).map_or(0, |&(_, pods)| pods);
+        Domains { constraint, key, most: minimum + slack, by_value: counts.iter().copied().collect(), counts, open_pool }
+    }
+
+    /// The domains that the pod may join, emptiest first.
+    pub fn allowed(&self) -> impl Iterator<Item = Name> {
+        self.counts.iter().filter(|&&(_, pods)| pods <= self.most).map(|&(value, _)| value)
+    }
+
+    pub fn allows(&self, node: &Node) -> bool {
+        node.labels().get(self.key).is_some_and(|value| self.by_value.get(&value).copied().unwrap_or(0) <= self.most)
+    }
+}

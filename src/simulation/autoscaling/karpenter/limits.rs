@@ -1,0 +1,85 @@
+//! A NodePool's limits, which count its nodes' capacity and not their pods' requests.
+
+use super::catalogue::{Shape, capacity_of};
+use super::node_pool::NodePool;
+use crate::admission::{Requests, amount_of};
+use crate::explanation::pools::PoolCause;
+use crate::model::{Amount, Name, Spanned};
+use crate::scheduler::NodeId;
+use crate::simulation::world::World;
+
+const NODES: &str = "nodes";
+
+/// What the pool's nodes amount to, leaving one out. Under `nodes` is their number.
+pub fn usage(pool: &NodePool, world: &World, except: Option<NodeId>) -> Requests {
+    let mut used = Requests { other: vec![(NODES.into(), 0)], ..Requests::default() };
+    used.add(&pool.unseen, 1);
+    let members = members(pool, world).filter(|&id| Some(id) != except);
+    let nodes = members.map(|id| used.add(&capacity_of(world.cluster.node(id)), 1)).count();
+    used.other[0].1 = nodes as i64;
+    used
+}
+
+fn members(pool: &NodePool, world: &World) -> impl Iterator<Item = NodeId> {
+    world.cluster.node_ids().filter(|&id| {
+        let node = world.cluster.node(id);
+        pool.spec.includes(node) && !node.meta.is_terminating
+    })
+}
+
+/// What is left of a pool's limits for one node.
+pub struct Headroom<'a> {
+    pool: &'a NodePool,
+    used: Requests,
+    /// Those that are not merely planned.
+    launched_nodes: i64,
+}
+
+impl<'a> Headroom<'a> {
+    /// `claim` is the planned node that the next one would replace.
+    pub fn new(pool: &'a NodePool, world: &World, claim: Option<NodeId>) -> Headroom<'a> {
+        if pool.spec.limits.is_empty() {
+            return Headroom { pool, used: Requests::default(), launched_nodes: 0 };
+        }
+        let launched_nodes = members(pool, world).filter(|&id| !world.is_planned(id)).count() as i64;
+        Headroom { pool, used: usage(pool, world, claim), launched_nodes }
+    }
+
+    /// Karpenter looks at `limits.nodes` only between rounds. Mirrors `filterByRemainingResources`.
+    fn counted(&self, resource: Name, shape: &Shape) -> (i64, i64) {
+        if resource == NODES { (self.launched_nodes, 1) } else { (self.used.get(resource), shape.capacity.get(resource)) }
+    }
+
+    fn broken_by(&self, shape: &Shape) -> Option<&'a Amount> {
+        self.pool.spec.limits.iter().find(|limit| {
+            let (used, added) = self.counted(limit.resource, shape);
+            used.saturating_add(added) > amount_of(limit.resource, limit.quantity.item)
+        })
+    }
+
+    pub fn allows(&self, shape: &Shape) -> bool {
+        self.broken_by(shape).is_none()
+    }
+
+    pub fn passes_node_limit(&self) -> bool {
+        self.pool.spec.limits.get(NODES.into()).is_some_and(|limit| self.used.get(NODES.into()) >= limit.units())
+    }
+
+    /// The limit that keeps out the first of `shapes` to break one.
+    pub fn cause(&self, shapes: &[&Shape]) -> Option<PoolCause> {
+        let limit = shapes.iter().find_map(|shape| self.broken_by(shape))?;
+        let resource = limit.resource;
+        let smallest = shapes.iter().filter(|shape| !self.allows(shape)).min_by_key(|shape| shape.capacity.get(resource))?;
+        let (used, added) = self.counted(resource, smallest);
+        let limit = Spanned::new(amount_of(resource, limit.quantity.item), limit.quantity.span);
+        Some(PoolCause::Limit { resource, used, limit, smallest: (smallest.name, added) })
+    }
+}
+
+/// Why a static pool can have no more nodes. It does not replace one that is lost.
+pub fn fullness(pool: &NodePool, world: &World) -> Option<PoolCause> {
+    let replicas = pool.spec.replicas?;
+    let ever = world.cluster.per_node(|id| pool.spec.includes(world.cluster.node(id))).into_iter().filter(|&is_member| is_member);
+    let most = replicas.item.max(0) as usize;
+    (ever.count() >= most).then_some(PoolCause::Maximum(Spanned::new(most, replicas.span)))
+}

@@ -1,0 +1,317 @@
+//! Works out the node that one NodePool would launch for a pod, or why it would launch none.
+//!
+//! Karpenter packs the pods that wait together onto one NodeClaim, and only then picks its type. We place pods one at a
+//! time, so we plan a node afresh for each pod that would join it.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::catalogue::Shape;
+use super::cloud::CAPACITY_TYPE;
+use super::domains::Domains;
+use super::limits::{Headroom, fullness};
+use super::node_pool::NodePool;
+use super::unlisted::AMPLE;
+use super::wishes::{Wish, own_alternatives};
+use crate::admission::{Pod, Requests, quantity_of};
+use crate::explanation::pools::PoolCause;
+use crate::model::well_known::{HOSTNAME, INSTANCE_TYPE, OS, PODS, REGION, RENAMED_LABELS, ZONE};
+use crate::model::{Amount, Label, Name, Node, Operator, Requirement, ResourceList, Spanned, Unknowable, Word};
+use crate::scheduler::plugins::inter_pod_affinity::terms_against;
+use crate::scheduler::{NodeId, Rejection};
+use crate::simulation::autoscaling::naming::{fresh_name, named};
+use crate::simulation::world::World;
+
+/// Labels that every new node gets, whether or not the pool constrains them.
+const ALWAYS_SET: [&str; 4] = [OS, ZONE, REGION, CAPACITY_TYPE];
+
+#[derive(Default)]
+pub struct Plan {
+    /// One for each domain worth trying. When the pool is only full, these are what it would launch otherwise.
+    pub nodes: Vec<Node>,
+    pub causes: Vec<PoolCause>,
+}
+
+impl Plan {
+    pub fn refused(cause: PoolCause) -> Plan {
+        Plan { nodes: Vec::new(), causes: vec![cause] }
+    }
+}
+
+/// A label that the instance type does not decide, and the values to try.
+type Choice = (Name, Vec<Option<Name>>);
+
+pub struct Planner<'a> {
+    pub world: &'a World,
+    pub pool: &'a NodePool,
+    pub pod: &'a Pod,
+    pub domains: &'a [Domains],
+}
+
+impl Planner<'_> {
+    /// Plans a new node, or the planned node `claim` again with the pod on it. Mirrors `NodeClaim.CanAdd`.
+    pub fn plan(&self, wishes: &[Wish], claim: Option<NodeId>) -> Plan {
+        self.try_plan(wishes, claim).unwrap_or_else(|causes| Plan { nodes: Vec::new(), causes })
+    }
+
+    fn try_plan(&self, wishes: &[Wish], claim: Option<NodeId>) -> Result<Plan, Vec<PoolCause>> {
+        let pool = self.pool;
+        if let Some(span) = pool.spec.not_ready {
+            return Err(vec![PoolCause::NotReady(span)]);
+        }
+        let (mut wishes, mut need) = (wishes.to_vec(), with_slot(self.pod));
+        if let Some(claim) = claim {
+            self.add_tenants(claim, &mut wishes, &mut need);
+        }
+        let unmet = pool.unmet(&wishes).map(|wish| self.label_cause(wish)).collect_vec();
+        if !unmet.is_empty() {
+            return Err(unmet);
+        }
+        let varying = self.varying_keys();
+        let choices = self.choices(&wishes, &varying, claim).map_err(|cause| vec![cause])?;
+        let overhead = self.overhead().map_err(|cause| vec![cause])?;
+        need.add(&overhead, 1);
+
+        let spread = self.spread_over_types();
+        let on_types = wishes.iter().filter(|wish| pool.is_type_key(wish.key())).chain(&spread).collect_vec();
+        let required = on_types.iter().map(|wish| &wish.requirement.item).collect_vec();
+        let unlisted = pool.unlisted_shapes(&required, &need);
+        let listed = pool.shapes().iter().map(Arc::as_ref).filter(|shape| required.iter().all(|each| shape.meets(each)));
+        let matching = listed.chain(&unlisted).collect_vec();
+        if matching.is_empty() {
+            return Err(vec![self.blame(&on_types)]);
+        }
+        let mut roomy = matching.iter().copied().filter(|shape| pool.catalogue.may_hold(shape, &need)).collect_vec();
+        if roomy.is_empty() {
+            return Err(self.too_small(&matching, &need, &overhead).into_iter().collect());
+        }
+        roomy.sort_by_cached_key(|shape| (!shape.is_listed, !shape.holds(&need)));
+        let roomy = self.with_enough_values(roomy).map_err(|cause| vec![cause])?;
+
+        let headroom = Headroom::new(pool, self.world, claim);
+        let affordable = roomy.iter().copied().filter(|shape| headroom.allows(shape)).collect_vec();
+        let (shapes, limit) = match self.with_enough_values(affordable) {
+            Ok(shapes) if !shapes.is_empty() => (shapes, None),
+            _ => (roomy.clone(), headroom.cause(&roomy)),
+        };
+        let causes = limit.into_iter().chain(fullness(pool, self.world).filter(|_| claim.is_none())).collect();
+
+        let cluster = &self.world.cluster;
+        let name = claim.map_or_else(|| fresh_name(pool.spec.name(), cluster), |id| cluster.node(id).name());
+        let mut blank = named(pool.bare_node(), name);
+        blank.unknowns.extend(self.unknowns(&headroom, matching.len()));
+        let domain_of = |shape: &&Shape| varying.iter().map(|&key| shape.labels.get(key)).collect_vec();
+        let labellings = choices.iter().map(|(key, values)| values.iter().map(|&value| (*key, value))).multi_cartesian_product();
+        let variants = shapes.into_iter().unique_by(domain_of).cartesian_product(labellings);
+        Ok(Plan { nodes: variants.map(|(shape, labels)| self.node(blank.clone(), shape, &labels, &need)).collect(), causes })
+    }
+
+    /// What the pods that are already planned for the node need of it.
+    fn add_tenants(&self, claim: NodeId, wishes: &mut Vec<Wish>, need: &mut Requests) {
+        let (cluster, zones) = (&self.world.cluster, &self.world.pools.zones);
+        let node = cluster.node(claim);
+        let residents = cluster.residents_on(claim).iter().map(|&id| &cluster.resident(id).pod);
+        let tenants = residents.filter(|pod| !self.world.is_daemon(pod)).collect_vec();
+        tenants.iter().for_each(|pod| need.add(&with_slot(pod), 1));
+        for pod in tenants.into_iter().unique_by(|pod| pod.name_span) {
+            let is_met = |way: &Vec<Wish>| way.iter().all(|wish| wish.requirement.accepts_node(node.name(), node.labels()));
+            wishes.extend(own_alternatives(pod, zones).into_iter().find(is_met).into_iter().flatten());
+            // Where a pod is has been counted on, by its own rules, by those of others, or by its volumes.
+            let watchers = cluster.residents_watching(pod).map(|other| &other.pod).unique_by(|other| other.name_span);
+            let terms = watchers.chain([pod]).flat_map(|each| &each.spec.pod_terms).filter(|term| term.weight.is_none());
+            let spreads = pod.spec.spread.iter().filter(|spread| spread.is_hard).map(|spread| spread.topology_key.item);
+            let keys = terms.map(|term| term.topology_key.item).chain(spreads).chain(pod.claims.first().map(|_| ZONE.into()));
+            for key in keys.map(|key| zones.stable_key(key)).unique().filter(|&key| key != HOSTNAME) {
+                let kept = node.labels().get(key).map(|value| Requirement::equals(key, value));
+                wishes.extend(kept.map(|requirement| Wish { requirement, origin: Rejection::NoUsableTerm }));
+            }
+        }
+    }
+
+    /// The labels for which the filters may accept one value and refuse another.
+    fn varying_keys(&self) -> Vec<Name> {
+        let (pod, cluster) = (self.pod, &self.world.cluster);
+        let others = cluster.residents_watching(pod).flat_map(|other| terms_against(&other.pod, pod, &cluster.inventory));
+        let terms = pod.spec.pod_terms.iter().filter(|term| term.weight.is_none()).chain(others);
+        let keys = terms.map(|term| term.topology_key.item).chain(self.domains.iter().map(|each| each.key));
+        let keys = keys.chain(pod.claims.first().map(|_| ZONE.into())).chain(self.world.lost_keys());
+        keys.unique().map(|key| self.world.pools.zones.stable_key(key)).filter(|&key| key != HOSTNAME).unique().collect()
+    }
+
+    fn choices(&self, wishes: &[Wish], varying: &[Name], claim: Option<NodeId>) -> Result<Vec<Choice>, PoolCause> {
+        let (pool, cluster) = (self.pool, &self.world.cluster);
+        let keys = ALWAYS_SET.map(Name::from).into_iter().chain(pool.requirements.iter().map(|each| each.key.item));
+        let keys = keys.chain(wishes.iter().map(Wish::key)).chain(varying.iter().copied());
+        let choices = keys.unique().filter(|&key| key != HOSTNAME && !pool.is_type_key(key)).map(|key| {
+            let own = wishes.iter().filter(|wish| wish.key() == key).map(|wish| &wish.requirement.item).collect_vec();
+            let seen = if varying.contains(&key) { cluster.topology(key).values.clone() } else { Vec::new() };
+            let mut values = pool.values(key, &own, &seen);
+            if values.is_empty() {
+                return Err(PoolCause::NoTypes(pool.spec.requirements_on(key).cloned().collect()));
+            }
+            for domains in self.domains.iter().filter(|each| each.key == key) {
+                let is_possible = |&value: &Option<Name>| pool.permits(key, value) && own.iter().all(|each| each.accepts(value));
+                values = domains.allowed().map(Some).filter(is_possible).collect();
+                if values.is_empty() {
+                    return Err(self.spread_cause(domains));
+                }
+            }
+            // A rule between pods is there to be applied, which it is not on a node without the label.
+            if varying.contains(&key) && values.iter().any(Option::is_some) {
+                values.retain(Option::is_some);
+            }
+            if let Some(current) = claim.map(|id| cluster.node(id).labels().get(key)) {
+                values.sort_by_key(|&value| value != current);
+            }
+            values.truncate(if varying.contains(&key) { usize::MAX } else { 1 });
+            Ok((key, values))
+        });
+        choices.collect()
+    }
+
+    /// What spreading over a label of the instance type asks of it.
+    fn spread_over_types(&self) -> Vec<Wish> {
+        let wishes = self.domains.iter().filter(|each| self.pool.is_type_key(each.key)).map(|each| {
+            let allowed = Requirement::new(Word::unwritten(each.key), Operator::In, each.allowed().map(Word::unwritten).collect());
+            Wish { requirement: Spanned::unwritten(allowed), origin: Rejection::Skew { constraint: each.constraint } }
+        });
+        wishes.collect()
+    }
+
+    /// What the DaemonSets take of every node.
+    fn overhead(&self) -> Result<Requests, PoolCause> {
+        let mut overhead = Requests::default();
+        for daemon in self.pool.daemons(&self.world.daemons) {
+            overhead.add(&with_slot(daemon), 1);
+            let is_held = |wanted: &Spanned<_>| daemon.spec.host_ports().any(|held| held.conflicts_with(wanted));
+            if let Some(port) = self.pod.spec.host_ports().position(is_held) {
+                return Err(PoolCause::DaemonPort { port, daemon: daemon.clone() });
+            }
+        }
+        Ok(overhead)
+    }
+
+    /// Mirrors `SatisfiesMinValues`. Unlisted types might bring any number of values.
+    fn with_enough_values<'s>(&self, mut shapes: Vec<&'s Shape>) -> Result<Vec<&'s Shape>, PoolCause> {
+        for &(key, wanted) in self.pool.spec.min_values.iter().filter(|(key, _)| self.pool.is_type_key(*key)) {
+            let left = shapes.iter().filter(|shape| shape.is_listed).filter_map(|shape| shape.labels.get(key)).unique().collect_vec();
+            if (left.len() as i64) < wanted.item {
+                shapes.retain(|shape| !shape.is_listed);
+                if shapes.is_empty() {
+                    return Err(PoolCause::MinValues { key, wanted, left });
+                }
+            }
+        }
+        Ok(shapes)
+    }
+
+    fn label_cause(&self, wish: &Wish) -> PoolCause {
+        let (pool, key) = (self.pool, wish.key());
+        if let Rejection::Skew { constraint } = wish.origin
+            && let Some(domains) = self.domains.iter().find(|each| each.constraint == constraint)
+        {
+            return self.spread_cause(domains);
+        }
+        PoolCause::Label {
+            wish: wish.requirement.clone(),
+            origin: wish.origin,
+            own: pool.requirements.iter().filter(|each| each.key.item == key).cloned().collect(),
+            offered: pool.domains(key),
+            pool: pool.spec.meta.name_span,
+        }
+    }
+
+    fn spread_cause(&self, domains: &Domains) -> PoolCause {
+        let own = self.pool.spec.requirements_on(domains.key).next();
+        PoolCause::Spread {
+            constraint: domains.constraint,
+            counts: domains.counts.clone(),
+            offered: Spanned::new(self.pool.domains(domains.key), own.map_or(self.pool.spec.meta.name_span, |each| each.span)),
+        }
+    }
+
+    /// The first wish after which no type is left.
+    fn blame(&self, wishes: &[&Wish]) -> PoolCause {
+        let leaves_none = |&count: &usize| {
+            let so_far = wishes[..count].iter().map(|wish| &wish.requirement.item).collect_vec();
+            !self.pool.shapes().iter().any(|shape| so_far.iter().all(|each| shape.meets(each)))
+                && self.pool.unlisted_shapes(&so_far, &Requests::default()).is_empty()
+        };
+        match (0..=wishes.len()).find(leaves_none) {
+            Some(count) if count > 0 => self.label_cause(wishes[count - 1]),
+            _ => PoolCause::NoTypes(self.pool.type_requirements().cloned().collect()),
+        }
+    }
+
+    fn too_small(&self, shapes: &[&Shape], need: &Requests, overhead: &Requests) -> Option<PoolCause> {
+        let needed = need.nonzero().filter(|(resource, _)| !self.pool.catalogue.open_resources.contains(resource)).collect_vec();
+        let share = |shape: &Shape, &(resource, amount): &(Name, i64)| i128::from(shape.allocatable.get(resource)) * 1000 / i128::from(amount);
+        let beyond_all = needed.iter().find(|each| shapes.iter().all(|shape| shape.allocatable.get(each.0) < each.1));
+        let measured = beyond_all.map_or(&needed[..], std::slice::from_ref);
+        let nearest = shapes.iter().rev().max_by_key(|shape| measured.iter().map(|each| share(shape, each)).min())?;
+        let &(resource, _) = measured.iter().min_by_key(|each| share(nearest, each))?;
+        // The requirement to point at is the one that keeps larger types out.
+        let is_about_size = |key: &str| key == INSTANCE_TYPE || ["-size", "-cpu", "-memory"].iter().any(|end| key.ends_with(end));
+        let bounding = self.pool.type_requirements().find_or_first(|each| is_about_size(&each.key));
+        Some(PoolCause::Size {
+            resource,
+            nearest: Spanned::new(nearest.name, bounding.map_or(self.pool.spec.meta.name_span, |each| each.span)),
+            has: nearest.allocatable.get(resource),
+            overhead: overhead.get(resource),
+            is_largest: beyond_all.is_some(),
+        })
+    }
+
+    /// What cannot be known of the node, whichever its type and labels.
+    fn unknowns(&self, headroom: &Headroom<'_>, types: usize) -> Vec<Unknowable> {
+        let (spec, pool) = (&self.pool.spec, self.pool.spec.name());
+        let of_other_pools = self.domains.iter().filter(|each| !self.pool.is_open(each.key));
+        let unknowns = [
+            spec.requirements.iter().any(|each| each.is_unknown).then_some(Unknowable::Variable { pool }),
+            headroom.passes_node_limit().then_some(Unknowable::NodeLimit { pool }),
+            // A static pool launches its cheapest type, whatever waits.
+            (spec.replicas.is_some() && types > 1).then_some(Unknowable::Sizes { pool }),
+        ];
+        let domains = of_other_pools.filter_map(|each| Some(Unknowable::Label { pool: each.open_pool?, key: each.key }));
+        unknowns.into_iter().flatten().chain(domains).collect()
+    }
+
+    fn node(&self, mut node: Node, shape: &Shape, chosen: &[(Name, Option<Name>)], need: &Requests) -> Node {
+        let (spec, pool) = (&self.pool.spec, self.pool.spec.name());
+        node.meta.labels.fill_from(&shape.labels);
+        for (key, value) in chosen.iter().filter_map(|&(key, value)| Some((key, value?))) {
+            let span = spec.requirements_on(key).next().map(|each| each.span).unwrap_or_default();
+            node.meta.labels.push(Label { key, value, span });
+            node.unknowns.extend(self.pool.unknown_about(key, value));
+            if key == ZONE {
+                self.world.pools.zones.put_in(&mut node.meta.labels, value, Some(self.pool.cloud().is_ec2()));
+            }
+        }
+        for (older, modern) in RENAMED_LABELS.into_iter().filter(|(older, _)| !older.starts_with("node-role.")) {
+            node.labels().lookup(modern).into_iter().for_each(|value| node.meta.labels.set(older, value));
+        }
+        if !shape.is_listed {
+            let is_named = self.pool.cloud().is_ec2();
+            node.unknowns.push(if is_named { Unknowable::UnlistedType { pool, name: shape.name } } else { Unknowable::Sizes { pool } });
+        }
+        let mut allocatable = shape.allocatable.clone();
+        for (resource, _) in need.nonzero().filter(|&(resource, amount)| amount > shape.allocatable.get(resource)) {
+            allocatable.add(&Requests { other: vec![(resource, AMPLE)], ..Requests::default() }, 1);
+            node.unknowns.push(Unknowable::Resource { pool, resource });
+        }
+        (node.capacity, node.allocatable) = (as_list(&shape.capacity), Spanned::unwritten(as_list(&allocatable)));
+        node
+    }
+}
+
+/// The pod's requests, and the slot that it takes.
+fn with_slot(pod: &Pod) -> Requests {
+    let mut requests = pod.requests.clone();
+    requests.other.push((*PODS, 1));
+    requests
+}
+
+fn as_list(amounts: &Requests) -> ResourceList {
+    amounts.nonzero().map(|(resource, amount)| Amount::unwritten(resource, quantity_of(resource, amount))).collect()
+}

@@ -1,0 +1,134 @@
+//! What a pod asks of a new node's labels, as Karpenter reads it.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::cloud::{CAPACITY_TYPE, CAPACITY_TYPES};
+use crate::admission::Pod;
+use crate::explanation::pools::PoolCause;
+use crate::model::well_known::{HOSTNAME, KARPENTER_POOL};
+use crate::model::{Name, NodeTerm, Operator, Requirement, Spanned};
+use crate::scheduler::{ClaimState, Cluster, Rejection, claim_state};
+use crate::simulation::autoscaling::zones::Zones;
+
+/// One requirement, under its stable key.
+#[derive(Clone, Debug)]
+pub struct Wish {
+    pub requirement: Spanned<Requirement>,
+    /// What the scheduler would say of a node that does not meet it.
+    pub origin: Rejection,
+}
+
+impl Wish {
+    fn new(requirement: &Spanned<Requirement>, origin: Rejection, zones: &Zones) -> Option<Wish> {
+        let mut requirement = Some(requirement).filter(|each| !each.is_unknown)?.clone();
+        requirement.key.item = zones.stable_key(requirement.key.item);
+        Some(Wish { requirement, origin })
+    }
+
+    pub fn key(&self) -> Name {
+        self.requirement.key.item
+    }
+}
+
+/// Those of `values` that all the requirements accept. `None` is no label.
+pub fn accepted(requirements: &[&Requirement], values: impl IntoIterator<Item = Option<Name>>) -> impl Iterator<Item = Option<Name>> {
+    values.into_iter().filter(|&value| requirements.iter().all(|each| each.accepts(value)))
+}
+
+/// The values that `In` lists.
+pub fn included(requirements: &[&Requirement]) -> impl Iterator<Item = Name> {
+    let lists = requirements.iter().filter(|each| each.operator.item == Operator::In);
+    lists.flat_map(|each| &each.values).map(|value| value.item).unique()
+}
+
+/// The values worth trying: those listed, and the numbers at each bound.
+pub fn named_values(requirements: &[&Requirement]) -> impl Iterator<Item = Name> {
+    let bounds = requirements.iter().filter(|each| each.is_comparison()).filter_map(|each| each.bound());
+    let near = bounds.flat_map(|bound| [-1, 0, 1].map(|step| bound.saturating_add(step))).filter(|&number| number >= 0);
+    included(requirements).chain(near.map(|number| number.to_string().as_str().into()))
+}
+
+type Rules<'a> = Vec<(&'a Spanned<Requirement>, Rejection)>;
+
+/// The selector's entries, then one list for each ORed term.
+fn own_rules(pod: &Pod) -> (Rules<'_>, Vec<Rules<'_>>) {
+    let entries = pod.spec.node_selector.iter().enumerate();
+    let terms = pod.spec.node_affinity.required_terms().iter().enumerate().map(|(term, own)| {
+        let listed = own.requirements.iter().enumerate();
+        listed.map(|(requirement, each)| (each, Rejection::Affinity { term, requirement, has_key: true })).collect_vec()
+    });
+    (
+        entries.map(|(entry, each)| (each, Rejection::Selector { entry, has_key: true })).collect(),
+        terms.filter(|term| !term.is_empty()).collect(),
+    )
+}
+
+/// The ways to satisfy the pod's own rules, one for each ORed term. Never empty.
+pub fn own_alternatives(pod: &Pod, zones: &Zones) -> Vec<Vec<Wish>> {
+    let (selector, terms) = own_rules(pod);
+    let wishes = |term: Vec<_>| selector.iter().copied().chain(term).filter_map(|(each, origin)| Wish::new(each, origin, zones)).collect();
+    terms.into_iter().pad_using(1, |_| Vec::new()).map(wishes).collect()
+}
+
+/// As `own_alternatives`, with what the pod's volumes need. Mirrors `VolumeTopology`.
+pub fn alternatives(pod: &Pod, cluster: &Cluster, zones: &Zones) -> Vec<Vec<Wish>> {
+    let mut ways = own_alternatives(pod, zones);
+    for (claim, used) in pod.claims.iter().enumerate() {
+        let state = claim_state(pod, used, cluster);
+        let (terms, origin): (&[Spanned<NodeTerm>], _) = match &state {
+            ClaimState::Unbound(class) => (&class.allowed_topologies, Rejection::OutsideClassTopology { claim }),
+            other => {
+                let terms = other.volume().and_then(|volume| volume.node_affinity.as_ref());
+                (terms.map_or(&[], |terms| terms), Rejection::VolumeAffinity { claim })
+            }
+        };
+        if terms.is_empty() {
+            continue;
+        }
+        let joined = ways.iter().cartesian_product(terms).map(|(way, term)| {
+            let added = term.requirements.iter().filter_map(|each| Wish::new(each, origin, zones));
+            way.iter().cloned().chain(added).collect_vec()
+        });
+        // Volumes that allow the same zones would otherwise multiply the ways.
+        let (possible, contradictory): (Vec<_>, Vec<_>) = joined.partition(|way| is_consistent(way));
+        ways = if possible.is_empty() { contradictory.into_iter().take(1).collect() } else { possible };
+    }
+    ways
+}
+
+fn is_consistent(wishes: &[Wish]) -> bool {
+    wishes.iter().map(Wish::key).unique().all(|key| {
+        let own = wishes.iter().filter(|wish| wish.key() == key).map(|wish| &wish.requirement.item).collect_vec();
+        included(&own).next().is_none() || accepted(&own, included(&own).map(Some)).next().is_some()
+    })
+}
+
+/// What to try in turn: Karpenter holds to a preference until it proves impossible. Mirrors `Preferences.Relax`.
+pub fn relaxations(pod: &Pod, required: &[Vec<Wish>], zones: &Zones) -> Vec<Vec<Wish>> {
+    let preferences = pod.spec.node_affinity.preferred.iter().sorted_by_key(|each| Reverse(each.weight));
+    let preferred = preferences.cartesian_product(required).map(|(preference, way)| {
+        let added = preference.term.requirements.iter().filter_map(|each| Wish::new(each, Rejection::NoUsableTerm, zones));
+        way.iter().cloned().chain(added).collect()
+    });
+    preferred.chain(required.iter().cloned()).collect()
+}
+
+/// Why Karpenter does not even try to find the pod a node. Mirrors `Provisioner.Validate`.
+pub fn ignored_for(pod: &Pod) -> Option<PoolCause> {
+    let (selector, terms) = own_rules(pod);
+    let (wish, origin) = selector.into_iter().chain(terms.into_iter().flatten()).find(|(each, _)| {
+        let is_invalid_capacity = || {
+            each.operator.item == Operator::In && CAPACITY_TYPES.iter().all(|&valid| !each.accepts(Some(valid.into())))
+        };
+        match each.key.as_str() {
+            _ if each.is_unknown => false,
+            HOSTNAME => true,
+            KARPENTER_POOL => false,
+            CAPACITY_TYPE => is_invalid_capacity(),
+            key => each.is_field || key.starts_with("karpenter.sh/"),
+        }
+    })?;
+    Some(PoolCause::Ignored { wish: wish.clone(), origin })
+}

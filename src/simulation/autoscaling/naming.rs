@@ -1,0 +1,19 @@
+//! Names the nodes that the input does not hold.
+
+use crate::model::well_known::HOSTNAME;
+use crate::model::{Name, Node};
+use crate::scheduler::Cluster;
+
+/// `stem` and a number, such that no node has had the name.
+pub fn fresh_name(stem: Name, cluster: &Cluster) -> Name {
+    let numbered = cluster.nodes().filter(|node| node.name().starts_with(stem.as_str())).count();
+    let mut names = (numbered + 1..).map(|number| Name::from(format!("{stem}-{number}").as_str()));
+    names.find(|&name| !cluster.has_had_node(name)).unwrap_or(stem)
+}
+
+/// The node under this name, as one that the simulation adds.
+pub fn named(mut node: Node, name: Name) -> Node {
+    (node.meta.id.kind, node.meta.id.name, node.is_added) = ("Node".into(), name, true);
+    node.meta.labels.set(HOSTNAME, name);
+    node
+}

@@ -1,0 +1,36 @@
+//! Makes whole nodes of what a platform says that it would make.
+
+use itertools::Itertools;
+
+use super::naming::{fresh_name, named};
+use crate::admission::Pod;
+use crate::explanation::applicant;
+use crate::model::platform::{Objection, Platform};
+use crate::model::well_known::{PODS, ZONE};
+use crate::model::{Amount, Name, Node, Quantity};
+use crate::scheduler::Cluster;
+
+/// A platform sizes the node to the pod, so it has more of everything than any pod asks.
+const AMPLE: i64 = 1 << 44;
+const POD_SLOTS: i64 = 110;
+
+/// The emptiest zone first.
+pub fn new_nodes(platform: &dyn Platform, pod: &Pod, cluster: &Cluster) -> Result<Vec<Node>, Objection> {
+    let nodes = platform.new_nodes(&applicant(pod))?;
+    if nodes.is_empty() {
+        return Ok(nodes);
+    }
+    let pool = Name::from(platform.name());
+    let name = fresh_name(pool.to_lowercase().as_str().into(), cluster);
+    let sizes = cluster.nodes().filter(|node| node.pool == Some(pool)).counts_by(|node| node.labels().lookup(ZONE));
+    let whole = nodes.into_iter().sorted_by_key(|node| sizes.get(&node.labels().lookup(ZONE))).map(|mut node| {
+        (node.pool, node.pool_name) = (Some(pool), Some(pool));
+        node.allocatable.set_if_absent(Amount::unwritten(*PODS, Quantity::from_units(POD_SLOTS)));
+        let usual = ["cpu", "memory", "ephemeral-storage"].map(Name::from);
+        for resource in usual.into_iter().chain(pod.requests.nonzero().map(|(resource, _)| resource)) {
+            node.allocatable.set_if_absent(Amount::unwritten(resource, Quantity::from_units(AMPLE)));
+        }
+        named(node, name)
+    });
+    Ok(whole.collect())
+}

@@ -1,0 +1,86 @@
+//! Every pool of the input, worked out once and shared by all trials.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::karpenter::{Catalogue, Cloud, NodePool};
+use super::node_groups::NodeGroup;
+use super::zones::Zones;
+use crate::model::{Inventory, KarpenterPool, Name, Node, Requirement};
+use crate::scheduler::Cluster;
+
+#[derive(Clone, Debug)]
+pub struct Pools {
+    pub(super) groups: Vec<Arc<NodeGroup>>,
+    /// In the order in which Karpenter tries them. Mirrors `OrderByWeight`.
+    pub(super) node_pools: Vec<Arc<NodePool>>,
+    pub(super) zones: Arc<Zones>,
+    /// The pools may be only part of the cluster, as in a repository that holds some NodePools and no Nodes.
+    pub may_be_partial: bool,
+}
+
+impl Pools {
+    pub fn new(inventory: &Inventory) -> Pools {
+        let zones = Arc::new(Zones::of(inventory));
+        let mut catalogues: FxHashMap<(Cloud, Name), Arc<Catalogue>> = FxHashMap::default();
+        let specs = inventory.karpenter_pools.iter().filter(|spec| !spec.meta.is_terminating);
+        let node_pools = specs.sorted_by_key(|spec| Reverse((spec.weight, spec.name()))).map(|spec| {
+            let cloud = Cloud::of(spec, inventory);
+            let catalogue = catalogues.entry((cloud, spec.class_name));
+            let catalogue = catalogue.or_insert_with(|| Arc::new(Catalogue::new(cloud, spec.class_name, inventory)));
+            Arc::new(NodePool::new(spec.clone(), catalogue.clone(), &zones, inventory))
+        });
+        let is_described = !inventory.sized_pools.is_empty() || inventory.karpenter_pools.iter().any(|pool| pool.meta.is_context);
+        Pools {
+            groups: inventory.sized_pools.iter().map(|pool| Arc::new(NodeGroup::new(pool, inventory, &zones))).collect(),
+            node_pools: node_pools.collect(),
+            may_be_partial: inventory.has_pools()
+                && inventory.nodes.is_empty()
+                && !inventory.is_complete
+                && (!is_described || inventory.provisioning.may_lack_pools()),
+            zones,
+        }
+    }
+
+    /// The key that pools know a deprecated or a CSI driver's label by.
+    pub fn stable_key(&self, key: Name) -> Name {
+        self.zones.stable_key(key)
+    }
+
+    pub(super) fn node_pool(&self, name: Name) -> Option<&Arc<NodePool>> {
+        self.node_pools.iter().find(|pool| pool.spec.name() == name)
+    }
+
+    /// These pools, with `spec` in place of the NodePool of its name.
+    pub fn with_node_pool(&self, spec: KarpenterPool, inventory: &Inventory) -> Pools {
+        let (mut changed, spec) = (self.clone(), Arc::new(spec));
+        for pool in changed.node_pools.iter_mut().filter(|pool| pool.spec.name() == spec.name()) {
+            *pool = Arc::new(NodePool::new(spec.clone(), pool.catalogue.clone(), &self.zones, inventory));
+        }
+        changed
+    }
+
+    /// These pools, with another maximum for one node group.
+    pub fn with_maximum(&self, name: Name, maximum: usize) -> Pools {
+        let mut changed = self.clone();
+        for group in changed.groups.iter_mut().filter(|group| group.pool.name.item == name) {
+            Arc::make_mut(group).pool.max = maximum;
+        }
+        changed
+    }
+
+    /// Whether some NodePool could create a node that meets the requirement.
+    pub fn could_offer(&self, requirement: &Requirement) -> bool {
+        let mut stable = requirement.clone();
+        stable.key.item = self.zones.stable_key(requirement.key.item);
+        self.node_pools.iter().any(|pool| pool.could_offer(&stable))
+    }
+
+    /// One node of each kind that a node group could add, and has none of yet.
+    pub fn unrepresented_kinds(&self, cluster: &Cluster) -> Vec<Arc<Node>> {
+        self.groups.iter().flat_map(|group| group.unrepresented_kinds(cluster)).map(Arc::new).collect()
+    }
+}
