@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from conformance.errors import CaseError
-from conformance.objects import WORKLOAD_KINDS, Json
+from conformance.objects import SCHEDULER_CONFIGURATION, WORKLOAD_KINDS, Json
 
 YAML_WIDTH = 120
 BEFORE = "before.yaml"
@@ -58,7 +58,8 @@ def read_objects(case: Path) -> list[Json]:
     if not all(isinstance(document, dict) for document in documents):
         raise CaseError("a document is not a mapping")
     objects = [obj for document in documents for obj in document.get("items", [document])]
-    if not all("kind" in obj and "name" in obj.get("metadata", {}) for obj in objects):
+    stored = [obj for obj in objects if obj.get("kind") != SCHEDULER_CONFIGURATION]
+    if not all("kind" in obj and "name" in obj.get("metadata", {}) for obj in stored):
         raise CaseError("an object has no kind or no name")
     return unshared(objects)
 

@@ -12,7 +12,8 @@ from conformance.compare import Comparison, compare
 from conformance.errors import CaseError, ChanceError
 from conformance.generate import changes as change_themes
 from conformance.generate import themes
-from conformance.kube.programs import KUBERNETES_VERSION
+from conformance.kube.programs import KUBERNETES_VERSION, RECORDED_MINORS
+from conformance.objects import minor_of
 from conformance.record.change import essence
 from conformance.record.recorder import Recorder, recorder
 from conformance.shrink import Shrinker
@@ -60,15 +61,18 @@ class Tally:
         return self._agreed == self._compared and self._compared.total() > 0 and not self.failures
 
 
-def write_cases(theme_names: list[str], seeds: range, folder: Path) -> Iterator[Path]:
+def write_cases(theme_names: list[str], seeds: range, folder: Path, version: str) -> Iterator[Path]:
     for theme in theme_names:
+        if not themes.suits(theme, version):
+            print(f"the theme {theme} needs a later version than {version}", file=sys.stderr, flush=True)
+            continue
         for seed in seeds:
             case = folder / f"{theme}-{seed}"
             if theme in change_themes.THEMES:
                 changes.write(case, *change_themes.generate(theme, seed))
             else:
                 case = case.with_suffix(".yaml")
-                cases.write_objects(case, themes.generate(theme, seed))
+                cases.write_objects(case, themes.generate(theme, seed, version))
             cases.answer_path(case).unlink(missing_ok=True)  # It would be the answer to another case.
             yield case
 
@@ -76,8 +80,8 @@ def write_cases(theme_names: list[str], seeds: range, folder: Path) -> Iterator[
 def announce(asked: Recorder) -> None:
     version = asked.version()
     print(f"asking Kubernetes {version}", file=sys.stderr, flush=True)
-    if not version.startswith(f"v{KUBERNETES_VERSION}"):
-        print(f"schedlint follows {KUBERNETES_VERSION}, so expect differences", file=sys.stderr, flush=True)
+    if minor_of(version) not in RECORDED_MINORS:
+        print("schedlint was not measured against this version, so expect differences", file=sys.stderr, flush=True)
 
 
 def record_case(asked: Recorder, case: Path, mode: Mode | None = None, plays: int = 1) -> None:
@@ -126,7 +130,7 @@ def run(binary: Path, theme_names: list[str], seeds: range, out: Path, shrink_se
     tally = Tally()
     with recorder() as asked:
         announce(asked)
-        for case in write_cases(theme_names, seeds, out / "cases"):
+        for case in write_cases(theme_names, seeds, out / "cases", asked.version()):
             try:
                 record_case(asked, case)
                 rule_out_chance(asked, binary, case)
@@ -138,7 +142,7 @@ def run(binary: Path, theme_names: list[str], seeds: range, out: Path, shrink_se
 
 
 def generate(theme_names: list[str], seeds: range, out: Path) -> bool:
-    for case in write_cases(theme_names, seeds, out):
+    for case in write_cases(theme_names, seeds, out, f"v{KUBERNETES_VERSION}"):
         print(case)
     return True
 

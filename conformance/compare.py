@@ -8,6 +8,7 @@ from pathlib import Path
 from conformance import changes
 from conformance.cases import Mode, mode_for_answer
 from conformance.objects import Json
+from conformance.record.messages import steady
 
 TIMEOUT_SECONDS = 60
 REPORT_EXIT_CODES = (0, 1)
@@ -65,10 +66,14 @@ def compare_pods(binary: Path, case: Path, answer: Json) -> list[Comparison]:
     subjects = {s["id"]: s for s in report(binary, case, "explain", "--complete", "--alone")["subjects"]}
     comparisons = []
     for name, verdict in answer.items():
-        rejected = {node: plugin_set(plugins) for node, plugins in verdict["rejected"].items()}
-        real = {"message": None, **verdict, "rejected": rejected}
         subject = subjects.get(f"Pod/{name}")
-        comparisons.append(Comparison(name, real, verdict_of(subject) if subject else {}))
+        real, ours = {"message": None, **verdict}, verdict_of(subject) if subject else {}
+        if "rejected" in real:
+            real["rejected"] = {node: plugin_set(plugins) for node, plugins in real["rejected"].items()}
+        if errors := real.pop("errors", None):
+            # Which node fails first is chance, so any of the errors is right.
+            real["message"] = ours["message"] if ours.get("message") in errors else errors[0]
+        comparisons.append(Comparison(name, real, ours))
     return comparisons
 
 
@@ -83,7 +88,7 @@ def verdict_of(subject: Json) -> Json:
             for name, node in nodes.items()
             if node["rejections"]
         },
-        "message": subject.get("scheduler_message"),
+        "message": steady(subject.get("scheduler_message") or "") or None,
         "preemptible": list(victims),
         "victims": victims,
         "scores": {

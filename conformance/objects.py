@@ -5,6 +5,11 @@ from typing import Any
 Json = dict[str, Any]
 
 WORKLOAD_KINDS = ("DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet")
+DEVICE_KINDS = ("DeviceClass", "ResourceSlice", "ResourceClaimTemplate", "ResourceClaim")
+# The minor release that first serves them as resource.k8s.io/v1.
+DEVICES_SINCE = 34
+SCHEDULER_CONFIGURATION = "KubeSchedulerConfiguration"
+DEFAULT_SCHEDULER = "default-scheduler"
 HOST = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
 DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
@@ -25,11 +30,18 @@ API_VERSIONS = {
     "StatefulSet": "apps/v1",
     "StorageClass": "storage.k8s.io/v1",
     "VolumeAttachment": "storage.k8s.io/v1",
+    SCHEDULER_CONFIGURATION: "kubescheduler.config.k8s.io/v1",
+    **dict.fromkeys(DEVICE_KINDS, "resource.k8s.io/v1"),
 }
 
 
 def api_version(kind: str) -> str:
     return API_VERSIONS.get(kind, "v1")
+
+
+def minor_of(version: str) -> int:
+    """33, for v1.33.4."""
+    return int(version.split(".")[1])
 
 
 def make(kind: str, name: str, metadata: Json | None = None, **body: Any) -> Json:

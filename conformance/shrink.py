@@ -22,6 +22,7 @@ OPTIONAL_FIELDS = {
     "allowedTopologies",
     "annotations",
     "conditions",
+    "constraints",
     "containerStatuses",
     "deletionTimestamp",
     "images",
@@ -38,6 +39,8 @@ OPTIONAL_FIELDS = {
     "nodeSelector",
     "nodeTaintsPolicy",
     "ownerReferences",
+    "pluginConfig",
+    "plugins",
     "podAffinity",
     "podAntiAffinity",
     "ports",
@@ -46,6 +49,7 @@ OPTIONAL_FIELDS = {
     "requiredDuringSchedulingIgnoredDuringExecution",
     "resources",
     "runtimeClassName",
+    "selectors",
     "strategy",
     "taints",
     "tolerations",
@@ -130,4 +134,5 @@ class Shrinker:
 
     def _keeps_subject(self, candidate: list[Json]) -> bool:
         has_nodes = any(obj["kind"] == "Node" for obj in candidate)
-        return has_nodes and any(id_of(obj) in (self._goal.subject, f"Pod/{self._goal.subject}") for obj in candidate)
+        ids = {id_of(obj) for obj in candidate if "metadata" in obj}
+        return has_nodes and not ids.isdisjoint((self._goal.subject, f"Pod/{self._goal.subject}"))

@@ -12,6 +12,7 @@ pub fn settings() -> Settings {
         reader: Reader { default_namespace: "default".into(), ..Reader::default() },
         render: Default::default(),
         is_complete: false,
+        kube_version: None,
         plugins: OptionalPlugins::default(),
         injectors: Vec::new(),
         pools: Vec::new(),

@@ -13,7 +13,8 @@ MEMORY = ("64Mi", "256Mi", "512M", "1Gi", "1G", "1.5Gi", "2Gi", "3e9", "0", "104
 
 
 class Draft:
-    def __init__(self, seed: str) -> None:
+    def __init__(self, seed: str, minor: int) -> None:
+        self.minor = minor
         self._random = random.Random(seed)
         self.objects: list[Json] = []
         self.namespaces = ["default"]

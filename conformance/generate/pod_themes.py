@@ -81,7 +81,9 @@ def resources(draft: Draft) -> None:
     residents, subjects = add_pods(draft)
     for pod in share(draft, 0.4, residents + subjects):
         pods.give_init_containers(draft, pod)
-    for pod in share(draft, 0.25, residents) + share(draft, 0.6, subjects):
+    # A release that does not know the field refuses the pod: a verdict on a subject, but no way to make a resident.
+    is_known = draft.minor >= pods.POD_LEVEL_RESOURCES_KNOWN_SINCE
+    for pod in share(draft, 0.25 if is_known else 0, residents) + share(draft, 0.6 if is_known else 0.2, subjects):
         pods.give_pod_level_resources(draft, pod)
     for resident in share(draft, 0.6, residents):
         pods.give_resize_status(draft, resident)

@@ -7,6 +7,7 @@ from conformance.generate.nodes import GPU, HUGE_PAGES
 from conformance.objects import Json, make, of_kind
 
 SUBJECTS_PER_CASE = 6
+POD_LEVEL_RESOURCES_KNOWN_SINCE = 32
 POD_LABELS = {"app": ["api", "db", "cache"], "tier": ["front", "back"], "rev": ["1", "2"]}
 SMALL_AMOUNTS = {"cpu": ("0", "50m", "100m", "250m"), "memory": ("0", "64Mi", "100M", "256Mi")}
 FAR_FUTURE = "2030-01-01T00:00:00Z"

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from conformance import cases
-from conformance.generate import pod_themes, workloads
+from conformance.generate import devices, pod_themes, profiles, workloads
 from conformance.generate.draft import Draft
-from conformance.objects import Json
+from conformance.kube.programs import KUBERNETES_VERSION
+from conformance.objects import DEVICES_SINCE, Json, minor_of, of_kind
 
 THEMES: dict[str, Callable[[Draft], None]] = {
     "nodes": pod_themes.node_choice,
@@ -19,11 +20,20 @@ THEMES: dict[str, Callable[[Draft], None]] = {
     "storage": pod_themes.claims,
     "provisioning": pod_themes.provisioning,
     "attachments": pod_themes.attachments,
+    "devices": devices.device_claims,
+    "profiles": profiles.scheduler_profiles,
     "workloads": workloads.workloads,
 }
 
 
-def generate(theme: str, seed: int) -> list[Json]:
-    draft = Draft(f"{theme}-{seed}")
+def suits(theme: str, version: str) -> bool:
+    return theme != "devices" or minor_of(version) >= DEVICES_SINCE
+
+
+def generate(theme: str, seed: int, version: str = f"v{KUBERNETES_VERSION}") -> list[Json]:
+    """The nodes show the version, which is how schedlint comes to answer as it."""
+    draft = Draft(f"{theme}-{seed}", minor_of(version))
     THEMES[theme](draft)
+    for node in of_kind(draft.objects, "Node"):
+        node["status"]["nodeInfo"] = {"kubeletVersion": version}
     return cases.unshared(draft.objects)

@@ -3,21 +3,24 @@
 import http.client
 import json
 import ssl
+from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
 
 from conformance.errors import ApiError
-from conformance.objects import Json, api_version, name_of, namespace_of
+from conformance.objects import Json, api_version, minor_of, name_of, namespace_of
 
 LOOPBACK = "127.0.0.1"
 TIMEOUT_SECONDS = 120
 CLUSTER_WIDE = {
     "CSIDriver",
     "CSINode",
+    "DeviceClass",
     "Namespace",
     "Node",
     "PersistentVolume",
     "PriorityClass",
+    "ResourceSlice",
     "RuntimeClass",
     "StorageClass",
     "VolumeAttachment",
@@ -61,6 +64,10 @@ class Api:
         if response.status >= HTTPStatus.MULTIPLE_CHOICES:
             raise ApiError(response.status, reply.get("message", str(reply)))
         return reply
+
+    @cached_property
+    def minor(self) -> int:
+        return minor_of(self.call("GET", "/version")["gitVersion"])
 
     def get(self, obj: Json) -> Json:
         return self.call("GET", url(obj))

@@ -6,6 +6,7 @@ import shutil
 from conformance.errors import SetupError
 
 KUBERNETES_VERSION = "1.34.3"
+RECORDED_MINORS = range(31, 35)
 REQUIRED = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl", "openssl")
 HOW_TO_INSTALL = f"""\
 Install them, for example with

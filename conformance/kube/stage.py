@@ -7,7 +7,17 @@ from contextlib import contextmanager
 from conformance.errors import ApiError
 from conformance.kube.api import url
 from conformance.kube.control_plane import ControlPlane
-from conformance.objects import DEFAULT_CLASS, WORKLOAD_KINDS, Json, make, name_of, namespace_of, of_kind
+from conformance.objects import (
+    DEFAULT_CLASS,
+    DEVICE_KINDS,
+    DEVICES_SINCE,
+    WORKLOAD_KINDS,
+    Json,
+    make,
+    name_of,
+    namespace_of,
+    of_kind,
+)
 
 # Admission reads these from caches, which must catch up before anything else is created.
 ADMISSION_KINDS = ("PriorityClass", "RuntimeClass", "LimitRange", "StorageClass")
@@ -20,6 +30,7 @@ OTHER_KINDS = (
     "PersistentVolume",
     "PersistentVolumeClaim",
     "VolumeAttachment",
+    *DEVICE_KINDS,
     "Service",
     "PodDisruptionBudget",
     "ControllerRevision",
@@ -32,7 +43,7 @@ OTHER_KINDS = (
     "Deployment",
     "Job",
 )
-STATUS_DROPPED_ON_CREATE = ("Pod", "PersistentVolume", "PersistentVolumeClaim", "PodDisruptionBudget")
+STATUS_DROPPED_ON_CREATE = ("Pod", "PersistentVolume", "PersistentVolumeClaim", "PodDisruptionBudget", "ResourceClaim")
 MARKER_NAMESPACE = "conformance-marker"
 
 
@@ -140,6 +151,8 @@ class Stage:
     def _wipe(self) -> None:
         """Owners go first. A controller may replace a pod before it hears of that, so pods get a second look."""
         kinds = [*reversed(OTHER_KINDS), *ADMISSION_KINDS]
+        if self._api.minor < DEVICES_SINCE:
+            kinds = [kind for kind in kinds if kind not in DEVICE_KINDS]
         while kinds:
             doomed = [obj for kind in kinds for obj in self._api.items(kind) if not is_permanent(obj)]
             for obj in doomed:

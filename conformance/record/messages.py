@@ -4,7 +4,7 @@ import re
 
 from conformance.objects import Json
 
-POST_FILTER_SUFFIX = re.compile(r" (no new claims to deallocate|preemption:).*$|(?<=\.) not found$")
+POST_FILTER_SUFFIX = re.compile(r" (no new claims to deallocate|still not schedulable|preemption:).*$|(?<=\.) not found$")
 
 
 def refusal(pod: Json) -> Json | None:
@@ -15,4 +15,9 @@ def refusal(pod: Json) -> Json | None:
 def failure_message(pod: Json) -> str | None:
     """Why the pod is not scheduled, without what preemption and resource claims append."""
     condition = refusal(pod)
-    return POST_FILTER_SUFFIX.sub("", condition["message"]) if condition else None
+    return steady(POST_FILTER_SUFFIX.sub("", condition["message"])) if condition else None
+
+
+def steady(message: str) -> str:
+    """Which device breaks a constraint depends on the order of the slices, which is random."""
+    return re.sub(r"cannot add device \S+", "cannot add device *", message)

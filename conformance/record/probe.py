@@ -10,48 +10,22 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from conformance.errors import CaseError
+from conformance.errors import ApiError, CaseError
 from conformance.kube.control_plane import ControlPlane
 from conformance.kube.stage import Stage, marker_pod
 from conformance.objects import Json, id_of, is_bound, is_unbound_pod, name_of, nominated_node, of_kind, qualified_name
-from conformance.record import ephemeral
+from conformance.record import devices, ephemeral
 from conformance.record.extender import extender
 from conformance.record.messages import failure_message, refusal
+from conformance.record.profiles import CLAIMS, FILTERS, SCORE, WHOLE, Profiles
 
-FILTERS = (
-    "NodeUnschedulable",
-    "TaintToleration",
-    "NodeAffinity",
-    "NodePorts",
-    "NodeResourcesFit",
-    "VolumeRestrictions",
-    "NodeVolumeLimits",
-    "VolumeBinding",
-    "VolumeZone",
-    "PodTopologySpread",
-    "InterPodAffinity",
-)
-DEFAULT_PROFILE = "all"
-SCORE_PROFILE = "score"
 GATES = [{"name": "example.com/held"}]
 # Together these make sure that a pod is tried once only.
 BACKOFF = {"podInitialBackoffSeconds": 3600, "podMaxBackoffSeconds": 3600}
 KEEP_BACKOFF = "--feature-gates=SchedulerPopFromBackoffQ=false"
+KEEP_BACKOFF_SINCE = 33
 LOG_SCORES = "--vmodule=schedule_one=10"
 SCORE_LINE = re.compile(r'"Plugin scored node for pod".* pod="([^"]+)" plugin="(\w+)" node="([^"]+)" score=(\d+)')
-
-
-def profile(name: str, enabled: list[str], disabled: list[str]) -> Json:
-    plugins = {"enabled": [{"name": p} for p in enabled], "disabled": [{"name": p} for p in disabled]}
-    return {"schedulerName": name.lower(), "plugins": {"multiPoint": plugins}}
-
-
-PROFILES = [
-    profile(DEFAULT_PROFILE, [], []),
-    # This copy gets as far as binding, by when VolumeBinding would have taken volumes for it.
-    profile(SCORE_PROFILE, [], ["VolumeBinding", "DefaultPreemption"]),
-    *(profile(plugin, ["PrioritySort", "DefaultBinder", plugin], ["*"]) for plugin in FILTERS),
-]
 
 
 class Witness:
@@ -98,6 +72,7 @@ class Probe:
     """One case, while it is on the stage."""
 
     def __init__(self, plane: ControlPlane, stage: Stage, witness: Witness, objects: list[Json]) -> None:
+        self.profiles = Profiles(objects, plane.api.minor)
         self._plane, self._stage, self._witness, self._objects = plane, stage, witness, objects
         self._nodes = sorted(name_of(node) for node in of_kind(objects, "Node"))
         self._subjects = [obj for obj in objects if is_unbound_pod(obj)]
@@ -112,36 +87,67 @@ class Probe:
             created = self._create_with_claims(pod, pod)
             self._resident_ids[created["metadata"]["uid"]] = id_of(pod)
         for pod in self._nominees:
-            self._create_with_claims(pod, self._copy(pod, name_of(pod), DEFAULT_PROFILE, gated=True))
+            self._create_with_claims(pod, self._copy(pod, name_of(pod), WHOLE, gated=True))
         for pod in filter(ephemeral.volumes, self._subjects):
-            for name in (*filters_for(pod), DEFAULT_PROFILE, SCORE_PROFILE):
+            for name in (*filters_for(pod), WHOLE, SCORE):
                 held = self._copy(pod, copy_name(pod, name), name, gated=True)
                 self._held[id_of(pod), name] = self._create_with_claims(pod, held)
 
     def verdicts(self) -> Json:
         if self._nominees:
             # The scheduler takes a gated pod's nomination from an update only, so it must be watching by then.
-            self._await_verdict(self._stage.create(marker_pod("watching", schedulerName=DEFAULT_PROFILE)))
+            marker = marker_pod("watching", schedulerName=self.profiles.name_for(self._nominees[0], WHOLE))
+            self._await_verdict(self._stage.create(marker))
         return {qualified_name(pod): self._verdict(pod) for pod in self._subjects}
 
     def _verdict(self, pod: Json) -> Json:
         for nominee in self._nominees:
             node = None if nominee is pod else nominated_node(nominee)
             self._plane.api.patch_status(nominee, {"nominatedNodeName": node})
+        if not self.profiles.serves(pod) or self._has_unknown_field(pod):
+            return {"feasible": []}
+        refusals = self._claim_refusals(pod)
+        if any(map(devices.keeps_out_of_queue, refusals.values())):
+            return {"feasible": []}
         filters = filters_for(pod)
-        copies = {name: self._submit(pod, name) for name in (*filters, DEFAULT_PROFILE)}
+        copies = {name: self._submit(pod, name) for name in (*filters, WHOLE)}
         copies = {name: self._await_verdict(submitted) for name, submitted in copies.items()}
         passed = {name: self._witness.survivors.get(c["metadata"]["uid"], []) for name, c in copies.items()}
-        feasible = passed[DEFAULT_PROFILE]
-        rejected = {node: by for node in self._nodes if (by := [f for f in filters if node not in passed[f]])}
+        feasible = passed.pop(WHOLE)
+        passed[CLAIMS] = [node for node in self._nodes if node not in refusals]
+        rejected = {node: by for node in self._nodes if (by := [f for f in passed if node not in passed[f]])}
+        if is_error(message := failure_message(copies[WHOLE]) or ""):
+            # An error on one node ends the attempt, whatever fits elsewhere. The first to fail gives the message.
+            reached = (why for node, why in refusals.items() if rejected[node] == [CLAIMS])
+            return {"feasible": [], "errors": sorted({message, *filter(is_error, reached)})}
         if feasible != [node for node in self._nodes if node not in rejected]:
             raise CaseError(f"the single-plugin profiles disagree with the default profile on {id_of(pod)}")
         verdict: Json = {"feasible": feasible, "rejected": rejected}
         if not feasible:
-            verdict |= self._failure(pod, copies[DEFAULT_PROFILE])
+            verdict |= self._failure(pod, copies[WHOLE])
         elif len(feasible) > 1:
             verdict["scores"] = self._scores(pod, feasible)
         return verdict
+
+    def _has_unknown_field(self, pod: Json) -> bool:
+        try:
+            self._plane.api.create(self._copy(pod, copy_name(pod, "trial"), WHOLE), dry_run=True)
+        except ApiError as error:
+            return "unknown field" in str(error)
+        return False
+
+    def _claim_refusals(self, pod: Json) -> dict[str, str]:
+        """Why DynamicResources refuses each node, or fails on it."""
+        copies = {
+            node: self._stage.create(self._copy(devices.pinned(pod, node), copy_name(pod, f"on-{node}"), CLAIMS))
+            for node in (self._nodes if pod["spec"].get("resourceClaims") else [])
+        }
+        judged = {node: self._await_verdict(submitted) for node, submitted in copies.items()}
+        return {
+            node: failure_message(each) or ""
+            for node, each in judged.items()
+            if node not in self._witness.survivors.get(each["metadata"]["uid"], [])
+        }
 
     def _failure(self, pod: Json, judged: Json) -> Json:
         victims = self._witness.victims.get(judged["metadata"]["uid"], {})
@@ -152,9 +158,9 @@ class Probe:
         return failure
 
     def _scores(self, pod: Json, feasible: list[str]) -> Json:
-        scored = qualified_name(self._copy(pod, copy_name(pod, SCORE_PROFILE), SCORE_PROFILE))
+        scored = qualified_name(self._copy(pod, copy_name(pod, SCORE), SCORE))
         self._witness.to_score[scored] = feasible
-        self._await_verdict(self._submit(pod, SCORE_PROFILE))
+        self._await_verdict(self._submit(pod, SCORE))
         lines = sorted(line for line in SCORE_LINE.findall(self._plane.log("kube-scheduler")) if line[0] == scored)
         if not lines:
             raise CaseError(f"the scheduler logged no scores for {id_of(pod)}")
@@ -164,10 +170,10 @@ class Probe:
                 scores[node][plugin] = int(score)
         return scores
 
-    def _submit(self, pod: Json, profile_name: str) -> Json:
-        if held := self._held.get((id_of(pod), profile_name)):
+    def _submit(self, pod: Json, role: str) -> Json:
+        if held := self._held.get((id_of(pod), role)):
             return self._plane.api.patch(held, {"spec": {"schedulingGates": pod["spec"].get("schedulingGates")}})
-        return self._stage.create(self._copy(pod, copy_name(pod, profile_name), profile_name))
+        return self._stage.create(self._copy(pod, copy_name(pod, role), role))
 
     def _await_verdict(self, pod: Json) -> Json:
         def judged() -> Json | None:
@@ -184,37 +190,42 @@ class Probe:
             self._stage.create(claim)
         return created
 
-    @staticmethod
-    def _copy(pod: Json, name: str, profile_name: str, *, gated: bool = False) -> Json:
+    def _copy(self, pod: Json, name: str, role: str, *, gated: bool = False) -> Json:
         """Without its status: copies that kept a nomination would stand in each other's way."""
         result = copy.deepcopy(pod)
         result.pop("status", None)
         result["metadata"]["name"] = name
-        result["spec"]["schedulerName"] = profile_name.lower()
+        result["spec"]["schedulerName"] = self.profiles.name_for(pod, role)
         if gated:
             result["spec"].setdefault("schedulingGates", []).extend(GATES)
         return result
 
 
-def copy_name(pod: Json, profile_name: str) -> str:
-    return f"{name_of(pod)}-for-{profile_name.lower()}"
+def is_error(message: str) -> bool:
+    return message.startswith("running ")
+
+
+def copy_name(pod: Json, role: str) -> str:
+    return f"{name_of(pod)}-for-{role.lower()}"
 
 
 def record(plane: ControlPlane, stage: Stage, objects: list[Json]) -> Json:
     """A verdict for each unbound Pod, by `namespace/name`."""
+    objects = devices.with_claims(objects)
     later = [*of_kind(objects, "Pod"), *ephemeral.given_claims(objects)]
     witness = Witness()
     with stage.holding([obj for obj in objects if obj not in later]):
         probe = Probe(plane, stage, witness, objects)
         probe.prepare()
-        with witnessed_scheduler(plane, witness):
+        with witnessed_scheduler(plane, witness, probe.profiles):
             return probe.verdicts()
 
 
 @contextmanager
-def witnessed_scheduler(plane: ControlPlane, witness: Witness) -> Iterator[None]:
+def witnessed_scheduler(plane: ControlPlane, witness: Witness, profiles: Profiles) -> Iterator[None]:
+    flags = [LOG_SCORES, KEEP_BACKOFF] if plane.api.minor >= KEEP_BACKOFF_SINCE else [LOG_SCORES]
     with (
         extender({"filter": witness.filter, "preempt": witness.preempt, "bind": witness.bind}) as hook,
-        plane.scheduler({"profiles": PROFILES, "extenders": [hook], **BACKOFF}, KEEP_BACKOFF, LOG_SCORES),
+        plane.scheduler({"profiles": profiles.derived(), "extenders": [hook], **BACKOFF}, *flags),
     ):
         yield

@@ -61,7 +61,9 @@ impl Admission {
         defaulting::default_requests(&mut spec);
         let limits = limit_ranger::apply(&mut spec, namespace, inventory);
         let selector = match inventory.namespace_selectors.get(&namespace) {
-            Some(&selector) if self.plugins.pod_node_selector => classes::apply_namespace_selector(&mut spec, selector, "its namespace"),
+            Some(&selector) if self.plugins.pod_node_selector => {
+                classes::apply_namespace_selector(&mut spec, selector, "its namespace")
+            }
             _ => Ok(()),
         };
         let selector = selector.and(self.apply_platforms(owner, &labels, &mut spec));

@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use super::capacity_args::CapacityArgs;
 use super::inputs::Inputs;
 use super::what_if_args::WhatIfArgs;
+use crate::model::Version;
 use crate::rules::Severity;
 
 const EXAMPLES: &str = "\
@@ -123,6 +124,9 @@ pub struct Options {
     /// The input is the whole cluster: what it lacks does not exist, and nothing is assumed
     #[arg(long, global = true)]
     pub complete: bool,
+    /// Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub kube_version: Option<Version>,
     /// The namespace of manifests that name none [default: default]
     #[arg(short, long, global = true, value_name = "NS")]
     pub namespace: Option<String>,

@@ -43,6 +43,7 @@ impl Resolver<'_> {
                 ..Reader::default()
             },
             is_complete: options.complete,
+            kube_version: options.kube_version.or(config.kube_version),
             plugins: config.plugins,
             pools: config.pools,
             injectors: config.injectors,

@@ -8,7 +8,7 @@ mod read;
 use std::path::{Path, PathBuf};
 
 use crate::admission::OptionalPlugins;
-use crate::model::{CustomKind, Injector, SizedPool};
+use crate::model::{CustomKind, Injector, SizedPool, Version};
 use crate::render::ConfiguredChart;
 use crate::rules::Severity;
 use crate::source::paths;
@@ -29,6 +29,7 @@ pub struct Config {
     /// Each with the keys that it inherits.
     pub environments: Vec<(String, Config)>,
     pub namespace: Option<String>,
+    pub kube_version: Option<Version>,
     pub pools: Vec<SizedPool>,
     pub policy: Policy,
     pub narrow_threshold: Option<usize>,

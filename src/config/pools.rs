@@ -3,7 +3,9 @@
 use itertools::Itertools;
 
 use super::fields::{Mistake, Result, choice, list, map, number, only_keys, optional, required, spelt, text};
-use crate::model::{Amount, AmountSource, Effect, Label, Labels, MOST_NODES, Name, Quantity, SizedPool, Spanned, Taint, Word};
+use crate::model::{
+    Amount, AmountSource, Effect, Label, Labels, MOST_NODES, Name, Quantity, SizedPool, Spanned, Taint, Word,
+};
 use crate::syntax::{Entry, Kind, Value};
 
 const KEYS: [&str; 9] = ["name", "labels", "taints", "zones", "instance-type", "allocatable", "count", "min", "max"];

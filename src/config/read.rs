@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "chart-folders",
     "environments",
     "namespace",
+    "kube-version",
     "pools",
     "rules",
     "narrow-threshold",
@@ -99,6 +100,9 @@ fn keys(folder: &Path, root: Layers<'_>) -> Result<Config> {
         chart_folders: list(root.get("chart-folders"), path)?,
         environments: Vec::new(),
         namespace: optional(root.get("namespace"), text)?.map(String::from),
+        kube_version: optional(root.get("kube-version"), |value| {
+            text(value)?.parse().map_err(|_| Mistake::expected("a Kubernetes version such as 1.33", value))
+        })?,
         pools: pools::read(root.get("pools"))?,
         policy: Policy { severities: severities.into_iter().collect(), ignores: list(root.get("ignore"), ignore)? },
         narrow_threshold: optional(root.get("narrow-threshold"), number)?,

@@ -18,7 +18,13 @@ pub fn applicant(pod: &Pod) -> Applicant<'_> {
         Some(object) if object.exists() => Standing::Admitted,
         _ => Standing::New,
     };
-    Applicant { namespace: pod.namespace, labels: &pod.labels, spec: &pod.spec, requests: pod.requests.nonzero().collect(), standing }
+    Applicant {
+        namespace: pod.namespace,
+        labels: &pod.labels,
+        spec: &pod.spec,
+        requests: pod.requests.nonzero().collect(),
+        standing,
+    }
 }
 
 impl Wording<'_> {
@@ -38,7 +44,9 @@ impl Wording<'_> {
                 Rejection::Resource { name, exceeds_node: true } if reason.room == Some(0) => Complaint::Lacks(name),
                 _ => Complaint::Other,
             };
-            let Some(objection) = platforms.iter().find_map(|each| each.explain(&pod, node, complaint)) else { continue };
+            let Some(objection) = platforms.iter().find_map(|each| each.explain(&pod, node, complaint)) else {
+                continue;
+            };
             reason.advice = objection.advice;
             if !objection.text.is_empty() {
                 reason.text = objection.text;

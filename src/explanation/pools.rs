@@ -23,22 +23,56 @@ pub struct PoolRefusal {
 #[derive(Clone, Debug)]
 pub enum PoolCause {
     /// `smallest` is the least that a type which takes the pod would add.
-    Limit { resource: Name, used: i64, limit: Spanned<i64>, smallest: (Name, i64) },
+    Limit {
+        resource: Name,
+        used: i64,
+        limit: Spanned<i64>,
+        smallest: (Name, i64),
+    },
     Maximum(Spanned<usize>),
     /// `nearest` is the largest type, or else the one that comes closest in every resource at once.
-    Size { resource: Name, nearest: Spanned<Name>, has: i64, overhead: i64, is_largest: bool },
+    Size {
+        resource: Name,
+        nearest: Spanned<Name>,
+        has: i64,
+        overhead: i64,
+        is_largest: bool,
+    },
     /// `own` are the pool's requirements on the same key, and `offered` the values that it can give it.
-    Label { wish: Spanned<Requirement>, origin: Rejection, own: Vec<Spanned<Requirement>>, offered: Vec<Name>, pool: Span },
+    Label {
+        wish: Spanned<Requirement>,
+        origin: Rejection,
+        own: Vec<Spanned<Requirement>>,
+        offered: Vec<Name>,
+        pool: Span,
+    },
     /// These requirements of the pool's own leave nothing to launch.
     NoTypes(Vec<Spanned<Requirement>>),
-    MinValues { key: Name, wanted: Spanned<i64>, left: Vec<Name> },
+    MinValues {
+        key: Name,
+        wanted: Spanned<i64>,
+        left: Vec<Name>,
+    },
     /// Karpenter does not try for a pod with this rule.
-    Ignored { wish: Spanned<Requirement>, origin: Rejection },
+    Ignored {
+        wish: Spanned<Requirement>,
+        origin: Rejection,
+    },
     /// The next pod must go to a domain that the pool does not offer.
-    Spread { constraint: usize, counts: Vec<(Name, i64)>, offered: Spanned<Vec<Name>> },
-    DaemonPort { port: usize, daemon: Arc<Pod> },
+    Spread {
+        constraint: usize,
+        counts: Vec<(Name, i64)>,
+        offered: Spanned<Vec<Name>>,
+    },
+    DaemonPort {
+        port: usize,
+        daemon: Arc<Pod>,
+    },
     NotReady(Span),
-    Lost { key: Name, value: Name },
+    Lost {
+        key: Name,
+        value: Name,
+    },
     Platform(Objection),
 }
 
@@ -54,7 +88,9 @@ impl PoolCause {
             PoolCause::Maximum(_) => Rejection::Resource { name: "nodes".into(), exceeds_node: false },
             PoolCause::Size { resource, .. } => Rejection::Resource { name: resource, exceeds_node: true },
             PoolCause::Label { origin, .. } | PoolCause::Ignored { origin, .. } => origin,
-            PoolCause::Spread { constraint, ref counts, .. } if counts.is_empty() => Rejection::SpreadKeyMissing { constraint },
+            PoolCause::Spread { constraint, ref counts, .. } if counts.is_empty() => {
+                Rejection::SpreadKeyMissing { constraint }
+            }
             PoolCause::Spread { constraint, .. } => Rejection::Skew { constraint },
             PoolCause::DaemonPort { port, .. } => Rejection::Port { port },
             PoolCause::NoTypes(_)
@@ -74,9 +110,11 @@ impl Wording<'_> {
     pub(super) fn pool_cause(&self, pool: Name, cause: &PoolCause) -> Draft {
         match cause {
             &PoolCause::Limit { resource, used, limit, smallest } => at_limit(pool, resource, used, limit, smallest),
-            PoolCause::Maximum(most) => Draft::new(format!("at its maximum of {}", text::count(most.item, "node")), distance::PASSING)
-                .evidence(most.span, format!("pool {pool} may have no more"))
-                .advise(format!("raise the maximum of pool {pool}")),
+            PoolCause::Maximum(most) => {
+                Draft::new(format!("at its maximum of {}", text::count(most.item, "node")), distance::PASSING)
+                    .evidence(most.span, format!("pool {pool} may have no more"))
+                    .advise(format!("raise the maximum of pool {pool}"))
+            }
             &PoolCause::Size { resource, nearest, has, overhead, is_largest } => {
                 self.too_small(pool, resource, nearest, (has, overhead), is_largest)
             }
@@ -84,85 +122,139 @@ impl Wording<'_> {
                 let own_place = own.iter().map(|each| each.span).find(|span| span.is_written()).unwrap_or(*place);
                 let has = match (own.as_slice(), offered.as_slice()) {
                     ([], []) => format!("its nodes get no label {}", wish.key),
-                    (own, _) if own.iter().any(|each| each.values.iter().all(|value| !wish.accepts(Some(value.item))) || each.is_exclusion()) => {
+                    (own, _)
+                        if own.iter().any(|each| {
+                            each.values.iter().all(|value| !wish.accepts(Some(value.item))) || each.is_exclusion()
+                        }) =>
+                    {
                         format!("the pool allows only {}", own.iter().join(" and "))
                     }
                     (_, []) => format!("none of its types has the label {}", wish.key),
                     (_, offered) if offered.iter().any(|&value| wish.accepts(Some(value))) => {
                         format!("none of its types meets the pod's other rules and has such a {}", wish.key)
                     }
-                    (_, offered) => format!("its {} is {}", wish.key, text::list(offered.iter().map(|value| text::value(value)), 4)),
+                    (_, offered) => {
+                        format!("its {} is {}", wish.key, text::list(offered.iter().map(|value| text::value(value)), 4))
+                    }
                 };
-                let distance = if own.is_empty() && offered.is_empty() { distance::UNRELATED } else { distance::INTENDED };
+                let distance =
+                    if own.is_empty() && offered.is_empty() { distance::UNRELATED } else { distance::INTENDED };
                 Draft::new(format!("{has}; {} wants {wish}", source(*origin)), distance)
                     .mark(wish.span, format!("NodePool {pool} cannot offer this"))
                     .evidence(own_place, format!("what NodePool {pool} offers"))
                     .advise(format!("let a NodePool offer {wish}, or change that in {}", source(*origin)))
             }
-            PoolCause::NoTypes(own) => Draft::new(format!("no instance type has {}", own.iter().join(" and ")), distance::INTENDED)
-                .evidence(own.last().map(|each| each.span).unwrap_or_default(), "this leaves nothing to launch")
-                .advise(format!("correct or widen the requirements of NodePool {pool}")),
+            PoolCause::NoTypes(own) => {
+                Draft::new(format!("no instance type has {}", own.iter().join(" and ")), distance::INTENDED)
+                    .evidence(own.last().map(|each| each.span).unwrap_or_default(), "this leaves nothing to launch")
+                    .advise(format!("correct or widen the requirements of NodePool {pool}"))
+            }
             PoolCause::MinValues { key, wanted, left } => {
-                let words = format!("minValues wants {wanted} values of {key}, and the types that suit the pod have {}: {}", left.len(), text::list(left, 3));
+                let words = format!(
+                    "minValues wants {wanted} values of {key}, and the types that suit the pod have {}: {}",
+                    left.len(),
+                    text::list(left, 3)
+                );
                 Draft::new(words, distance::INTENDED)
                     .evidence(wanted.span, format!("only {} left for this pod", left.len()))
-                    .advise(format!("lower minValues in NodePool {pool} to {}, or let the pod use more types", left.len()))
+                    .advise(format!(
+                        "lower minValues in NodePool {pool} to {}, or let the pod use more types",
+                        left.len()
+                    ))
             }
             PoolCause::Ignored { wish, .. } => {
                 let what = match wish.key.as_str() {
                     _ if wish.is_field => "uses matchFields".into(),
                     HOSTNAME => format!("has a rule on {HOSTNAME}"),
-                    "karpenter.sh/capacity-type" => "wants a capacity type other than on-demand, spot and reserved".into(),
+                    "karpenter.sh/capacity-type" => {
+                        "wants a capacity type other than on-demand, spot and reserved".into()
+                    }
                     key => format!("has a rule on {key}, a label that it does not know"),
                 };
                 Draft::new(format!("Karpenter ignores a pod that {what}"), distance::INTENDED)
                     .mark(wish.span, "no node is launched for a pod with this")
                     .advise(format!("change or remove {wish}"))
             }
-            PoolCause::Spread { constraint, counts, offered } => self.outside_domains(pool, *constraint, counts, offered),
+            PoolCause::Spread { constraint, counts, offered } => {
+                self.outside_domains(pool, *constraint, counts, offered)
+            }
             PoolCause::DaemonPort { port, daemon } => {
-                let wanted = self.pod.spec.host_ports().nth(*port).copied().expect("a cause's index is one of the pod's ports");
-                Draft::new(format!("host port {wanted} is kept for DaemonSet pod {}", self.mention(daemon)), distance::INTENDED)
-                    .mark(wanted.span, "taken on every new node")
-                    .evidence(daemon.name_span, "this holds it")
-                    .advise("use another host port, or keep the DaemonSet off this pool")
+                let wanted =
+                    self.pod.spec.host_ports().nth(*port).copied().expect("a cause's index is one of the pod's ports");
+                Draft::new(
+                    format!("host port {wanted} is kept for DaemonSet pod {}", self.mention(daemon)),
+                    distance::INTENDED,
+                )
+                .mark(wanted.span, "taken on every new node")
+                .evidence(daemon.name_span, "this holds it")
+                .advise("use another host port, or keep the DaemonSet off this pool")
             }
             PoolCause::NotReady(span) => Draft::new("it is not Ready, so Karpenter leaves it out", distance::PASSING)
                 .evidence(*span, format!("the status of NodePool {pool}"))
                 .advise(format!("see what is wrong with its NodeClass: kubectl describe nodepool {pool}")),
-            PoolCause::Lost { key, value } => Draft::new(format!("no node starts in {key}={value}, which is lost"), distance::INTENDED),
+            PoolCause::Lost { key, value } => {
+                Draft::new(format!("no node starts in {key}={value}, which is lost"), distance::INTENDED)
+            }
             PoolCause::Platform(objection) => Draft::new(&objection.text, distance::CROWDED).advise(&objection.advice),
         }
     }
 
-    fn too_small(&self, pool: Name, resource: Name, nearest: Spanned<Name>, (has, overhead): (i64, i64), is_largest: bool) -> Draft {
+    fn too_small(
+        &self,
+        pool: Name,
+        resource: Name,
+        nearest: Spanned<Name>,
+        (has, overhead): (i64, i64),
+        is_largest: bool,
+    ) -> Draft {
         let (needed, available) = (amount(resource, self.pod.requests.get(resource).max(1)), amount(resource, has));
-        let taken = if overhead > 0 { format!(", of which DaemonSets take {}", amount(resource, overhead)) } else { String::new() };
+        let taken = if overhead > 0 {
+            format!(", of which DaemonSets take {}", amount(resource, overhead))
+        } else {
+            String::new()
+        };
         let name = if nearest.is_empty() { String::new() } else { format!(", {nearest},") };
         let words = match is_largest {
             _ if has == 0 => format!("needs {needed} {resource}; none of its types has any"),
             true if resource == *PODS => format!("its largest type{name} has {available} pod slots{taken}"),
             true => format!("needs {needed} {resource}; its largest type{name} has {available}{taken}"),
-            false => format!("no one type has enough of everything; the closest{name} has {available} of the {needed} {resource}{taken}"),
+            false => format!(
+                "no one type has enough of everything; the closest{name} has {available} of the {needed} {resource}{taken}"
+            ),
         };
-        let requests = self.pod.spec.containers.iter().map(|container| &container.resources.requests).chain([&self.pod.spec.resources.requests]);
+        let requests = self.pod.spec.containers.iter().map(|container| &container.resources.requests).chain([&self
+            .pod
+            .spec
+            .resources
+            .requests]);
         let largest = requests.filter_map(|list| list.find(resource)).max_by_key(|amount| amount.quantity.item);
         let mut draft = Draft::new(words, if has == 0 { distance::HARDWARE } else { distance::INTENDED })
-            .mark(largest.map(|amount| amount.quantity.span).unwrap_or_default(), format!("more than NodePool {pool} can launch"))
+            .mark(
+                largest.map(|amount| amount.quantity.span).unwrap_or_default(),
+                format!("more than NodePool {pool} can launch"),
+            )
             .evidence(nearest.span, format!("the types of NodePool {pool}"))
             .advise(format!("let NodePool {pool} launch a type with enough {resource}"));
         draft.room = Some((has - overhead).max(0));
         draft
     }
 
-    fn outside_domains(&self, pool: Name, constraint: usize, counts: &[(Name, i64)], offered: &Spanned<Vec<Name>>) -> Draft {
+    fn outside_domains(
+        &self,
+        pool: Name,
+        constraint: usize,
+        counts: &[(Name, i64)],
+        offered: &Spanned<Vec<Name>>,
+    ) -> Draft {
         let spread = &self.pod.spec.spread[constraint];
         let (key, noun) = (spread.topology_key, text::domain_noun(spread.topology_key.item.as_str()));
         let Some(&(emptiest, _)) = counts.first().filter(|_| !offered.is_empty()) else {
             return Draft::new(format!("it names no values of {key} to spread over"), distance::INTENDED)
                 .mark(key.span, format!("NodePool {pool} does not define this"))
                 .evidence(offered.span, format!("what NodePool {pool} offers"))
-                .advise(format!("list the values of {key} in the NodePool's requirements, or remove the spread constraint"));
+                .advise(format!(
+                    "list the values of {key} in the NodePool's requirements, or remove the spread constraint"
+                ));
         };
         let tally = text::list(counts.iter().map(|(value, pods)| format!("{} {pods}", text::value(value))), 5);
         let (why, advice) = match spread.min_domains.filter(|least| least.item > counts.len() as i64) {

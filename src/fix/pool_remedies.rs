@@ -6,10 +6,10 @@ use serde_json::{Value as Json, json};
 use super::remedy::{Action, PoolChange, PoolEdit, Remedy, cost};
 use super::trial::TrialRunner;
 use crate::admission::Pod;
+use crate::explanation::Refusal;
 use crate::explanation::pools::{PoolCause, PoolRefusal};
 use crate::explanation::spelling::nearest;
 use crate::explanation::text::shell_word;
-use crate::explanation::Refusal;
 use crate::model::well_known::{REQUIRED, is_platform_key};
 use crate::model::{Controller, KarpenterPool, Name, Operator, Quantity, format_amount};
 use crate::rules::{Alteration, Proposal};
@@ -23,7 +23,8 @@ const PODS_PER_SURGE: usize = 4;
 
 pub fn pool_remedies(runner: &TrialRunner<'_>, subject: &Subject, outcome: &Outcome, refusal: &Refusal) -> Vec<Remedy> {
     let mut remedies = keep_off_platform(runner, subject, refusal).into_iter().collect_vec();
-    let only_own_causes = refusal.rows.iter().filter_map(|row| row.pool.as_ref().filter(|pool| pool.causes.len() == row.reasons.len()));
+    let only_own_causes =
+        refusal.rows.iter().filter_map(|row| row.pool.as_ref().filter(|pool| pool.causes.len() == row.reasons.len()));
     let pools = only_own_causes.take(MOST_POOLS).collect_vec();
     if pools.is_empty() {
         return remedies;
@@ -45,7 +46,11 @@ pub fn pool_remedies(runner: &TrialRunner<'_>, subject: &Subject, outcome: &Outc
             remedies.extend(needed.map(|nodes| Remedy {
                 cost: cost::TUNING,
                 title: format!("raise the maximum of pool {} from {now} to {nodes} nodes", pool.pool),
-                action: Action::EditPool(PoolEdit { pool: pool.pool, change: PoolChange::Maximum(nodes), command: None }),
+                action: Action::EditPool(PoolEdit {
+                    pool: pool.pool,
+                    change: PoolChange::Maximum(nodes),
+                    command: None,
+                }),
             }));
         }
     }
@@ -55,7 +60,8 @@ pub fn pool_remedies(runner: &TrialRunner<'_>, subject: &Subject, outcome: &Outc
 /// The pod asks for nearly what the pool offers. A platform's own values, such as zones, are all nearly alike.
 fn respell(pool: &PoolRefusal) -> Option<Remedy> {
     let [PoolCause::Label { wish, offered, .. }] = pool.causes.as_slice() else { return None };
-    let is_own_label = !is_platform_key(&wish.key) && !wish.key.starts_with("karpenter.") || wish.key.ends_with("/nodepool");
+    let is_own_label =
+        !is_platform_key(&wish.key) && !wish.key.starts_with("karpenter.") || wish.key.ends_with("/nodepool");
     let written = wish.values.first().filter(|_| is_own_label && wish.operator.item == Operator::In)?;
     let meant = nearest(written, offered.iter().copied())?;
     Some(Remedy::edit(cost::SLIP, Proposal::replace(written.span, written, &meant)))
@@ -117,7 +123,8 @@ fn relieve(pool: &KarpenterPool, relief: &Relief) -> Remedy {
     let (name, steps) = (pool.name(), steps(pool, relief));
     let title = format!("in NodePool {name}, {}", steps.iter().map(|step| &step.words).join(", and "));
     let patch = Json::from_iter(steps.iter().map(|step| step.operation.clone()));
-    let command = format!("kubectl patch nodepool {} --type json -p {}", shell_word(&name), shell_word(&patch.to_string()));
+    let command =
+        format!("kubectl patch nodepool {} --type json -p {}", shell_word(&name), shell_word(&patch.to_string()));
     let is_about_size = |key: Name| key.contains("instance-") || key.contains("sku-");
     let cost = match relief.widenings.iter().map(|each| each.requirement.key.item).collect_vec() {
         _ if !relief.labels.is_empty() => cost::NODE_CHANGE,

@@ -208,7 +208,7 @@ impl<'a> Reliever<'a> {
         let mut refusals = self.subjects.iter().filter_map(|&index| self.simulation.outcomes[index].refusal());
         said.any(|each| {
             ["max node group size", "exceed limits", "limit reached"].iter().any(|part| each.message.contains(part))
-        }) || refusals.any(|refusal| !refusal.full_pools.is_empty())
+        }) || refusals.any(|refusal| refusal.full_pools().next().is_some())
     }
 }
 

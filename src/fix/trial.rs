@@ -119,7 +119,9 @@ impl TrialRunner<'_> {
         let mut pools = simulation.world.pools.clone();
         for remedy in remedies {
             match &remedy.action {
-                Action::EditClaim(span, proposal) => claim_edits.extend(self.edit_claim(*span, proposal, &mut admission)?),
+                Action::EditClaim(span, proposal) => {
+                    claim_edits.extend(self.edit_claim(*span, proposal, &mut admission)?)
+                }
                 Action::EditPool(edit) => claim_edits.extend(self.edit_pool(edit, &mut pools)?),
                 _ => {}
             }

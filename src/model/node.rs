@@ -8,8 +8,9 @@ use super::quantity::Quantity;
 use super::resources::{Amount, ResourceList};
 use super::spanned::{Name, Spanned, is_true, key_span, name};
 use super::taint::Taint;
-use super::well_known::{self, ARCH, HOSTNAME, OS, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT, ZONE};
 use super::unknowable::Unknowable;
+use super::version::Version;
+use super::well_known::{self, ARCH, HOSTNAME, OS, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT, ZONE};
 use crate::source::Span;
 use crate::syntax::Value;
 
@@ -54,6 +55,7 @@ pub struct Node {
     pub allocatable: Spanned<ResourceList>,
     pub capacity: ResourceList,
     pub images: Vec<(Name, i64)>,
+    pub kubelet_version: Option<Spanned<Version>>,
     /// Resources that the input does not show are unknown rather than zero.
     pub is_size_partial: bool,
     /// Label keys whose values are guesses, so a mismatch proves nothing.
@@ -86,6 +88,7 @@ impl Node {
             let size = image.get("sizeBytes").as_i64().unwrap_or(0);
             image.get("names").items().map(move |alias| (name(alias), size))
         });
+        let version = status.get("nodeInfo").get("kubeletVersion");
         let mut annotations = root.get("metadata").get("annotations").entries();
         Node {
             pool_name: well_known::POOL_KEYS.iter().find_map(|key| meta.labels.lookup(key)),
@@ -95,6 +98,7 @@ impl Node {
             allocatable,
             capacity,
             images: images.collect(),
+            kubelet_version: version.text().parse().ok().map(|parsed| Spanned::new(parsed, version.span())),
             has_autoscaler_annotation: annotations
                 .any(|entry| entry.name().starts_with("cluster-autoscaler.kubernetes.io/")),
             complaints: Condition::read_all(status, is_complaint),

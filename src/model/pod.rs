@@ -131,7 +131,6 @@ impl PodStatus {
             "DisruptionTarget" => {
                 self.was_preempted = field("status") == "True" && field("reason") == "PreemptionByScheduler";
             }
-            "Ready" => self.is_unready = field("status") != "True",
             "PodResizePending" => self.is_resize_infeasible = field("reason") == "Infeasible",
             _ => {}
         }

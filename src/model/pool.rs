@@ -85,7 +85,8 @@ impl KarpenterPool {
         let class = node.get("nodeClassRef");
         let group = class.get("group").as_str().or(class.get("apiVersion").text().split('/').next());
         let mut conditions = status.get("conditions").items();
-        let not_ready = conditions.find(|each| each.get("type").text() == "Ready" && each.get("status").text() == "False");
+        let not_ready =
+            conditions.find(|each| each.get("type").text() == "Ready" && each.get("status").text() == "False");
         KarpenterPool {
             meta,
             requirements,

@@ -8,17 +8,36 @@ use super::spanned::Name;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unknowable {
     /// A name that could be an instance type, or a family of them, of which we have no figures.
-    UnlistedType { pool: Name, name: Name },
-    Sizes { pool: Name },
-    Zones { pool: Name },
+    UnlistedType {
+        pool: Name,
+        name: Name,
+    },
+    Sizes {
+        pool: Name,
+    },
+    Zones {
+        pool: Name,
+    },
     /// The cloud account decides which values this label can have.
-    Label { pool: Name, key: Name },
+    Label {
+        pool: Name,
+        key: Name,
+    },
     /// The NodeClass, or the network plugin, decides how much of this a node has.
-    Resource { pool: Name, resource: Name },
-    Variable { pool: Name },
-    NodeLimit { pool: Name },
+    Resource {
+        pool: Name,
+        resource: Name,
+    },
+    Variable {
+        pool: Name,
+    },
+    NodeLimit {
+        pool: Name,
+    },
     /// The pool would launch a node for a Pending pod, and yet the dump shows none.
-    Stock { pool: Name },
+    Stock {
+        pool: Name,
+    },
     /// The pools in the input need not be the whole cluster.
     OtherNodes,
     /// In a platform's own words.

@@ -9,7 +9,7 @@ use super::reading::{self, LoadError, Read, Reading, file_of};
 use super::settings::Settings;
 use crate::admission::Admission;
 use crate::input::{Identity, Skipped, Unchecked, UncheckedReason};
-use crate::model::{CustomResource, Inventory, Meta, Object, Reader, Word};
+use crate::model::{CustomResource, Features, Inventory, Meta, Object, Reader, Word};
 use crate::render::{Purpose, Recipe, Rendering, Survey, Texts};
 use crate::simulation::Stage;
 use crate::source::{FileId, Files, Sources};
@@ -127,6 +127,8 @@ impl Project {
             if is_refused && makes_pods { &mut self.invalid } else { &mut objects }.extend(object.into_parts());
         }
         let mut inventory = Inventory::new(objects, settings.is_complete);
+        let kubelets = inventory.nodes.iter().filter_map(|node| node.kubelet_version);
+        inventory.features = Features::new(settings.kube_version, kubelets);
         inventory.injectors.clone_from(&settings.injectors);
         inventory.describe_pools(if self.has_own_cluster { &[] } else { &settings.pools });
         inventory

@@ -1,7 +1,7 @@
 //! What to read, and under which assumptions.
 
 use crate::admission::OptionalPlugins;
-use crate::model::{Injector, Reader, SizedPool};
+use crate::model::{Injector, Reader, SizedPool, Version};
 use crate::{input, render};
 
 /// What decides how the input is read and judged.
@@ -11,6 +11,8 @@ pub struct Settings {
     pub render: render::Request,
     pub reader: Reader,
     pub is_complete: bool,
+    /// `None` takes it from the nodes.
+    pub kube_version: Option<Version>,
     pub plugins: OptionalPlugins,
     pub pools: Vec<SizedPool>,
     pub injectors: Vec<Injector>,

@@ -20,7 +20,8 @@ pub fn sentences(simulation: &Simulation) -> Vec<String> {
         let own = launched.get(&Some(name)).map_or(&[][..], Vec::as_slice);
         if let Some(pool) = inventory.sized_pools.iter().find(|pool| pool.name.item == name) {
             let size = count(cluster.nodes().filter(|node| pool.includes(node)).count(), "node");
-            let grown = pool.instance_types.first().map_or_else(|| count(nodes, "node"), |kind| format!("{nodes} {kind}"));
+            let grown =
+                pool.instance_types.first().map_or_else(|| count(nodes, "node"), |kind| format!("{nodes} {kind}"));
             return format!("pool {name} must grow by {grown}, to {size} (its maximum is {})", pool.max);
         }
         let is_node_pool = inventory.karpenter_pools.iter().any(|pool| pool.name() == name);

@@ -104,10 +104,10 @@ pub fn downgrade(finding: Finding, case: &Case<'_>) -> Finding {
 }
 
 pub fn more_nodes_note(refusal: &Refusal) -> String {
+    let full_pools: Vec<_> =
+        refusal.full_pools().map(|row| format!("{} is {}", row.title, row.reasons[0].text)).collect();
     match &refusal.more_nodes {
-        _ if !refusal.full_pools.is_empty() => {
-            format!("more nodes would help, but {}", refusal.full_pools.join(", and "))
-        }
+        _ if !full_pools.is_empty() => format!("more nodes would help, but {}", full_pools.join(", and ")),
         _ if !refusal.everywhere.is_empty() => "this is not about any node, so more nodes would not help".into(),
         MoreNodes::Like(node) => format!("more nodes would help: another like {node} would take the pod"),
         MoreNodes::NotOfTheseKinds if refusal.node_count == 0 && refusal.rows.is_empty() => {

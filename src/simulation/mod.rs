@@ -12,9 +12,9 @@ mod subjects;
 mod tests;
 mod world;
 
+pub use autoscaling::{Pools, add_twin, drift, relief};
 pub use controllers::disruption;
 pub use outcome::Update;
-pub use autoscaling::{Pools, add_twin, drift, relief};
 pub use outcome::{Downgrade, Obstacle, Outcome, Rollout, StuckRollout, Verdict};
 pub use questions::explain::{Explanation, NodeExplanation, Request, explain, explain_alone};
 pub use questions::matrix::{Matrix, matrix};

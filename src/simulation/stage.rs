@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::autoscaling::{self, karpenter};
+use super::autoscaling::karpenter;
 use super::controllers::disruption::Budgets;
 use super::controllers::queue::Settled;
 use super::outcome::Outcome;
@@ -44,7 +44,7 @@ impl Simulation {
     pub fn fleet(&self) -> Vec<Arc<Node>> {
         let cluster = &self.world.cluster;
         let existing = cluster.nodes().filter(|node| !karpenter::is_imagined(node, &cluster.inventory)).cloned();
-        existing.chain(autoscaling::unrepresented_kinds(cluster)).collect()
+        existing.chain(self.world.pools.unrepresented_kinds(cluster)).collect()
     }
 
     /// The pod-by-node judgements that one more run would take: a measure of cost that no clock affects.

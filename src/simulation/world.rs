@@ -129,7 +129,8 @@ impl World {
     /// The lost domain that the node is in, if any.
     pub(super) fn loss_of(&self, node: &Node) -> Option<(Name, Name)> {
         self.lost_domains.iter().copied().find(|&(key, value)| {
-            node.labels().get(key) == Some(value) || (POOL_KEYS.contains(&key.as_str()) && node.pool_name == Some(value))
+            node.labels().get(key) == Some(value)
+                || (POOL_KEYS.contains(&key.as_str()) && node.pool_name == Some(value))
         })
     }
 
@@ -170,7 +171,8 @@ impl World {
 
     fn start_daemons(&mut self, id: NodeId) {
         let node = self.cluster.node(id).clone();
-        if self.cluster.inventory.provisioning.maker_of(&node).is_some_and(|maker| maker.daemons_must_avoid().is_some()) {
+        if self.cluster.inventory.provisioning.maker_of(&node).is_some_and(|maker| maker.daemons_must_avoid().is_some())
+        {
             return;
         }
         for daemon in self.daemons.iter().filter(|daemon| daemon_pod::should_run_on(daemon, &node)) {

@@ -125,6 +125,7 @@ kinds:
       allocatable: keep
       capacity: keep
       images: {names: keep, sizeBytes: keep}
+      nodeInfo: {kubeletVersion: keep}
   Namespace:
     metadata:
       annotations:

@@ -76,12 +76,14 @@ fn node_group(group: Value<'_>, management: Management, root: Value<'_>) -> Size
     if let Some(region) = optional_word(root.get("metadata").get("region")).filter(|each| !is_placeholder(each)) {
         labels.set(REGION, region.item);
     }
-    let mut class = NodeClass::managed(None, integer(group.get("volumeSize")).map_or(DEFAULT_DISK_GIB, |size| size.item));
+    let mut class =
+        NodeClass::managed(None, integer(group.get("volumeSize")).map_or(DEFAULT_DISK_GIB, |size| size.item));
     class.family = AmiFamily::named(group.get("amiFamily").text());
     class.max_pods = integer(group.get("maxPodsPerNode")).map(|pods| pods.item).filter(|&pods| pods > 0);
     labels.set(OS, if class.family == AmiFamily::Windows { "windows" } else { "linux" });
 
-    let zones = [group, root].map(|holder| words(holder.get("availabilityZones"))).into_iter().find(|each| !each.is_empty());
+    let zones =
+        [group, root].map(|holder| words(holder.get("availabilityZones"))).into_iter().find(|each| !each.is_empty());
     let zones = zones.unwrap_or_default().into_iter().map(|zone| zone.item).filter(|zone| !is_placeholder(zone));
     let count = |key| integer(group.get(key)).map(|nodes| (nodes.item.max(0) as usize).min(MOST_NODES));
     let (least, desired, most) = (count("minSize"), count("desiredCapacity"), count("maxSize"));
@@ -132,7 +134,8 @@ fn built_in_pools(auto_mode: Value<'_>) -> Vec<Arc<KarpenterPool>> {
     };
     let pools: [(&str, &[&str], Option<&str>); 2] =
         [("general-purpose", &["amd64"], None), ("system", &["amd64", "arm64"], Some("CriticalAddonsOnly"))];
-    let enabled = pools.into_iter().filter(|(own, ..)| !listed.is_set() || listed.items().any(|each| each.text() == *own));
+    let enabled =
+        pools.into_iter().filter(|(own, ..)| !listed.is_set() || listed.items().any(|each| each.text() == *own));
     let pools = enabled.map(|(own, architectures, taint)| KarpenterPool {
         meta: Meta {
             id: ObjectId { kind: "NodePool".into(), name: own.into(), ..ObjectId::default() },

@@ -65,7 +65,10 @@ impl InstanceType {
     fn from_row(row: &[&str]) -> Option<InstanceType> {
         let (&[name, arch, interfaces, addresses, efa, cores], columns) = row.split_first_chunk::<PLAIN_COLUMNS>()?;
         // Bare metal has the hypervisor label, with no value.
-        let written = LABEL_SUFFIXES.into_iter().zip(columns).filter(|(suffix, value)| !value.is_empty() || *suffix == "hypervisor");
+        let written = LABEL_SUFFIXES
+            .into_iter()
+            .zip(columns)
+            .filter(|(suffix, value)| !value.is_empty() || *suffix == "hypervisor");
         let mut labels: Vec<_> = written.map(|(suffix, &value)| (suffix, Name::from(value))).collect();
         let (family, size) = name.split_once('.')?;
         labels.extend(family_labels(family).unwrap_or_else(|| vec![("family", family.into())]));
@@ -154,7 +157,10 @@ fn row_of(info: Value<'_>) -> [String; PLAIN_COLUMNS + LABEL_COLUMNS] {
         kebab(at("ProcessorInfo.Manufacturer")),
         format!("{:.0}", thousandths(at("ProcessorInfo.SustainedClockSpeedInGhz"))),
         text(at("Hypervisor")),
-        text_if(at("EbsInfo.EbsOptimizedSupport").text() == "default", "EbsInfo.EbsOptimizedInfo.MaximumBandwidthInMbps"),
+        text_if(
+            at("EbsInfo.EbsOptimizedSupport").text() == "default",
+            "EbsInfo.EbsOptimizedInfo.MaximumBandwidthInMbps",
+        ),
         if bandwidth > 0.0 { format!("{bandwidth:.0}") } else { String::new() },
         (at("NetworkInfo.EncryptionInTransitSupported").as_bool() == Some(true)).to_string(),
         text_if(at("InstanceStorageInfo.NvmeSupport").text() != "unsupported", "InstanceStorageInfo.TotalSizeInGB"),

@@ -127,7 +127,8 @@ impl NodeClass {
     }
 
     fn devices(&self, instance: &InstanceType) -> [(&'static str, i64); 7] {
-        let gpus_by = |maker| if instance.label("gpu-manufacturer") == maker { instance.number("gpu-count") } else { 0 };
+        let gpus_by =
+            |maker| if instance.label("gpu-manufacturer") == maker { instance.number("gpu-count") } else { 0 };
         let neurons = if instance.cores_per_neuron > 0 { instance.number("accelerator-count") } else { 0 };
         let addresses = if self.family == AmiFamily::Windows { instance.addresses - 1 } else { 0 };
         [

@@ -72,7 +72,8 @@ impl Fargate {
     }
 
     fn is_selected(&self, pod: &Applicant<'_>) -> bool {
-        is_scheduled_here(pod.spec) || (pod.standing == Standing::New && self.selector_for(pod.namespace, pod.labels).is_some())
+        is_scheduled_here(pod.spec)
+            || (pod.standing == Standing::New && self.selector_for(pod.namespace, pod.labels).is_some())
     }
 
     fn may_be_selected(&self, pod: &Applicant<'_>) -> bool {
@@ -167,13 +168,16 @@ impl Platform for Fargate {
         match pod.standing {
             Standing::Daemon => objection(
                 "Fargate runs no DaemonSet pods".into(),
-                format!("keep the DaemonSet off Fargate, with required node affinity: {COMPUTE_TYPE} NotIn [{FARGATE}]"),
+                format!(
+                    "keep the DaemonSet off Fargate, with required node affinity: {COMPUTE_TYPE} NotIn [{FARGATE}]"
+                ),
             ),
             _ if self.is_selected(pod) || self.may_be_selected(pod) => {
                 objection("a Fargate node holds only the pod that it was made for".into(), String::new())
             }
             Standing::Admitted => objection(
-                "no Fargate profile selected this pod when it was created, and a toleration cannot stand in for one".into(),
+                "no Fargate profile selected this pod when it was created, and a toleration cannot stand in for one"
+                    .into(),
                 format!(
                     "make sure that a Fargate profile selects namespace {namespace} and the pod's labels, then restart \
                      the workload: only new pods are matched"
@@ -181,7 +185,9 @@ impl Platform for Fargate {
             ),
             Standing::New => objection(
                 "a Fargate node is made only for a pod that a Fargate profile selects".into(),
-                format!("add a Fargate profile that selects namespace {namespace}; a toleration cannot stand in for one"),
+                format!(
+                    "add a Fargate profile that selects namespace {namespace}; a toleration cannot stand in for one"
+                ),
             ),
         }
     }

@@ -68,7 +68,8 @@ fn region_of(zone: &str) -> &str {
 impl Gke {
     fn may_have_class(&self, name: Name) -> bool {
         // A custom class is named like any object, so it has no capital letters.
-        let is_misspelt = name.contains(char::is_uppercase) || self.classes.iter().any(|each| each.eq_ignore_ascii_case(&name));
+        let is_misspelt =
+            name.contains(char::is_uppercase) || self.classes.iter().any(|each| each.eq_ignore_ascii_case(&name));
         self.classes.contains(&name) || (!self.shows_classes && !is_misspelt)
     }
 
@@ -87,7 +88,10 @@ impl Gke {
             // A compute class may set labels of its own.
             _ if !self.is_autopilot || (self.shows_classes && selects_class(spec)) => true,
             // Workload separation: a label of the user's own, which the pod also tolerates as a taint.
-            _ => spec.tolerations.iter().any(|own| own.key.item == key && own.tolerates(&Taint { key, value, effect: Effect::NoSchedule })),
+            _ => spec
+                .tolerations
+                .iter()
+                .any(|own| own.key.item == key && own.tolerates(&Taint { key, value, effect: Effect::NoSchedule })),
         }
     }
 
@@ -99,7 +103,9 @@ impl Gke {
         spec: &PodSpec,
     ) -> Result<Labels, &'a Spanned<Requirement>> {
         let mut labels = Labels::default();
-        for (key, value) in [(OS, "linux"), (ARCH, "amd64"), (ZONE, &zone), (CSI_ZONE, &zone), (REGION, region_of(&zone))] {
+        for (key, value) in
+            [(OS, "linux"), (ARCH, "amd64"), (ZONE, &zone), (CSI_ZONE, &zone), (REGION, region_of(&zone))]
+        {
             labels.set(key, value);
         }
         for &wish in wishes.iter().filter(|wish| !wish.is_unknown) {
@@ -111,7 +117,8 @@ impl Gke {
             }
             let named = alike().flat_map(|other| &other.values).map(|value| value.item);
             let mut values = named.chain(self.zones.iter().copied().filter(|_| key == ZONE)).chain(["true".into()]);
-            let value = values.find(|&value| !wish.is_field && is_accepted(Some(value)) && self.would_set(key, value, spec));
+            let value =
+                values.find(|&value| !wish.is_field && is_accepted(Some(value)) && self.would_set(key, value, spec));
             labels.set(key, value.ok_or(wish)?);
         }
         labels.set(CSI_ZONE, labels.lookup(ZONE).unwrap_or(zone));
@@ -161,10 +168,11 @@ impl Platform for Gke {
         let region = self.zones.first().map_or("any", |zone| region_of(zone));
         let unnamed = (self.zones.len() + 1..=3).map(|number| Name::from(format!("{region}-{number}").as_str()));
         let zones = self.zones.iter().copied().chain(unnamed).collect_vec();
-        let terms = spec.node_affinity.required_terms().iter().map(|term| term.requirements.as_slice()).pad_using(1, |_| &[]);
-        let attempts = terms.cartesian_product(zones).map(|(term, zone)| {
-            self.labels_for(&spec.node_selector.iter().chain(term).collect_vec(), zone, spec)
-        });
+        let terms =
+            spec.node_affinity.required_terms().iter().map(|term| term.requirements.as_slice()).pad_using(1, |_| &[]);
+        let attempts = terms
+            .cartesian_product(zones)
+            .map(|(term, zone)| self.labels_for(&spec.node_selector.iter().chain(term).collect_vec(), zone, spec));
         let (served, refused): (Vec<Labels>, Vec<_>) = attempts.partition_result();
         if let Some(wish) = refused.first().filter(|_| served.is_empty()) {
             return Err(self.objection(wish));

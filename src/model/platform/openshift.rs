@@ -41,7 +41,9 @@ impl Platform for OpenShift {
     fn node_selector(&self, namespace: Name) -> Option<(Word, String)> {
         let (selector, source) = match self.projects.get(&namespace)? {
             Some(own) => (*own, format!("the {ANNOTATION} annotation of project {namespace}")),
-            None => (self.default?, format!("the cluster's defaultNodeSelector (project {namespace} has no {ANNOTATION})")),
+            None => {
+                (self.default?, format!("the cluster's defaultNodeSelector (project {namespace} has no {ANNOTATION})"))
+            }
         };
         (!selector.is_empty()).then_some((selector, source))
     }
@@ -50,7 +52,8 @@ impl Platform for OpenShift {
         let Complaint::Label(wish) = complaint else { return None };
         let (selector, source) = self.node_selector(pod.namespace)?;
         Requirement::parse_pairs(selector).into_iter().find(|imposed| imposed == wish)?;
-        let has = node.labels().find(wish.key.item).map_or(format!("no label {}", wish.key), |label| format!("has {label}"));
+        let has =
+            node.labels().find(wish.key.item).map_or(format!("no label {}", wish.key), |label| format!("has {label}"));
         Some(Objection {
             text: format!("{has}; OpenShift adds the selector {wish}, from {source}"),
             advice: format!(

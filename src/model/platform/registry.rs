@@ -9,7 +9,8 @@ use crate::model::meta::annotation;
 use crate::model::spanned::{name, word};
 use crate::syntax::Value;
 
-const PLATFORMS: [Registration; 4] = [fargate::REGISTRATION, eks::REGISTRATION, gke::REGISTRATION, openshift::REGISTRATION];
+const PLATFORMS: [Registration; 4] =
+    [fargate::REGISTRATION, eks::REGISTRATION, gke::REGISTRATION, openshift::REGISTRATION];
 
 pub fn recognise(evidence: &Evidence<'_>) -> Vec<Arc<dyn Platform>> {
     PLATFORMS.iter().filter_map(|platform| (platform.recognise)(evidence)).collect()

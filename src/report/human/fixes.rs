@@ -31,7 +31,7 @@ pub fn superseded(fixes: &[Fix], refusal: Option<&Refusal>) -> Vec<String> {
             .enumerate()
             .filter(|(index, own)| *index >= leading || is_about_room(own.rejection));
         lines.extend(covered.map(|(_, reason)| reason.advice.clone()));
-        lines.extend(refusal.full_pools.is_empty().then(|| more_nodes_note(refusal)));
+        lines.extend(refusal.full_pools().next().is_none().then(|| more_nodes_note(refusal)));
     }
     lines
 }

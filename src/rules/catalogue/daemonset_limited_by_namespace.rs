@@ -65,7 +65,9 @@ fn check(case: &Case<'_>) -> Option<Finding> {
     let missed = wanted.filter(|node| !imposed.iter().all(|entry| entry.accepts_node(node.name(), node.labels())));
     let missed = missed.map(|node| node.name()).collect_vec();
     missed.first()?;
-    let predicate = format!(" will not run on {}: its pods get the selector {selector} from {source}", text::list(missed, 3));
-    let finding = case.finding(&RULE, predicate).mark(case.subject.meta().name_span, "").mark(selector.span, "added to each pod");
+    let predicate =
+        format!(" will not run on {}: its pods get the selector {selector} from {source}", text::list(missed, 3));
+    let finding =
+        case.finding(&RULE, predicate).mark(case.subject.meta().name_span, "").mark(selector.span, "added to each pod");
     Some(finding.help("to run on every node, set the project's selector to an empty string"))
 }

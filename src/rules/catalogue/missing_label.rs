@@ -37,7 +37,8 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
     let is_missing =
         |each: &&Spanned<Requirement>| each.span.is_written() && !each.is_exclusion() && !case.fleet.may_meet(each);
     // A platform makes a node for what a pod requires, and never for what it prefers.
-    let is_unserved = |each: &&Spanned<Requirement>| is_missing(each) && case.fleet.server_of(each, case.spec).is_none();
+    let is_unserved =
+        |each: &&Spanned<Requirement>| is_missing(each) && case.fleet.server_of(each, case.spec).is_none();
     let is_usable =
         |term: &NodeTerm| !term.requirements.is_empty() && !term.requirements.iter().any(|each| is_unserved(&each));
     let affinity = &case.spec.node_affinity;
@@ -69,7 +70,8 @@ fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> F
         0 => (format!("no node has the label {key}"), "no node has this label".into()),
         _ => (format!("no node has {wish}"), format!("the nodes have {}", values_of(key))),
     };
-    let suggestion = suggest_label(wish, &case.fleet.labels).filter(|_| case.fleet.server_of(wish, case.spec).is_none());
+    let suggestion =
+        suggest_label(wish, &case.fleet.labels).filter(|_| case.fleet.server_of(wish, case.spec).is_none());
     let help = match &suggestion {
         Some(other) if other.is_synonym => {
             format!(

@@ -78,7 +78,10 @@ fn finding(drift: &Drift, analysis: &Analysis<'_>) -> Finding {
     let (pool, subjects) = (&drift.pool.meta, &analysis.simulation.subjects);
     let victims = text::list(drift.stranded.iter().map(|(index, _)| subjects[*index].id.phrase()), MOST_NAMED);
     let nodes = text::count(drift.nodes, "node");
-    let message = format!("{} no longer matches {nodes}, so Karpenter will replace them, and {victims} could not come back", pool.id.phrase());
+    let message = format!(
+        "{} no longer matches {nodes}, so Karpenter will replace them, and {victims} could not come back",
+        pool.id.phrase()
+    );
     let mut finding = Finding { subject: Some(pool.id), object: pool.span, ..Finding::new(&RULE, message) };
     for difference in &drift.differences {
         finding = match difference {
@@ -89,10 +92,16 @@ fn finding(drift: &Drift, analysis: &Analysis<'_>) -> Finding {
     }
     for (index, refusal) in drift.stranded.iter().take(MOST_NAMED) {
         let own_row = refusal.rows.iter().find(|row| row.pool.as_ref().is_some_and(|own| own.pool == pool.id.name));
-        let reasons = own_row.map_or_else(|| refusal.leading_reasons().collect_vec(), |row| row.reasons.iter().collect());
+        let reasons =
+            own_row.map_or_else(|| refusal.leading_reasons().collect_vec(), |row| row.reasons.iter().collect());
         let subject = &subjects[*index];
         let why = reasons.iter().map(|reason| &reason.text).join("; ");
-        finding = finding.mark(subject.meta().name_span, "this could not come back").note(format!("{}: {why}", subject.id.phrase()));
+        finding = finding
+            .mark(subject.meta().name_span, "this could not come back")
+            .note(format!("{}: {why}", subject.id.phrase()));
     }
-    Finding { shortfall: Some(drift.stranded.len()), ..finding.help("change those workloads first, or keep what they need in the pool") }
+    Finding {
+        shortfall: Some(drift.stranded.len()),
+        ..finding.help("change those workloads first, or keep what they need in the pool")
+    }
 }

@@ -1,7 +1,7 @@
 //! Decides which of a new node's unknowns matter to a pod.
 
-use super::pools::Pools;
 use super::karpenter::alternatives;
+use super::pools::Pools;
 use crate::admission::{Doubt, Pod};
 use crate::model::well_known::ZONE;
 use crate::model::{Name, Node, Polarity, Unknowable};

@@ -59,14 +59,18 @@ pub fn find(simulation: &Simulation) -> Vec<Drift> {
 /// Mirrors `areRequirementsDrifted` and `areStaticFieldsDrifted`, as far as a Node shows them.
 fn differences(pool: &KarpenterPool, id: NodeId, cluster: &Cluster) -> Vec<Difference> {
     let node: &Node = cluster.node(id);
-    let is_karpenters = |key: &str| [ARCH, OS, ZONE, INSTANCE_TYPE].contains(&key) || key.starts_with("karpenter.") || is_platform_key(key);
+    let is_karpenters = |key: &str| {
+        [ARCH, OS, ZONE, INSTANCE_TYPE].contains(&key) || key.starts_with("karpenter.") || is_platform_key(key)
+    };
     // A dump that was written by hand may leave out labels that Karpenter always sets.
     let unmet = pool.requirements.iter().filter(|each| {
-        !each.accepts_node(node.name(), node.labels()) && (node.labels().has(each.key.item) || !is_karpenters(&each.key))
+        !each.accepts_node(node.name(), node.labels())
+            && (node.labels().has(each.key.item) || !is_karpenters(&each.key))
     });
     let new_taints = pool.taints.iter().filter(|taint| !node.taints.contains(taint));
     let pods = cluster.residents_on(id).iter().map(|&resident| &cluster.resident(resident).pod);
-    let required = pods.flat_map(|pod| pod.spec.hard_requirements()).filter(|each| !each.is_exclusion() && !each.is_field);
+    let required =
+        pods.flat_map(|pod| pod.spec.hard_requirements()).filter(|each| !each.is_exclusion() && !each.is_field);
     let dropped = required.map(|each| each.key.item).unique().filter(|&key| {
         !is_karpenters(&key) && !key.starts_with("topology.") && pool.requirements_on(key).next().is_none()
     });
@@ -80,7 +84,9 @@ fn replace(simulation: &Simulation, world: &mut World, doomed: &[NodeId]) -> Vec
     for (index, (subject, status)) in simulation.subjects.iter().zip(&simulation.settled.statuses).enumerate() {
         let homes = status.running.iter().map(|replica| (replica, world.cluster.resident(replica.resident)));
         let gone = homes.filter(|(_, resident)| doomed.contains(&resident.node)).collect_vec();
-        let Some((_, first)) = gone.first().filter(|_| !subject.is_daemon_set() && !subject.is_bare_pod()) else { continue };
+        let Some((_, first)) = gone.first().filter(|_| !subject.is_daemon_set() && !subject.is_bare_pod()) else {
+            continue;
+        };
         let pods = gone.iter().map(|(replica, resident)| match subject.blueprint() {
             Some(blueprint) => blueprint.pod(replica.index),
             None => Arc::new(resident.pod.unbound()),

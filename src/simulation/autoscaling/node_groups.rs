@@ -28,7 +28,8 @@ impl NodeGroup {
         let members = inventory.nodes.iter().filter(|node| pool.includes(node)).map(|node| &**node).collect_vec();
         let mut node = Node { taints: pool.taints.clone(), allocatable: pool.allocatable.clone(), ..Node::default() };
         (node.pool, node.pool_name) = (Some(pool.name.item), Some(pool.name.item));
-        (node.meta.labels, node.meta.labels_span, node.meta.name_span) = (pool.labels.clone(), pool.name.span, pool.name.span);
+        (node.meta.labels, node.meta.labels_span, node.meta.name_span) =
+            (pool.labels.clone(), pool.name.span, pool.name.span);
         give_size(&mut node, pool, &members, inventory);
         node.meta.labels.fill_from(&platform_labels(&members, |label| !is_zonal(label.key)));
         node.assume_kubelet_defaults();
@@ -42,15 +43,20 @@ impl NodeGroup {
             let mut node = node.clone();
             node.meta.labels.set(ZONE, zone);
             zones.put_in(&mut node.meta.labels, zone, pool.class.is_some().then_some(true));
-            let old_keys = members.iter().flat_map(|each| each.labels().iter()).filter(|label| modern_label(&label.key) == Some(ZONE));
+            let old_keys = members
+                .iter()
+                .flat_map(|each| each.labels().iter())
+                .filter(|label| modern_label(&label.key) == Some(ZONE));
             for label in old_keys.take(1) {
                 node.meta.labels.set(label.key, zone);
             }
-            let neighbours = members.iter().copied().filter(|each| each.labels().lookup(ZONE) == Some(zone)).collect_vec();
+            let neighbours =
+                members.iter().copied().filter(|each| each.labels().lookup(ZONE) == Some(zone)).collect_vec();
             node.meta.labels.fill_from(&platform_labels(&neighbours, |label| is_zonal(label.key)));
             node
         };
-        let templates = if own_zones.is_empty() { vec![node.clone()] } else { own_zones.into_iter().map(in_zone).collect() };
+        let templates =
+            if own_zones.is_empty() { vec![node.clone()] } else { own_zones.into_iter().map(in_zone).collect() };
         NodeGroup { pool: pool.clone(), templates }
     }
 
@@ -76,14 +82,17 @@ impl NodeGroup {
     /// One node for each zone in which it has none yet.
     pub fn unrepresented_kinds(&self, cluster: &Cluster) -> Vec<Node> {
         let mut nodes = if self.pool.max > self.pool.min { self.next_nodes(cluster) } else { Vec::new() };
-        nodes.retain(|node| self.members(cluster).all(|member| member.labels().lookup(ZONE) != node.labels().lookup(ZONE)));
+        nodes.retain(|node| {
+            self.members(cluster).all(|member| member.labels().lookup(ZONE) != node.labels().lookup(ZONE))
+        });
         nodes
     }
 }
 
 /// What is written outranks a dumped node of the type, which outranks the table.
 fn give_size(node: &mut Node, pool: &SizedPool, members: &[&Node], inventory: &Inventory) {
-    let fill = |node: &mut Node, from: &ResourceList| from.iter().for_each(|&amount| node.allocatable.set_if_absent(amount));
+    let fill =
+        |node: &mut Node, from: &ResourceList| from.iter().for_each(|&amount| node.allocatable.set_if_absent(amount));
     let Some(&wanted) = pool.instance_types.first() else {
         if let Some(member) = members.first().filter(|_| pool.allocatable.is_empty()) {
             fill(node, &member.allocatable);
@@ -103,7 +112,12 @@ fn give_size(node: &mut Node, pool: &SizedPool, members: &[&Node], inventory: &I
         let size = class.size_of(listed).allocatable;
         // Only eksctl says how large the disk is.
         let shown = size.iter().filter(|amount| pool.class.is_some() || amount.resource != "ephemeral-storage");
-        fill(node, &shown.map(|&amount| Amount { quantity: Spanned::new(amount.quantity.item, wanted.span), ..amount }).collect());
+        fill(
+            node,
+            &shown
+                .map(|&amount| Amount { quantity: Spanned::new(amount.quantity.item, wanted.span), ..amount })
+                .collect(),
+        );
         node.meta.labels.set_if_absent(ARCH, listed.arch);
     }
     if node.allocatable.is_empty() {
@@ -122,7 +136,8 @@ fn zones_of(node: &mut Node, pool: &SizedPool, members: &[&Node], zones: &Zones)
     }
     node.guessed_labels.push(ZONE.into());
     node.unknowns.push(Unknowable::Zones { pool: pool.name.item });
-    let lettered = |region: Name| ["a", "b", "c"].map(|letter| Name::from(format!("{region}{letter}").as_str())).to_vec();
+    let lettered =
+        |region: Name| ["a", "b", "c"].map(|letter| Name::from(format!("{region}{letter}").as_str())).to_vec();
     match pool.labels.lookup(REGION) {
         _ if !zones.seen.is_empty() => zones.seen.clone(),
         Some(region) => lettered(region),
@@ -142,7 +157,11 @@ fn platform_labels(nodes: &[&Node], is_wanted: impl Fn(&Label) -> bool) -> Label
         let is_platforms = is_platform_key(key) || PLATFORM_DOMAINS.iter().any(|domain| key.contains(domain));
         let is_of_one_node = key == HOSTNAME || key.ends_with("/instance-id");
         let is_guess = nodes[0].guessed_labels.contains(&label.key);
-        if is_platforms && !is_of_one_node && !is_guess && nodes.iter().all(|node| node.labels().get(label.key) == Some(label.value)) {
+        if is_platforms
+            && !is_of_one_node
+            && !is_guess
+            && nodes.iter().all(|node| node.labels().get(label.key) == Some(label.value))
+        {
             shared.push(*label);
         }
     }

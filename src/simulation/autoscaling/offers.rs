@@ -106,7 +106,9 @@ fn rows_of_samples<'a>(world: &mut World, pod: &Arc<Pod>, offers: impl Iterator<
         let (mut judge, wording) = (Judge::new(pod, &world.cluster, Assume::Doubts), Wording::new(pod, &world.cluster));
         let rows = added.into_iter().map(|(offer, id)| {
             let mut rejections = judge.rejections(&world.cluster, id);
-            rejections.retain(|each| matches!(each, Rejection::Taint(_)) || (offer.is_sample_whole && !each.depends_on_other_pods()));
+            rejections.retain(|each| {
+                matches!(each, Rejection::Taint(_)) || (offer.is_sample_whole && !each.depends_on_other_pods())
+            });
             Row::new(&wording, &rejections, &[id])
         });
         rows.collect()
@@ -131,7 +133,8 @@ fn nearest_miss(world: &mut World, pod: &Arc<Pod>, nodes: Vec<Node>, causes: &mu
 pub fn could_host_daemon(world: &World, pod: &Pod) -> bool {
     let (pools, cluster) = (&world.pools, &world.cluster);
     let mut groups = pools.groups.iter().filter(|group| group.fullness(cluster).is_none());
-    let mut platforms = cluster.inventory.provisioning.platforms.iter().filter(|each| each.daemons_must_avoid().is_none());
+    let mut platforms =
+        cluster.inventory.provisioning.platforms.iter().filter(|each| each.daemons_must_avoid().is_none());
     let mut wishes = pod.spec.hard_requirements().peekable();
     pools.may_be_partial
         || groups.any(|group| group.templates.iter().any(|node| daemon_pod::should_run_on(pod, node)))

@@ -33,9 +33,14 @@ impl Pools {
             let catalogue = catalogue.or_insert_with(|| Arc::new(Catalogue::new(cloud, spec.class_name, inventory)));
             Arc::new(NodePool::new(spec.clone(), catalogue.clone(), &zones, inventory))
         });
-        let is_described = !inventory.sized_pools.is_empty() || inventory.karpenter_pools.iter().any(|pool| pool.meta.is_context);
+        let is_described =
+            !inventory.sized_pools.is_empty() || inventory.karpenter_pools.iter().any(|pool| pool.meta.is_context);
         Pools {
-            groups: inventory.sized_pools.iter().map(|pool| Arc::new(NodeGroup::new(pool, inventory, &zones))).collect(),
+            groups: inventory
+                .sized_pools
+                .iter()
+                .map(|pool| Arc::new(NodeGroup::new(pool, inventory, &zones)))
+                .collect(),
             node_pools: node_pools.collect(),
             may_be_partial: inventory.has_pools()
                 && inventory.nodes.is_empty()

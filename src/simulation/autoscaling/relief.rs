@@ -41,7 +41,8 @@ impl Widening {
     fn of(requirement: &Spanned<Requirement>, value: Name, pool: &KarpenterPool) -> Option<Widening> {
         let widening = Widening { requirement: requirement.clone(), value };
         let can_widen = requirement.operator.item == Operator::In || widening.new_bound().is_some();
-        (can_widen && requirement.span.is_written() && pool.requirements_span.contains(requirement.span)).then_some(widening)
+        (can_widen && requirement.span.is_written() && pool.requirements_span.contains(requirement.span))
+            .then_some(widening)
     }
 
     fn apply(&self, pool: &mut KarpenterPool) {
@@ -75,7 +76,9 @@ pub fn for_node_pool(world: &mut World, refusal: &PoolRefusal, pod: &Arc<Pod>, c
     for cause in &refusal.causes {
         match cause {
             PoolCause::Limit { .. } => {}
-            PoolCause::Size { .. } | PoolCause::NoTypes(_) => relief.widenings.extend(to_allow_a_type(world, &spec, pod)?),
+            PoolCause::Size { .. } | PoolCause::NoTypes(_) => {
+                relief.widenings.extend(to_allow_a_type(world, &spec, pod)?)
+            }
             PoolCause::Label { wish, .. } if world.pools.node_pool(spec.name())?.is_type_key(wish.key.item) => {
                 relief.widenings.extend(to_allow_a_type(world, &spec, pod)?)
             }
@@ -108,7 +111,9 @@ pub fn for_node_pool(world: &mut World, refusal: &PoolRefusal, pod: &Arc<Pod>, c
         let after = usage(&pool, world, None);
         Some(move |resource| before.get(resource) + (after.get(resource) - before.get(resource)).saturating_mul(scale))
     })?;
-    for limit in spec.limits.iter().filter(|limit| needed(limit.resource) > amount_of(limit.resource, limit.quantity.item)) {
+    for limit in
+        spec.limits.iter().filter(|limit| needed(limit.resource) > amount_of(limit.resource, limit.quantity.item))
+    {
         let step = if limit.resource == "memory" || limit.resource == "ephemeral-storage" { 1 << 30 } else { 1 };
         let raised = quantity_of(limit.resource, (needed(limit.resource) + step - 1) / step * step);
         relief.limits.push((limit.resource, limit.quantity.item, raised));
@@ -147,7 +152,8 @@ fn to_allow_a_type(world: &World, spec: &KarpenterPool, pod: &Pod) -> Option<Vec
     let ways = alternatives(pod, &world.cluster, &world.pools.zones);
     let suits = |shape: &Shape| {
         let mut ways = ways.iter();
-        shape.holds(&need) && ways.any(|way| way.iter().all(|wish| !pool.is_type_key(wish.key()) || shape.meets(&wish.requirement)))
+        shape.holds(&need)
+            && ways.any(|way| way.iter().all(|wish| !pool.is_type_key(wish.key()) || shape.meets(&wish.requirement)))
     };
     let family = |shape: &Shape| shape.name.as_str().split('.').next();
     let present = |shape: &Shape| pool.shapes().iter().any(|own| family(own) == family(shape));
@@ -158,7 +164,8 @@ fn to_allow_a_type(world: &World, spec: &KarpenterPool, pod: &Pod) -> Option<Vec
     let own = pool.type_requirements().collect_vec();
     let candidates = pool.catalogue.shapes.iter().filter(|shape| suits(shape)).filter_map(|shape| {
         let broken = own.iter().filter(|each| !shape.meets(each));
-        let widenings: Option<Vec<_>> = broken.map(|each| Widening::of(each, shape.labels.get(each.key.item)?, spec)).collect();
+        let widenings: Option<Vec<_>> =
+            broken.map(|each| Widening::of(each, shape.labels.get(each.key.item)?, spec)).collect();
         widenings.filter(|all| (1..=MOST_WIDENINGS).contains(&all.len())).map(|all| (shape, all))
     });
     candidates.min_by_key(|(shape, all)| (!same_arch(shape), all.len(), !present(shape))).map(|(_, all)| all)

@@ -42,7 +42,8 @@ pub fn first_choices(world: &World, pod: &Pod, feasible: &[NodeId], doubts: &[Do
     let domains = Domains::of(pod, world);
     let suits = |&id: &NodeId| {
         let node = world.cluster.node(id);
-        domains.iter().all(|each| each.allows(node)) && doubts_on(pod, node, world).iter().all(|doubt| doubts.contains(doubt))
+        domains.iter().all(|each| each.allows(node))
+            && doubts_on(pod, node, world).iter().all(|doubt| doubts.contains(doubt))
     };
     planned.into_iter().filter(suits).collect()
 }
@@ -133,7 +134,13 @@ impl Search<'_> {
         })
     }
 
-    fn in_node_pool(&mut self, pool: &NodePool, claim: Option<NodeId>, wishes: &[Wish], domains: &[Domains]) -> Option<NodeId> {
+    fn in_node_pool(
+        &mut self,
+        pool: &NodePool,
+        claim: Option<NodeId>,
+        wishes: &[Wish],
+        domains: &[Domains],
+    ) -> Option<NodeId> {
         let plan = Planner { world: self.world, pool, pod: self.pod, domains }.plan(wishes, claim);
         if plan.causes.is_empty() { self.try_each(plan.nodes, claim) } else { None }
     }
@@ -152,7 +159,9 @@ impl Search<'_> {
         }
         let mut judge = Judge::new(self.pod, cluster, Assume::Doubts);
         let is_for_good = |rejection: &Rejection| match *rejection {
-            Rejection::AntiAffinity { term } | Rejection::AffinityUnmet { term } => spec.pod_terms[term].topology_key.item == HOSTNAME,
+            Rejection::AntiAffinity { term } | Rejection::AffinityUnmet { term } => {
+                spec.pod_terms[term].topology_key.item == HOSTNAME
+            }
             Rejection::Repelled { key } => key == HOSTNAME,
             other => matches!(other, Rejection::Port { .. } | Rejection::Cordoned | Rejection::Taint(_)),
         };

@@ -33,7 +33,8 @@ impl Zones {
     pub fn of(inventory: &Inventory) -> Zones {
         let nodes = inventory.nodes.iter().filter(|_| inventory.has_pools());
         let zoned = nodes.filter_map(|node| Some((node, node.labels().lookup(ZONE)?))).collect_vec();
-        let repeats = zoned.iter().flat_map(|&(node, zone)| node.labels().iter().filter(move |label| label.value == zone));
+        let repeats =
+            zoned.iter().flat_map(|&(node, zone)| node.labels().iter().filter(move |label| label.value == zone));
         let of_pools = inventory.karpenter_pools.iter().flat_map(|pool| pool.requirements_on(ZONE.into()));
         let of_pools = of_pools.filter(|each| each.operator.item == Operator::In && !each.is_unknown);
         let named = of_pools.flat_map(|each| &each.values).map(|value| value.item);

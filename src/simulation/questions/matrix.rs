@@ -75,8 +75,8 @@ pub fn matrix(stage: &mut Stage) -> Matrix {
         names: group.iter().map(|&node| cluster.node(node).name()).collect(),
     };
     let mut columns = groups.iter().map(column).collect_vec();
-    let new_nodes = shown.first().map(|&index| autoscaling::new_node_titles(cluster, &subjects[index].sample));
-    columns.extend(new_nodes.into_iter().flatten().map(|title| Column { title, names: Vec::new() }));
+    let new_nodes = autoscaling::new_node_titles(&stage.world);
+    columns.extend(new_nodes.into_iter().map(|title| Column { title, names: Vec::new() }));
     let rows = stage.world.trials(&shown, |world, &subject| {
         let mut judge = judge(world, &subjects[subject]);
         let cells = groups.iter().map(|group| {

@@ -9,7 +9,7 @@ use crate::explanation::Refusal;
 use crate::model::{Inventory, Polarity};
 use crate::scheduler::plugins::inter_pod_affinity::own_term_selects;
 use crate::scheduler::{Assume, Judge, Plugin, Rejection};
-use crate::simulation::autoscaling::{self, karpenter};
+use crate::simulation::autoscaling;
 use crate::simulation::controllers::WorkloadStatus;
 use crate::simulation::controllers::queue::{Settled, place_instead};
 use crate::simulation::outcome::{Downgrade, Obstacle, Outcome, Rollout};
@@ -72,8 +72,7 @@ pub fn conclude(
         placed: (status.placed() + if is_preempting { status.pending.len() } else { 0 })
             .max(subject.unseen)
             .min(status.wanted),
-        is_partly_assumed: status.is_cut_short
-            || log.added_nodes.iter().any(|&pool| karpenter::is_node_pool(pool, &inventory)),
+        is_partly_assumed: status.is_cut_short,
         first_node: first_node.filter(|node| !node.is_added).map(|node| node.name()),
         obstacle,
         added_nodes: log.added_nodes.iter().copied().counts().into_iter().sorted().collect(),
@@ -156,5 +155,5 @@ fn no_target(world: &mut World, subject: &Subject, log: &mut Log) -> Option<Box<
         rejections.retain(decides_target);
     }
     let is_certain = !groups.is_empty() && groups.iter().all(|(rejections, _)| !rejections.is_empty());
-    (is_certain && !autoscaling::could_host_daemon(cluster, pod)).then(|| Box::new(Refusal::new(pod, cluster, &groups)))
+    (is_certain && !autoscaling::could_host_daemon(world, pod)).then(|| Box::new(Refusal::new(pod, cluster, &groups)))
 }

@@ -96,7 +96,9 @@ pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], 
         return pending.first().map(|pod| Obstacle::Gated(pod.clone()));
     };
     let diagnosis = Diagnosis::of(world, pod, targets, Assume::Doubts);
-    if let Some(refusal) = diagnosis.obstacle.as_ref().and_then(Obstacle::refusal).filter(|each| each.everywhere.is_empty()) {
+    if let Some(refusal) =
+        diagnosis.obstacle.as_ref().and_then(Obstacle::refusal).filter(|each| each.everywhere.is_empty())
+    {
         let is_unexplained = pod.scheduler_message().is_some();
         if log.placements == 0 && autoscaling::may_be_meant_for_other_nodes(&refusal.pod, world) {
             log.note(&[Doubt::NewNode(Unknowable::OtherNodes)]);
@@ -177,7 +179,8 @@ fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
     let inventory = world.cluster.inventory.clone();
     // Such nodes come only when their maker sees fit, and its own row says why it does not.
     let is_made_to_order = |node: &Node| {
-        inventory.provisioning.maker_of(node).is_some() || inventory.karpenter_pools.iter().any(|pool| pool.includes(node))
+        inventory.provisioning.maker_of(node).is_some()
+            || inventory.karpenter_pools.iter().any(|pool| pool.includes(node))
     };
     let hopeful = hopeful.filter(|row| !is_made_to_order(&row.sample) && world.loss_of(&row.sample).is_none());
     // A copy of a broken node would be broken too.

@@ -40,7 +40,9 @@ impl Shape {
     fn price(&self) -> i64 {
         let has = |ending: &str| self.labels.iter().find(|label| label.key.ends_with(ending)).map(|label| label.value);
         let count = |ending| has(ending).map_or(0, |count| count.parse::<u16>().map_or(1, i64::from).max(1));
-        let price = self.capacity.cpu * 9 / 1000 + (self.capacity.memory >> 30) + 200 * (count("gpu-count") + count("accelerator-count"));
+        let price = self.capacity.cpu * 9 / 1000
+            + (self.capacity.memory >> 30)
+            + 200 * (count("gpu-count") + count("accelerator-count"));
         let is_old_or_special = has("hypervisor").is_some_and(|name| name != "nitro") || has("local-nvme").is_some();
         if is_old_or_special { price * 3 / 2 } else { price }
     }
@@ -63,7 +65,9 @@ impl Catalogue {
         let mut shapes = listed_shapes(cloud, class.as_ref(), inventory);
 
         // A node that another class has set up says nothing against a class that the input holds.
-        let is_of_class = |node: &Node| inventory.karpenter_pools.iter().any(|pool| pool.class_name == class_name && pool.includes(node));
+        let is_of_class = |node: &Node| {
+            inventory.karpenter_pools.iter().any(|pool| pool.class_name == class_name && pool.includes(node))
+        };
         let typed = inventory.nodes.iter().filter(|node| !node.allocatable.is_empty());
         let typed = typed.filter_map(|node| Some((node.labels().lookup(INSTANCE_TYPE)?, node, is_of_class(node))));
         let dumped = typed.filter(|&(.., is_own)| is_own || class.is_none()).sorted_by_key(|&(.., is_own)| !is_own);
@@ -93,7 +97,9 @@ impl Catalogue {
 
     /// As `Shape::holds`, granting the resources that are open.
     pub fn may_hold(&self, shape: &Shape, need: &Requests) -> bool {
-        need.nonzero().all(|(resource, amount)| amount <= shape.allocatable.get(resource) || self.open_resources.contains(&resource))
+        need.nonzero().all(|(resource, amount)| {
+            amount <= shape.allocatable.get(resource) || self.open_resources.contains(&resource)
+        })
     }
 }
 
@@ -104,7 +110,8 @@ fn listed_shapes(cloud: Cloud, class: Option<&NodeClass>, inventory: &Inventory)
         Cloud::Other => return FxHashMap::default(),
     };
     let class = class.unwrap_or(&usual);
-    let keys: FxHashMap<&str, Name> = LABEL_SUFFIXES.map(|suffix| (suffix, cloud.type_key(suffix))).into_iter().collect();
+    let keys: FxHashMap<&str, Name> =
+        LABEL_SUFFIXES.map(|suffix| (suffix, cloud.type_key(suffix))).into_iter().collect();
     let types = inventory.provisioning.instance_types().unique_by(|each| each.name);
     let shapes = types.filter(|each| class.family != AmiFamily::Windows || each.arch == "amd64").map(|each| {
         let mut labels = Labels::default();

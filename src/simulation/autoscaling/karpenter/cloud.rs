@@ -43,7 +43,8 @@ impl Cloud {
             each.values.iter().map(|value| value.item).chain([Name::default()]).map(|value| (each.key.item, value))
         });
         let members = inventory.nodes.iter().filter(|node| pool.includes(node)).take(1);
-        let mut labels = required.chain(members.flat_map(|node| node.labels().iter().map(|label| (label.key, label.value))));
+        let mut labels =
+            required.chain(members.flat_map(|node| node.labels().iter().map(|label| (label.key, label.value))));
         let cloud = labels.find_map(|(key, value)| match key.as_str() {
             key if key.starts_with("karpenter.k8s.aws/") => Some(Cloud::Aws),
             key if key.starts_with(Cloud::AutoMode.type_prefix()) => Some(Cloud::AutoMode),
@@ -101,9 +102,8 @@ impl Cloud {
         let mut labels = vec![("karpenter.sh/registered", "true".into()), ("karpenter.sh/initialized", "true".into())];
         match self {
             Cloud::Aws if !class.is_empty() => labels.push(("karpenter.k8s.aws/ec2nodeclass", class)),
-            Cloud::AutoMode => {
-                labels.extend([("eks.amazonaws.com/compute-type", "auto".into()), ("eks.amazonaws.com/nodeclass", class)])
-            }
+            Cloud::AutoMode => labels
+                .extend([("eks.amazonaws.com/compute-type", "auto".into()), ("eks.amazonaws.com/nodeclass", class)]),
             Cloud::Aws | Cloud::Other => {}
         }
         labels

@@ -51,10 +51,12 @@ impl Domains {
         let is_wanted = |value: &Name| {
             ways.iter().any(|way| way.iter().all(|wish| wish.key() != key || wish.requirement.accepts(Some(*value))))
         };
-        let pools = world.pools.node_pools.iter().filter(|pool| !spread.honors_taints || pool.is_tolerated_by(&pod.spec));
+        let pools =
+            world.pools.node_pools.iter().filter(|pool| !spread.honors_taints || pool.is_tolerated_by(&pod.spec));
         let open_pool = pools.clone().find(|pool| pool.is_open(key)).map(|pool| pool.spec.name());
         let named = ways.iter().flatten().filter(|wish| wish.key() == key && !wish.requirement.is_exclusion());
-        let named = named.flat_map(|wish| &wish.requirement.values).map(|value| value.item).filter(|_| open_pool.is_some());
+        let named =
+            named.flat_map(|wish| &wish.requirement.values).map(|value| value.item).filter(|_| open_pool.is_some());
         counts.extend(pools.flat_map(|pool| pool.domains(key)).chain(named).filter(is_wanted).map(|value| (value, 0)));
         counts = counts.into_iter().unique_by(|&(value, _)| value).collect();
 
@@ -69,7 +71,14 @@ impl Domains {
         }
         counts.sort_by_key(|&(_, pods)| pods);
         let minimum = counts.first().filter(|_| counts.len() >= least).map_or(0, |&(_, pods)| pods);
-        Domains { constraint, key, most: minimum + slack, by_value: counts.iter().copied().collect(), counts, open_pool }
+        Domains {
+            constraint,
+            key,
+            most: minimum + slack,
+            by_value: counts.iter().copied().collect(),
+            counts,
+            open_pool,
+        }
     }
 
     /// The domains that the pod may join, emptiest first.

@@ -47,7 +47,11 @@ impl<'a> Headroom<'a> {
 
     /// Karpenter looks at `limits.nodes` only between rounds. Mirrors `filterByRemainingResources`.
     fn counted(&self, resource: Name, shape: &Shape) -> (i64, i64) {
-        if resource == NODES { (self.launched_nodes, 1) } else { (self.used.get(resource), shape.capacity.get(resource)) }
+        if resource == NODES {
+            (self.launched_nodes, 1)
+        } else {
+            (self.used.get(resource), shape.capacity.get(resource))
+        }
     }
 
     fn broken_by(&self, shape: &Shape) -> Option<&'a Amount> {
@@ -69,7 +73,8 @@ impl<'a> Headroom<'a> {
     pub fn cause(&self, shapes: &[&Shape]) -> Option<PoolCause> {
         let limit = shapes.iter().find_map(|shape| self.broken_by(shape))?;
         let resource = limit.resource;
-        let smallest = shapes.iter().filter(|shape| !self.allows(shape)).min_by_key(|shape| shape.capacity.get(resource))?;
+        let smallest =
+            shapes.iter().filter(|shape| !self.allows(shape)).min_by_key(|shape| shape.capacity.get(resource))?;
         let (used, added) = self.counted(resource, smallest);
         let limit = Spanned::new(amount_of(resource, limit.quantity.item), limit.quantity.span);
         Some(PoolCause::Limit { resource, used, limit, smallest: (smallest.name, added) })
@@ -79,7 +84,11 @@ impl<'a> Headroom<'a> {
 /// Why a static pool can have no more nodes. It does not replace one that is lost.
 pub fn fullness(pool: &NodePool, world: &World) -> Option<PoolCause> {
     let replicas = pool.spec.replicas?;
-    let ever = world.cluster.per_node(|id| pool.spec.includes(world.cluster.node(id))).into_iter().filter(|&is_member| is_member);
+    let ever = world
+        .cluster
+        .per_node(|id| pool.spec.includes(world.cluster.node(id)))
+        .into_iter()
+        .filter(|&is_member| is_member);
     let most = replicas.item.max(0) as usize;
     (ever.count() >= most).then_some(PoolCause::Maximum(Spanned::new(most, replicas.span)))
 }

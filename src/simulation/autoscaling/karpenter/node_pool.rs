@@ -40,12 +40,18 @@ pub fn is_imagined(node: &Node, inventory: &Inventory) -> bool {
 
 /// Whether nothing stops this pool, or platform, from adding nodes.
 pub fn is_unbounded(pool: Name, inventory: &Inventory) -> bool {
-    let is_bounded = |each: &Arc<KarpenterPool>| each.name() == pool && (each.replicas.is_some() || !each.limits.is_empty());
+    let is_bounded =
+        |each: &Arc<KarpenterPool>| each.name() == pool && (each.replicas.is_some() || !each.limits.is_empty());
     inventory.sized_pools.iter().all(|each| each.name.item != pool) && !inventory.karpenter_pools.iter().any(is_bounded)
 }
 
 impl NodePool {
-    pub fn new(spec: Arc<KarpenterPool>, catalogue: Arc<Catalogue>, zones: &Arc<Zones>, inventory: &Inventory) -> NodePool {
+    pub fn new(
+        spec: Arc<KarpenterPool>,
+        catalogue: Arc<Catalogue>,
+        zones: &Arc<Zones>,
+        inventory: &Inventory,
+    ) -> NodePool {
         let mut requirements = spec.requirements.clone();
         for each in requirements.iter_mut() {
             each.key.item = zones.stable_key(each.key.item);
@@ -66,15 +72,31 @@ impl NodePool {
         let mut sure_zones = if of_subnets.is_empty() { included(&on_zone).collect() } else { of_subnets };
         let has_open_zones = sure_zones.is_empty();
         if has_open_zones {
-            let siblings = inventory.karpenter_pools.iter().filter(|pool| pool.class_name == spec.class_name).collect_vec();
-            let launched = inventory.nodes.iter().filter(|node| node.pool_name.is_some() && siblings.iter().any(|pool| pool.includes(node)));
+            let siblings =
+                inventory.karpenter_pools.iter().filter(|pool| pool.class_name == spec.class_name).collect_vec();
+            let launched = inventory
+                .nodes
+                .iter()
+                .filter(|node| node.pool_name.is_some() && siblings.iter().any(|pool| pool.includes(node)));
             sure_zones = launched.filter_map(|node| node.labels().lookup(ZONE)).sorted().dedup().collect();
         }
         // An EC2 zone is its region and a letter.
-        let of_zone = sure_zones.first().and_then(|zone| zone.as_str().strip_suffix(|last: char| last.is_ascii_lowercase()));
-        let of_zone = of_zone.filter(|region| catalogue.cloud.is_ec2() && region.ends_with(|last: char| last.is_ascii_digit()));
+        let of_zone =
+            sure_zones.first().and_then(|zone| zone.as_str().strip_suffix(|last: char| last.is_ascii_lowercase()));
+        let of_zone =
+            of_zone.filter(|region| catalogue.cloud.is_ec2() && region.ends_with(|last: char| last.is_ascii_digit()));
         let region = zones.region.or(of_zone.map(Name::from));
-        NodePool { spec, catalogue, requirements, unseen, zones: zones.clone(), sure_zones, has_open_zones, region, shapes: OnceLock::new() }
+        NodePool {
+            spec,
+            catalogue,
+            requirements,
+            unseen,
+            zones: zones.clone(),
+            sure_zones,
+            has_open_zones,
+            region,
+            shapes: OnceLock::new(),
+        }
     }
 
     pub fn cloud(&self) -> Cloud {
@@ -102,7 +124,13 @@ impl NodePool {
     fn shapes_and_most(&self) -> &(Vec<Arc<Shape>>, Requests) {
         self.shapes.get_or_init(|| {
             let own = self.type_requirements().collect_vec();
-            let shapes = self.catalogue.shapes.iter().filter(|shape| own.iter().all(|each| shape.meets(each))).cloned().collect_vec();
+            let shapes = self
+                .catalogue
+                .shapes
+                .iter()
+                .filter(|shape| own.iter().all(|each| shape.meets(each)))
+                .cloned()
+                .collect_vec();
             let most = |resource: Name| shapes.iter().map(|shape| shape.allocatable.get(resource)).max().unwrap_or(0);
             let (cpu, memory) = (most("cpu".into()), most("memory".into()));
             let most = Requests { cpu, memory, other: vec![(*PODS, most(*PODS))], ..Requests::default() };
@@ -152,7 +180,9 @@ impl NodePool {
     /// The values that it is known or taken to offer. Karpenter spreads pods over these.
     pub fn domains(&self, key: Name) -> Vec<Name> {
         let values = match self.cloud().kind_of(&key) {
-            KeyKind::InstanceType => return self.shapes().iter().filter_map(|shape| shape.labels.get(key)).unique().collect(),
+            KeyKind::InstanceType => {
+                return self.shapes().iter().filter_map(|shape| shape.labels.get(key)).unique().collect();
+            }
             KeyKind::Zone if !self.has_open_zones => self.sure_zones.clone(),
             KeyKind::Zone if self.zones.seen.is_empty() => (1..=USUAL_ZONES).map(invented).collect(),
             KeyKind::Zone => self.sure_zones.iter().chain(&self.zones.seen).copied().unique().collect(),
@@ -200,7 +230,9 @@ impl NodePool {
         firsts.filter_map(|first| {
             let alike = wishes.iter().filter(|wish| wish.key() == first.key()).collect_vec();
             let so_far = |count: usize| alike[..count].iter().map(|wish| &wish.requirement.item).collect_vec();
-            (1..=alike.len()).find(|&count| self.values(first.key(), &so_far(count), &[]).is_empty()).map(|count| alike[count - 1])
+            (1..=alike.len())
+                .find(|&count| self.values(first.key(), &so_far(count), &[]).is_empty())
+                .map(|count| alike[count - 1])
         })
     }
 
@@ -218,7 +250,8 @@ impl NodePool {
         if !self.is_type_key(key) {
             return !self.values(key, &[requirement], &[]).is_empty();
         }
-        self.shapes().iter().any(|shape| shape.meets(requirement)) || !self.unlisted_shapes(&[requirement], &Requests::default()).is_empty()
+        self.shapes().iter().any(|shape| shape.meets(requirement))
+            || !self.unlisted_shapes(&[requirement], &Requests::default()).is_empty()
     }
 
     /// The DaemonSet pods that Karpenter charges to every type alike, whether or not they would run on it.
@@ -248,8 +281,10 @@ impl NodePool {
     /// Whether a pod that requires this is evidently meant for this pool, or for Karpenter at large.
     pub fn is_singled_out_by(&self, requirement: &Requirement) -> bool {
         let key = requirement.key.item;
-        let is_own_label = self.cloud().kind_of(&key) == KeyKind::Custom && (key == KARPENTER_POOL || !is_platform_key(&key));
-        let is_karpenters = key != KARPENTER_POOL && (key.starts_with("karpenter.") || key.starts_with(self.cloud().type_prefix()));
+        let is_own_label =
+            self.cloud().kind_of(&key) == KeyKind::Custom && (key == KARPENTER_POOL || !is_platform_key(&key));
+        let is_karpenters =
+            key != KARPENTER_POOL && (key.starts_with("karpenter.") || key.starts_with(self.cloud().type_prefix()));
         !requirement.is_exclusion() && (is_karpenters || (is_own_label && self.could_offer(requirement)))
     }
 

@@ -77,7 +77,8 @@ impl Planner<'_> {
         let on_types = wishes.iter().filter(|wish| pool.is_type_key(wish.key())).chain(&spread).collect_vec();
         let required = on_types.iter().map(|wish| &wish.requirement.item).collect_vec();
         let unlisted = pool.unlisted_shapes(&required, &need);
-        let listed = pool.shapes().iter().map(Arc::as_ref).filter(|shape| required.iter().all(|each| shape.meets(each)));
+        let listed =
+            pool.shapes().iter().map(Arc::as_ref).filter(|shape| required.iter().all(|each| shape.meets(each)));
         let matching = listed.chain(&unlisted).collect_vec();
         if matching.is_empty() {
             return Err(vec![self.blame(&on_types)]);
@@ -102,9 +103,13 @@ impl Planner<'_> {
         let mut blank = named(pool.bare_node(), name);
         blank.unknowns.extend(self.unknowns(&headroom, matching.len()));
         let domain_of = |shape: &&Shape| varying.iter().map(|&key| shape.labels.get(key)).collect_vec();
-        let labellings = choices.iter().map(|(key, values)| values.iter().map(|&value| (*key, value))).multi_cartesian_product();
+        let labellings =
+            choices.iter().map(|(key, values)| values.iter().map(|&value| (*key, value))).multi_cartesian_product();
         let variants = shapes.into_iter().unique_by(domain_of).cartesian_product(labellings);
-        Ok(Plan { nodes: variants.map(|(shape, labels)| self.node(blank.clone(), shape, &labels, &need)).collect(), causes })
+        Ok(Plan {
+            nodes: variants.map(|(shape, labels)| self.node(blank.clone(), shape, &labels, &need)).collect(),
+            causes,
+        })
     }
 
     /// What the pods that are already planned for the node need of it.
@@ -115,13 +120,16 @@ impl Planner<'_> {
         let tenants = residents.filter(|pod| !self.world.is_daemon(pod)).collect_vec();
         tenants.iter().for_each(|pod| need.add(&with_slot(pod), 1));
         for pod in tenants.into_iter().unique_by(|pod| pod.name_span) {
-            let is_met = |way: &Vec<Wish>| way.iter().all(|wish| wish.requirement.accepts_node(node.name(), node.labels()));
+            let is_met =
+                |way: &Vec<Wish>| way.iter().all(|wish| wish.requirement.accepts_node(node.name(), node.labels()));
             wishes.extend(own_alternatives(pod, zones).into_iter().find(is_met).into_iter().flatten());
             // Where a pod is has been counted on, by its own rules, by those of others, or by its volumes.
             let watchers = cluster.residents_watching(pod).map(|other| &other.pod).unique_by(|other| other.name_span);
-            let terms = watchers.chain([pod]).flat_map(|each| &each.spec.pod_terms).filter(|term| term.weight.is_none());
+            let terms =
+                watchers.chain([pod]).flat_map(|each| &each.spec.pod_terms).filter(|term| term.weight.is_none());
             let spreads = pod.spec.spread.iter().filter(|spread| spread.is_hard).map(|spread| spread.topology_key.item);
-            let keys = terms.map(|term| term.topology_key.item).chain(spreads).chain(pod.claims.first().map(|_| ZONE.into()));
+            let keys =
+                terms.map(|term| term.topology_key.item).chain(spreads).chain(pod.claims.first().map(|_| ZONE.into()));
             for key in keys.map(|key| zones.stable_key(key)).unique().filter(|&key| key != HOSTNAME) {
                 let kept = node.labels().get(key).map(|value| Requirement::equals(key, value));
                 wishes.extend(kept.map(|requirement| Wish { requirement, origin: Rejection::NoUsableTerm }));
@@ -132,11 +140,16 @@ impl Planner<'_> {
     /// The labels for which the filters may accept one value and refuse another.
     fn varying_keys(&self) -> Vec<Name> {
         let (pod, cluster) = (self.pod, &self.world.cluster);
-        let others = cluster.residents_watching(pod).flat_map(|other| terms_against(&other.pod, pod, &cluster.inventory));
+        let others =
+            cluster.residents_watching(pod).flat_map(|other| terms_against(&other.pod, pod, &cluster.inventory));
         let terms = pod.spec.pod_terms.iter().filter(|term| term.weight.is_none()).chain(others);
         let keys = terms.map(|term| term.topology_key.item).chain(self.domains.iter().map(|each| each.key));
         let keys = keys.chain(pod.claims.first().map(|_| ZONE.into())).chain(self.world.lost_keys());
-        keys.unique().map(|key| self.world.pools.zones.stable_key(key)).filter(|&key| key != HOSTNAME).unique().collect()
+        keys.unique()
+            .map(|key| self.world.pools.zones.stable_key(key))
+            .filter(|&key| key != HOSTNAME)
+            .unique()
+            .collect()
     }
 
     fn choices(&self, wishes: &[Wish], varying: &[Name], claim: Option<NodeId>) -> Result<Vec<Choice>, PoolCause> {
@@ -151,7 +164,8 @@ impl Planner<'_> {
                 return Err(PoolCause::NoTypes(pool.spec.requirements_on(key).cloned().collect()));
             }
             for domains in self.domains.iter().filter(|each| each.key == key) {
-                let is_possible = |&value: &Option<Name>| pool.permits(key, value) && own.iter().all(|each| each.accepts(value));
+                let is_possible =
+                    |&value: &Option<Name>| pool.permits(key, value) && own.iter().all(|each| each.accepts(value));
                 values = domains.allowed().map(Some).filter(is_possible).collect();
                 if values.is_empty() {
                     return Err(self.spread_cause(domains));
@@ -173,7 +187,11 @@ impl Planner<'_> {
     /// What spreading over a label of the instance type asks of it.
     fn spread_over_types(&self) -> Vec<Wish> {
         let wishes = self.domains.iter().filter(|each| self.pool.is_type_key(each.key)).map(|each| {
-            let allowed = Requirement::new(Word::unwritten(each.key), Operator::In, each.allowed().map(Word::unwritten).collect());
+            let allowed = Requirement::new(
+                Word::unwritten(each.key),
+                Operator::In,
+                each.allowed().map(Word::unwritten).collect(),
+            );
             Wish { requirement: Spanned::unwritten(allowed), origin: Rejection::Skew { constraint: each.constraint } }
         });
         wishes.collect()
@@ -195,7 +213,12 @@ impl Planner<'_> {
     /// Mirrors `SatisfiesMinValues`. Unlisted types might bring any number of values.
     fn with_enough_values<'s>(&self, mut shapes: Vec<&'s Shape>) -> Result<Vec<&'s Shape>, PoolCause> {
         for &(key, wanted) in self.pool.spec.min_values.iter().filter(|(key, _)| self.pool.is_type_key(*key)) {
-            let left = shapes.iter().filter(|shape| shape.is_listed).filter_map(|shape| shape.labels.get(key)).unique().collect_vec();
+            let left = shapes
+                .iter()
+                .filter(|shape| shape.is_listed)
+                .filter_map(|shape| shape.labels.get(key))
+                .unique()
+                .collect_vec();
             if (left.len() as i64) < wanted.item {
                 shapes.retain(|shape| !shape.is_listed);
                 if shapes.is_empty() {
@@ -227,7 +250,10 @@ impl Planner<'_> {
         PoolCause::Spread {
             constraint: domains.constraint,
             counts: domains.counts.clone(),
-            offered: Spanned::new(self.pool.domains(domains.key), own.map_or(self.pool.spec.meta.name_span, |each| each.span)),
+            offered: Spanned::new(
+                self.pool.domains(domains.key),
+                own.map_or(self.pool.spec.meta.name_span, |each| each.span),
+            ),
         }
     }
 
@@ -245,14 +271,18 @@ impl Planner<'_> {
     }
 
     fn too_small(&self, shapes: &[&Shape], need: &Requests, overhead: &Requests) -> Option<PoolCause> {
-        let needed = need.nonzero().filter(|(resource, _)| !self.pool.catalogue.open_resources.contains(resource)).collect_vec();
-        let share = |shape: &Shape, &(resource, amount): &(Name, i64)| i128::from(shape.allocatable.get(resource)) * 1000 / i128::from(amount);
+        let needed =
+            need.nonzero().filter(|(resource, _)| !self.pool.catalogue.open_resources.contains(resource)).collect_vec();
+        let share = |shape: &Shape, &(resource, amount): &(Name, i64)| {
+            i128::from(shape.allocatable.get(resource)) * 1000 / i128::from(amount)
+        };
         let beyond_all = needed.iter().find(|each| shapes.iter().all(|shape| shape.allocatable.get(each.0) < each.1));
         let measured = beyond_all.map_or(&needed[..], std::slice::from_ref);
         let nearest = shapes.iter().rev().max_by_key(|shape| measured.iter().map(|each| share(shape, each)).min())?;
         let &(resource, _) = measured.iter().min_by_key(|each| share(nearest, each))?;
         // The requirement to point at is the one that keeps larger types out.
-        let is_about_size = |key: &str| key == INSTANCE_TYPE || ["-size", "-cpu", "-memory"].iter().any(|end| key.ends_with(end));
+        let is_about_size =
+            |key: &str| key == INSTANCE_TYPE || ["-size", "-cpu", "-memory"].iter().any(|end| key.ends_with(end));
         let bounding = self.pool.type_requirements().find_or_first(|each| is_about_size(&each.key));
         Some(PoolCause::Size {
             resource,
@@ -273,7 +303,8 @@ impl Planner<'_> {
             // A static pool launches its cheapest type, whatever waits.
             (spec.replicas.is_some() && types > 1).then_some(Unknowable::Sizes { pool }),
         ];
-        let domains = of_other_pools.filter_map(|each| Some(Unknowable::Label { pool: each.open_pool?, key: each.key }));
+        let domains =
+            of_other_pools.filter_map(|each| Some(Unknowable::Label { pool: each.open_pool?, key: each.key }));
         unknowns.into_iter().flatten().chain(domains).collect()
     }
 
@@ -293,7 +324,11 @@ impl Planner<'_> {
         }
         if !shape.is_listed {
             let is_named = self.pool.cloud().is_ec2();
-            node.unknowns.push(if is_named { Unknowable::UnlistedType { pool, name: shape.name } } else { Unknowable::Sizes { pool } });
+            node.unknowns.push(if is_named {
+                Unknowable::UnlistedType { pool, name: shape.name }
+            } else {
+                Unknowable::Sizes { pool }
+            });
         }
         let mut allocatable = shape.allocatable.clone();
         for (resource, _) in need.nonzero().filter(|&(resource, amount)| amount > shape.allocatable.get(resource)) {

@@ -21,7 +21,12 @@ const NEWER_GENERATIONS: i64 = 3;
 
 /// The shapes that might meet `requirements`, which are all on labels of the instance type. Each is just large enough
 /// for `need` in what `limits` count, or else as large as its labels allow.
-pub fn shapes(catalogue: &Catalogue, requirements: &[&Requirement], need: &Requests, limits: &ResourceList) -> Vec<Shape> {
+pub fn shapes(
+    catalogue: &Catalogue,
+    requirements: &[&Requirement],
+    need: &Requests,
+    limits: &ResourceList,
+) -> Vec<Shape> {
     let seeds = seeds(catalogue, requirements, need);
     seeds.into_iter().filter_map(|(name, labels)| complete(name, labels, requirements, need, limits)).collect()
 }
@@ -41,8 +46,12 @@ fn seeds(catalogue: &Catalogue, requirements: &[&Requirement], need: &Requests) 
     let types = included(&on(requirements, type_key)).collect_vec();
     if !types.is_empty() {
         // Elsewhere than on EC2, a type is known only as far as its dumped node's labels go.
-        let is_known = |shape: &Shape| cloud.is_ec2() || requirements.iter().all(|each| each.is_exclusion() || shape.labels.has(each.key.item));
-        let unlisted = types.into_iter().filter(|&name| !catalogue.shapes.iter().any(|shape| shape.name == name && is_known(shape)));
+        let is_known = |shape: &Shape| {
+            cloud.is_ec2() || requirements.iter().all(|each| each.is_exclusion() || shape.labels.has(each.key.item))
+        };
+        let unlisted = types
+            .into_iter()
+            .filter(|&name| !catalogue.shapes.iter().any(|shape| shape.name == name && is_known(shape)));
         let seeds = unlisted.filter_map(|name| {
             let mut labels = if cloud.is_ec2() { labelled(name_labels(&name)?) } else { Labels::default() };
             labels.set(type_key, name);
@@ -55,9 +64,14 @@ fn seeds(catalogue: &Catalogue, requirements: &[&Requirement], need: &Requests) 
     }
 
     let (family_key, generation_key) = (cloud.type_key("family"), cloud.type_key("generation"));
-    let needed = ONLY_SOURCES.into_iter().filter(|&(resource, _)| need.get(resource.into()) > 0).map(|(_, family)| family.into());
+    let needed = ONLY_SOURCES
+        .into_iter()
+        .filter(|&(resource, _)| need.get(resource.into()) > 0)
+        .map(|(_, family)| family.into());
     let families = on(requirements, family_key);
-    let unlisted = included(&families).chain(needed).filter(|&family| catalogue.shapes.iter().all(|shape| shape.labels.get(family_key) != Some(family)));
+    let unlisted = included(&families)
+        .chain(needed)
+        .filter(|&family| catalogue.shapes.iter().all(|shape| shape.labels.get(family_key) != Some(family)));
     let mut seeds = unlisted.filter_map(|family| Some((family, labelled(family_labels(&family)?)))).collect_vec();
 
     let generations = on(requirements, generation_key);
@@ -67,7 +81,8 @@ fn seeds(catalogue: &Catalogue, requirements: &[&Requirement], need: &Requests) 
         let newest = i64::from(listed.max().unwrap_or(0));
         let newer = (newest + 1..=newest + NEWER_GENERATIONS).map(|number| Some(number.to_string().as_str().into()));
         if let Some(Some(generation)) = accepted(&generations, newer).next() {
-            seeds.push((format!("generation {generation}").as_str().into(), labelled(vec![("generation", generation)])));
+            seeds
+                .push((format!("generation {generation}").as_str().into(), labelled(vec![("generation", generation)])));
         }
     }
     seeds
@@ -83,7 +98,13 @@ fn measure(key: &str) -> Option<(Name, i64)> {
     }
 }
 
-fn complete(name: Name, mut labels: Labels, requirements: &[&Requirement], need: &Requests, limits: &ResourceList) -> Option<Shape> {
+fn complete(
+    name: Name,
+    mut labels: Labels,
+    requirements: &[&Requirement],
+    need: &Requests,
+    limits: &ResourceList,
+) -> Option<Shape> {
     let mut least = need.clone();
     least.cpu = (need.cpu + LEAST_RESERVED_MILLICORES + 999) / 1000 * 1000;
     for key in requirements.iter().map(|each| each.key.item).chain([ARCH.into()]).unique() {
@@ -98,7 +119,8 @@ fn complete(name: Name, mut labels: Labels, requirements: &[&Requirement], need:
     }
 
     let stated = |resource: Name| {
-        let mut measured = labels.iter().filter_map(|label| Some((measure(&label.key)?, label.value.parse::<u32>().ok()?)));
+        let mut measured =
+            labels.iter().filter_map(|label| Some((measure(&label.key)?, label.value.parse::<u32>().ok()?)));
         measured.find(|&((own, _), _)| own == resource).map(|((_, unit), count)| unit * i64::from(count))
     };
     let amount = |resource: Name| match stated(resource) {
@@ -108,7 +130,12 @@ fn complete(name: Name, mut labels: Labels, requirements: &[&Requirement], need:
     };
     let others = need.other.iter().map(|&(resource, _)| (resource, amount(resource))).collect_vec();
     let (cpu, memory) = (amount(*CPU), amount(*MEMORY));
-    let capacity = Requests { cpu: cpu.0, memory: memory.0, other: others.iter().map(|&(resource, both)| (resource, both.0)).collect(), ..Requests::default() };
+    let capacity = Requests {
+        cpu: cpu.0,
+        memory: memory.0,
+        other: others.iter().map(|&(resource, both)| (resource, both.0)).collect(),
+        ..Requests::default()
+    };
     let allocatable = Requests {
         cpu: (cpu.1 - LEAST_RESERVED_MILLICORES).max(0),
         memory: memory.1,

@@ -33,7 +33,10 @@ impl Wish {
 }
 
 /// Those of `values` that all the requirements accept. `None` is no label.
-pub fn accepted(requirements: &[&Requirement], values: impl IntoIterator<Item = Option<Name>>) -> impl Iterator<Item = Option<Name>> {
+pub fn accepted(
+    requirements: &[&Requirement],
+    values: impl IntoIterator<Item = Option<Name>>,
+) -> impl Iterator<Item = Option<Name>> {
     values.into_iter().filter(|&value| requirements.iter().all(|each| each.accepts(value)))
 }
 
@@ -68,7 +71,9 @@ fn own_rules(pod: &Pod) -> (Rules<'_>, Vec<Rules<'_>>) {
 /// The ways to satisfy the pod's own rules, one for each ORed term. Never empty.
 pub fn own_alternatives(pod: &Pod, zones: &Zones) -> Vec<Vec<Wish>> {
     let (selector, terms) = own_rules(pod);
-    let wishes = |term: Vec<_>| selector.iter().copied().chain(term).filter_map(|(each, origin)| Wish::new(each, origin, zones)).collect();
+    let wishes = |term: Vec<_>| {
+        selector.iter().copied().chain(term).filter_map(|(each, origin)| Wish::new(each, origin, zones)).collect()
+    };
     terms.into_iter().pad_using(1, |_| Vec::new()).map(wishes).collect()
 }
 
@@ -109,7 +114,8 @@ fn is_consistent(wishes: &[Wish]) -> bool {
 pub fn relaxations(pod: &Pod, required: &[Vec<Wish>], zones: &Zones) -> Vec<Vec<Wish>> {
     let preferences = pod.spec.node_affinity.preferred.iter().sorted_by_key(|each| Reverse(each.weight));
     let preferred = preferences.cartesian_product(required).map(|(preference, way)| {
-        let added = preference.term.requirements.iter().filter_map(|each| Wish::new(each, Rejection::NoUsableTerm, zones));
+        let added =
+            preference.term.requirements.iter().filter_map(|each| Wish::new(each, Rejection::NoUsableTerm, zones));
         way.iter().cloned().chain(added).collect()
     });
     preferred.chain(required.iter().cloned()).collect()
