@@ -25,6 +25,8 @@ pub enum Doubt {
     InvalidTarget(Span),
     /// The cluster's own status contradicts what the input predicts.
     StatusDisagrees,
+    /// More replicas fit than any cluster supports, and more still are wanted.
+    BeyondAnyCluster,
 }
 
 impl Doubt {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::args::{Format, Options};
-use super::output::{Error, Status, abandon, print, tell};
+use super::output::{Error, Status, abandon, print, print_all, tell};
 use crate::driver::{self, BaselineUse, Run};
 use crate::explanation::text::count;
 use crate::report::{CheckReport, github, gitlab, human, json, junit, sarif, short};
@@ -21,7 +21,7 @@ pub fn run(options: &Options, run: &Run) -> Result<Status, Error> {
     let reports =
         all.iter().zip(run.chosen()).map(|(checked, settings)| CheckReport::new(checked, settings, options.detail()));
     let reports = reports.collect_vec();
-    print(&render(&reports, options))?;
+    show(&reports, options)?;
     let mut has_failed = false;
     for (report, settings) in reports.iter().zip(run.chosen()) {
         let has_checked_nothing = report.summary.found_nothing_to_check;
@@ -38,22 +38,18 @@ pub fn run(options: &Options, run: &Run) -> Result<Status, Error> {
     Ok(Status::failed_if(has_failed))
 }
 
-fn render(reports: &[CheckReport<'_>], options: &Options) -> String {
-    let mut page = options.page();
+fn show(reports: &[CheckReport<'_>], options: &Options) -> Result<(), Error> {
+    let (mut page, root) = (options.page(), repository_root());
     match options.format {
         Format::Human => human::environments(&mut page, reports),
         Format::Short => reports.iter().for_each(|report| short::check(&mut page, report)),
-        Format::Json => {
-            return json::to_text(&json::joined(
-                reports.iter().map(|report| (report.environment, json::check(report))).collect(),
-            ));
-        }
-        Format::Sarif => return json::to_text(&sarif::check(reports, &repository_root())),
-        Format::Github => return reports.iter().map(|report| github::check(report, &repository_root())).collect(),
-        Format::Gitlab => return json::to_text(&gitlab::check(reports, &repository_root())),
-        Format::Junit => return junit::check(reports),
+        Format::Json => return print_all(json::check(reports).into_pieces()),
+        Format::Sarif => return print_all(sarif::check(reports, &root).into_pieces()),
+        Format::Github => return print_all(reports.iter().map(|report| github::check(report, &root))),
+        Format::Gitlab => return print_all(gitlab::check(reports, &root).into_pieces()),
+        Format::Junit => return print(&junit::check(reports)),
     }
-    page.into_text()
+    print(&page.into_text())
 }
 
 /// GitHub and GitLab want paths from the root of the checkout, whichever folder the step runs in.

@@ -2,10 +2,11 @@
 
 use super::args::{ExplainArgs, Format};
 use super::invocation::Invocation;
-use super::output::{Error, Status, abandon, print, tell};
-use crate::driver::{self, Company, Explained, Selection};
+use super::output::{Error, Status, abandon, print_all, tell};
+use crate::driver::{self, Company, Explanations, Selection};
+use crate::project::Project;
 use crate::report::{Answer, human, json, short};
-use crate::simulation::{Explanation, Origin};
+use crate::simulation::{Origin, Simulation};
 
 pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     let format = invocation.options.format;
@@ -17,27 +18,43 @@ pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Er
         None => Selection::Workloads,
     };
     let company = if args.alone { Company::Alone } else { Company::Everyone };
-    let Explained { simulation, explanations, fixes } =
-        driver::explain(invocation.settings, &project, selection, company)?;
-    if explanations.is_empty() {
+    let has_trouble = driver::explain(invocation.settings, &project, selection, company, |simulation, explained| {
+        show(invocation, &project, simulation, explained)
+    })??;
+    let status = invocation.status(&project, Status::failed_if(has_trouble));
+    abandon(project);
+    Ok(status)
+}
+
+/// Returns whether any pod is Pending or invalid.
+fn show(
+    invocation: &Invocation<'_>,
+    project: &Project,
+    simulation: &Simulation,
+    explained: Explanations<'_>,
+) -> Result<bool, Error> {
+    let (options, mut has_trouble) = (invocation.options, false);
+    let mut explained = explained.peekable();
+    if explained.peek().is_none() {
         tell("nothing to explain: the input holds no workloads or unbound pods; name a running pod with --for");
     }
-
-    let mut page = invocation.options.page();
-    match format {
-        Format::Json => invocation.print_json(json::explain(&explanations, &fixes, &project.sources), &project)?,
-        Format::Short => short::explain(&mut page, &explanations, &simulation.subjects, &project.sources),
-        _ => {
-            for (explanation, fixes) in explanations.iter().zip(&fixes) {
-                human::explain(&mut page, explanation, fixes, &project, invocation.options.detail());
+    let mut explained = explained.inspect(|(each, _)| {
+        has_trouble |=
+            Answer::of_explain(each) == Answer::Pending || simulation.subjects[each.subject].origin == Origin::Invalid;
+    });
+    if options.format == Format::Json {
+        invocation.stream_json(json::explain(&mut explained, &project.sources), project)?;
+    } else {
+        print_all(explained.by_ref().map(|(explanation, fixes)| {
+            let mut page = options.page();
+            match options.format {
+                Format::Short => short::explain(&mut page, &[explanation], &simulation.subjects, &project.sources),
+                _ => human::explain(&mut page, &explanation, &fixes, project, options.detail()),
             }
-        }
+            page.into_text()
+        }))?;
     }
-    print(&page.into_text())?;
-    let is_trouble = |each: &Explanation| {
-        Answer::of_explain(each) == Answer::Pending || simulation.subjects[each.subject].origin == Origin::Invalid
-    };
-    let status = invocation.status(&project, Status::failed_if(explanations.iter().any(is_trouble)));
-    abandon((explanations, simulation, project));
-    Ok(status)
+    // A reader that has gone leaves the exit status to be worked out.
+    explained.for_each(drop);
+    Ok(has_trouble)
 }

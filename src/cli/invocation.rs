@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::args::{Format, Options};
-use super::output::{Error, Status, print, tell};
+use super::output::{Error, Status, print, print_all, tell};
 use crate::driver::{self, Run, Settings};
 use crate::input::UncheckedReason;
 use crate::project::{Project, Share};
@@ -19,6 +19,8 @@ pub struct Invocation<'a> {
     pub settings: &'a Settings,
     project: Cell<Option<Project>>,
     document: RefCell<Option<Json>>,
+    /// The long list that all the projects add their items to.
+    list: &'a RefCell<Option<json::OpenList>>,
 }
 
 /// Runs the command on each environment and on each of its alternative overlays. JSON is printed as one document.
@@ -38,6 +40,7 @@ pub fn for_each_project(
         );
     }
     let (is_one_of_several, mut status, mut documents, mut misses) = (all.len() > 1, None, Vec::new(), Vec::new());
+    let list = RefCell::default();
     for (settings, project) in all {
         let overlay = if let Share::Alternative(name) = &project.share { Some(name.clone()) } else { None };
         if is_one_of_several && options.format == Format::Human {
@@ -45,8 +48,13 @@ pub fn for_each_project(
             human::heading(&mut page, &settings.environment.iter().chain(&overlay).join(", "));
             print(&page.into_text())?;
         }
-        let invocation =
-            Invocation { options, settings, project: Cell::new(Some(project)), document: RefCell::default() };
+        let invocation = Invocation {
+            options,
+            settings,
+            project: Cell::new(Some(project)),
+            document: RefCell::default(),
+            list: &list,
+        };
         match command(&invocation) {
             Ok(own) => status = Some(Status::failed_if(own == Status::Failed || status == Some(Status::Failed))),
             // The subject or the nodes that it names may be in another.
@@ -59,7 +67,12 @@ pub fn for_each_project(
         documents.extend(invocation.document.take().map(|document| (settings.environment.as_deref(), document)));
     }
     if !documents.is_empty() {
-        print(&json::to_text(&json::joined(documents)))?;
+        let mut text = json::to_text(&json::joined(documents));
+        if let Some(list) = list.take() {
+            json::OpenList::cut(&mut text, list.key);
+            print(&list.end())?;
+        }
+        print(&text)?;
     }
     status.ok_or_else(|| misses.swap_remove(0))
 }
@@ -84,6 +97,18 @@ impl Invocation<'_> {
     pub fn print_json(&self, document: Json, project: &Project) -> Result<(), Error> {
         self.document.replace(Some(json::with_unchecked(document, &project.unjudged(), &project.sources)));
         Ok(())
+    }
+
+    /// Prints the items of a document's one long list at once. That list comes first; the rest follows at the end.
+    pub fn stream_json(&self, document: json::Document<'_>, project: &Project) -> Result<(), Error> {
+        let mut open = self.list.borrow_mut();
+        for (key, items) in document.lists {
+            let (head, list) = json::OpenList::cut(&mut json::to_text(&document.frame), key);
+            print(if open.is_none() { &head } else { "" })?;
+            let list = open.get_or_insert(list);
+            print_all(items.map(|item| list.item(&json::labelled(item, self.settings.environment.as_deref()))))?;
+        }
+        self.print_json(document.frame, project)
     }
 
     /// The exit status of such a command. A malformed manifest fails it too, and what is unchecked counts as a warning.

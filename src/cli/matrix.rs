@@ -16,7 +16,7 @@ pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
         tell("nothing to show: the input holds no valid workloads or pods");
     }
     if invocation.options.format == Format::Json {
-        invocation.print_json(json::matrix(&matrix, &stage.subjects), &project)?;
+        invocation.stream_json(json::matrix(&matrix, &stage.subjects), &project)?;
     } else if !matrix.rows.is_empty() {
         let mut page = invocation.options.page();
         human::matrix(&mut page, &matrix, &stage.subjects, invocation.options.detail());

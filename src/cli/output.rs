@@ -1,6 +1,6 @@
 //! How a command ends: its text, and its status or error.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use crate::driver;
 use crate::input::InputError;
@@ -37,10 +37,15 @@ impl Status {
     }
 }
 
-/// Writes to standard output. A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> Result<(), Error> {
-    let mut stdout = anstream::AutoStream::always(io::stdout().lock());
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    print_all([text])
+}
+
+/// Writes to standard output. A reader that has gone, such as `head`, is no error.
+pub fn print_all(pieces: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
+    let mut stdout = BufWriter::new(anstream::AutoStream::always(io::stdout().lock()));
+    let written = pieces.into_iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()));
+    match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

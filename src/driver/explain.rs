@@ -29,19 +29,19 @@ pub enum Selection<'a> {
     WorkloadsAndUnboundPods,
 }
 
-pub struct Explained {
-    pub simulation: Simulation,
-    pub explanations: Vec<Explanation>,
-    /// Those of each explanation.
-    pub fixes: Vec<Vec<Fix>>,
-}
+/// An explanation has a row for each node, so only those of one batch are held at a time.
+const ROWS_PER_BATCH: usize = 50_000;
 
-pub fn explain(
+/// Each explanation with its fixes, made as they are asked for.
+pub type Explanations<'a> = &'a mut dyn Iterator<Item = (Explanation, Vec<Fix>)>;
+
+pub fn explain<T>(
     settings: &Settings,
     project: &Project,
     selection: Selection<'_>,
     company: Company,
-) -> Result<Explained, Error> {
+    show: impl FnOnce(&Simulation, Explanations<'_>) -> T,
+) -> Result<T, Error> {
     let stage = project.stage();
     let requests = match selection {
         Selection::Named(name) => named(&stage.subjects, name)?,
@@ -50,24 +50,29 @@ pub fn explain(
         }
         Selection::WorkloadsAndUnboundPods => everything(&stage.subjects),
     };
-    let simulation = simulate(stage.clone());
-    let mut explanations = match company {
-        Company::Everyone => simulation::explain(&simulation, &requests),
-        Company::Alone => simulation::explain_alone(stage, &requests),
-    };
-    let analysis = Analysis::new(&settings.project, project, &simulation);
+    let alone = (company == Company::Alone).then(|| stage.clone());
+    let simulation = simulate(stage);
+    let (analysis, tracer) = (Analysis::new(&settings.project, project, &simulation), Tracer::new(settings, project));
     let mut fixer =
         if matches!(selection, Selection::Named(_)) { Fixer::thorough(&analysis) } else { Fixer::new(&analysis) };
-    let fixes = explanations.iter().map(|explanation| {
+    let mut fixes_for = |explanation: &Explanation| {
         let outcome = &simulation.outcomes[explanation.subject];
         // Fixes are checked beside the other subjects, which `Alone` asks us to ignore.
         let is_fixable = company == Company::Everyone || outcome.placed == 0;
         let is_refused = explanation.verdict == Verdict::Unschedulable || outcome.no_target.is_some();
         if is_fixable && is_refused { fixer.cures(explanation.subject).unwrap_or_default() } else { Vec::new() }
+    };
+    let batch_size = ROWS_PER_BATCH.div_ceil(simulation.world.cluster.node_ids().count().max(1));
+    let mut explained = requests.chunks(batch_size).flat_map(|batch| {
+        let mut explanations = match &alone {
+            None => simulation::explain(&simulation, batch),
+            Some(stage) => simulation::explain_alone(stage, batch),
+        };
+        let mut fixes = explanations.iter().map(&mut fixes_for).collect_vec();
+        tracer.lead_explanations(&mut explanations, &mut fixes);
+        explanations.into_iter().zip(fixes)
     });
-    let mut fixes = fixes.collect_vec();
-    Tracer::new(settings, project).lead_explanations(&mut explanations, &mut fixes);
-    Ok(Explained { simulation, explanations, fixes })
+    Ok(show(&simulation, &mut explained))
 }
 
 /// Every workload that the input holds, and every unbound Pod.

@@ -15,6 +15,6 @@ pub use capacity::{Measured, capacity};
 pub use check::check;
 pub use checked::{Checked, Comparison};
 pub use error::Error;
-pub use explain::{Company, Explained, Selection, explain};
+pub use explain::{Company, Explanations, Selection, explain};
 pub use fix::{EditedFile, Plan, Risk, plan_fixes};
 pub use settings::{Base, BaselineUse, Role, Run, Settings};

@@ -19,7 +19,10 @@ pub struct Row {
     /// `worker-a, worker-b`, or `pool gpu, 12 nodes`.
     pub title: String,
     /// Empty for a pool's node that does not exist yet.
-    pub names: Vec<Name>,
+    pub names: Arc<[Name]>,
+    /// Ids in the cluster as it was when the pod was judged.
+    nodes: Arc<[NodeId]>,
+    rejections: Vec<Rejection>,
     pub sample: Arc<Node>,
     /// The Node objects that the reasons point into.
     pub places: Vec<Span>,
@@ -52,19 +55,25 @@ pub struct Refusal {
 impl Row {
     pub fn new(wording: &Wording<'_>, rejections: &[Rejection], nodes: &[NodeId]) -> Row {
         let cluster = wording.cluster;
-        let reasons = rejections.iter().filter(|&&each| !is_echo(each, rejections, wording.pod));
-        let reasons = reasons.map(|&rejection| wording.reason(rejection, nodes)).collect_vec();
-        let reasons = wording.reworded(reasons, cluster.node(nodes[0]));
+        let reasons = Row::reasons(wording, rejections, nodes);
         let marks_within =
             |span: &Span| reasons.iter().flat_map(|reason| &reason.marks).any(|mark| span.contains(mark.span));
         Row {
             title: group_title(nodes, cluster),
             places: nodes.iter().map(|&node| cluster.node(node).meta.span).filter(|span| marks_within(span)).collect(),
             names: nodes.iter().map(|&node| cluster.node(node).name()).collect(),
+            nodes: nodes.into(),
+            rejections: rejections.to_vec(),
             sample: cluster.node(nodes[0]).clone(),
             reasons,
             pool: None,
         }
+    }
+
+    fn reasons(wording: &Wording<'_>, rejections: &[Rejection], nodes: &[NodeId]) -> Vec<Reason> {
+        let reasons = rejections.iter().filter(|&&each| !is_echo(each, rejections, wording.pod));
+        let reasons = reasons.map(|&rejection| wording.reason(rejection, nodes)).collect_vec();
+        wording.reworded(reasons, wording.cluster.node(nodes[0]))
     }
 
     /// This row of a new node as its pool's own, with what the pool has against the pod.
@@ -73,7 +82,7 @@ impl Row {
             let Draft { text, marks, evidence, advice, room, distance } = wording.pool_cause(refusal.pool, cause);
             Reason { rejection: cause.rejection(), text, marks, evidence, advice, room, distance }
         }));
-        Row { title, names: Vec::new(), pool: Some(refusal), ..self }
+        Row { title, names: Arc::default(), pool: Some(refusal), ..self }
     }
 
     /// Whether this is a pool that would take the pod but for its limit or its maximum.
@@ -157,6 +166,15 @@ impl Refusal {
             more_nodes: MoreNodes::NotOfTheseKinds,
         };
         refusal.sort_rows();
+        refusal
+    }
+
+    /// The same refusal for a pod that is refused alike, pointing into that pod's text.
+    pub fn retold(&self, pod: &Arc<Pod>, cluster: &Cluster) -> Refusal {
+        let (wording, mut refusal) = (Wording::new(pod, cluster), Refusal { pod: pod.clone(), ..self.clone() });
+        for row in &mut refusal.rows {
+            row.reasons = Row::reasons(&wording, &row.rejections, &row.nodes);
+        }
         refusal
     }
 

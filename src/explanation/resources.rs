@@ -92,7 +92,10 @@ impl Wording<'_> {
     pub(super) fn resource(&self, resource: Name, exceeds_node: bool, nodes: &[NodeId]) -> Draft {
         let room =
             |node| if exceeds_node { self.cluster.allocatable(node).get(resource) } else { self.free(node, resource) };
-        let best = nodes.iter().copied().min_by_key(|&node| Reverse(room(node))).unwrap_or(nodes[0]);
+        let (mut best, mut most, mut least) = (nodes[0], i64::MIN, i64::MAX);
+        for (node, own) in nodes.iter().map(|&node| (node, room(node))) {
+            (best, most, least) = (if own > most { node } else { best }, most.max(own), least.min(own));
+        }
         let (node, shares) = (self.cluster.node(best), shares(self.pod, resource));
         let (name, available) = (node.name(), node_amount(resource, room(best)));
         let needed = amount(resource, self.pod.requests.get(resource));
@@ -108,7 +111,7 @@ impl Wording<'_> {
                 format!(" ({})", parts.into_iter().join("; "))
             }
         };
-        let at_most = if nodes.iter().any(|&other| room(other) != room(best)) { "at most " } else { "" };
+        let at_most = if least < most { "at most " } else { "" };
         let lower =
             if shares.iter().any(|share| share.origin().is_some()) { "set a smaller explicit" } else { "lower" };
         let (mut draft, on_node) = if exceeds_node && room(best) == 0 {

@@ -17,7 +17,7 @@ use itertools::Itertools;
 
 use crate::rules::{Analysis, Category, Finding, Fix};
 use crate::simulation::World;
-use trial::{Scope, TrialRunner};
+use trial::{RERUN_ALLOWANCE, Scope, TrialRunner};
 
 pub use verdict::setback;
 
@@ -33,6 +33,7 @@ pub struct Fixer<'a> {
     world: Option<World>,
     trials_left: usize,
     relief_effort: usize,
+    rerun_allowance: usize,
     scope: Scope,
 }
 
@@ -45,6 +46,7 @@ impl<'a> Fixer<'a> {
             world: None,
             trials_left: (NODE_TRIALS / nodes.max(1)).max(FEWEST_TRIALS),
             relief_effort: RELIEF_EFFORT,
+            rerun_allowance: RERUN_ALLOWANCE,
             scope: Scope::Affordable,
         }
     }
@@ -52,6 +54,11 @@ impl<'a> Fixer<'a> {
     /// Spends a bounded effort on each finding, however many there are, and simulates each fix whole.
     pub fn thorough(analysis: &'a Analysis<'a>) -> Fixer<'a> {
         Fixer { trials_left: usize::MAX, scope: Scope::Everyone, ..Fixer::new(analysis) }
+    }
+
+    /// As `thorough`, but leaves it to the caller to simulate the fixes together.
+    pub fn provisional(analysis: &'a Analysis<'a>) -> Fixer<'a> {
+        Fixer { scope: Scope::Provisional, ..Fixer::thorough(analysis) }
     }
 
     /// Gives the findings their checked fixes, in order, for as long as the effort lasts.
@@ -92,9 +99,7 @@ impl<'a> Fixer<'a> {
 
     pub fn attach(&mut self, finding: &mut Finding) {
         let simulation = self.analysis.simulation;
-        let subject = finding
-            .subject_index
-            .or_else(|| simulation.subjects.iter().position(|each| each.meta().span == finding.object));
+        let subject = finding.subject_index.or_else(|| simulation.subject_at(finding.object));
         let is_trouble = finding.category == Category::Pending
             && subject.is_some_and(|index| finding.refusal.is_some() || search::is_worthwhile(simulation, index));
         if let Some(repair) = &finding.repair {
@@ -140,8 +145,14 @@ impl<'a> Fixer<'a> {
     }
 
     fn runner<T>(&mut self, subject: Option<usize>, work: impl FnOnce(&mut TrialRunner<'_>) -> T) -> T {
-        let mut runner =
-            TrialRunner { analysis: self.analysis, world: &mut self.world, subject, scope: self.scope, trials: 0 };
+        let mut runner = TrialRunner {
+            analysis: self.analysis,
+            world: &mut self.world,
+            subject,
+            scope: self.scope,
+            trials: 0,
+            allowance: &mut self.rerun_allowance,
+        };
         let result = work(&mut runner);
         self.trials_left = self.trials_left.saturating_sub(runner.trials);
         result

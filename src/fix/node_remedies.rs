@@ -92,7 +92,7 @@ fn label_for(requirement: &Requirement, nodes: &[Name]) -> Option<Remedy> {
 fn label_domain(key: Name, row: &Row) -> Option<Remedy> {
     let remedy = label(&row.names, key, STAND_IN_VALUE.into()).filter(|_| row.names.len() <= MOST_NODES_NAMED)?;
     Some(Remedy {
-        title: format!("label {} with {key}, putting the real value for {STAND_IN_VALUE}", text::list(&row.names, 3)),
+        title: format!("label {} with {key}, putting the real value for {STAND_IN_VALUE}", text::list(&*row.names, 3)),
         ..remedy
     })
 }

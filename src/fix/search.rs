@@ -49,7 +49,7 @@ pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<(u32, Fix)
     let Some(index) = runner.subject else { return Vec::new() };
     let simulation = runner.analysis.simulation;
     let before = &simulation.outcomes[index];
-    runner.scope = Scope::Affordable;
+    runner.scope = if final_scope == Scope::Everyone { Scope::Affordable } else { final_scope };
     let mut queue = next_steps(runner, &simulation.subjects[index], before, &[], &[]);
     queue.extend(awaits_deletion(before).then(Recipe::new));
     let mut found: Vec<(u32, Recipe, Trial)> = Vec::new();
@@ -216,7 +216,12 @@ fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
 
 /// Tries a rule's own suggestion. It is shown whatever comes of it, but applied only if nothing gets worse.
 pub fn check_proposal(runner: &mut TrialRunner<'_>, proposal: &Proposal) -> Option<Fix> {
-    let recipe = [runner.resolve_all(vec![Remedy::edit(cost::SLIP, proposal.clone())], &[]).pop()??];
+    let Some(remedy) = runner.resolve_all(vec![Remedy::edit(cost::SLIP, proposal.clone())], &[]).pop().flatten() else {
+        // Reading the object again was most of a trial's cost.
+        runner.trials += 1;
+        return None;
+    };
+    let recipe = [remedy];
     let trial = runner.attempt(&recipe)?;
     let before = &runner.analysis.simulation.outcomes[runner.subject?];
     let fix = to_fix(runner, &recipe, &trial);

@@ -21,6 +21,9 @@ use crate::validation::Repair;
 
 /// Up to this effort the whole input is simulated again, which also shows who else a fix affects.
 const MOST_EFFORT_FOR_A_RERUN: usize = 10_000;
+/// Whole reruns cost more for each subject, so a long list of findings cannot all have them.
+pub const RERUN_ALLOWANCE: usize = 600_000;
+const EFFORT_PER_SUBJECT: usize = 50;
 /// A trial of this many replicas costs about as much again as one of a single pod.
 const REPLICAS_PER_TRIAL: usize = 10;
 
@@ -29,6 +32,8 @@ const REPLICAS_PER_TRIAL: usize = 10;
 pub enum Scope {
     /// Everything if that is cheap, and otherwise only the subject.
     Affordable,
+    /// The same, for a caller that simulates everything again before it keeps a fix.
+    Provisional,
     Everyone,
 }
 
@@ -39,6 +44,8 @@ pub struct TrialRunner<'a> {
     pub scope: Scope,
     /// The effort spent so far.
     pub trials: usize,
+    /// What is left of `RERUN_ALLOWANCE`.
+    pub allowance: &'a mut usize,
 }
 
 /// What came of trying some remedies.
@@ -169,8 +176,10 @@ impl TrialRunner<'_> {
                 apply(&remedy.action, world);
             }
         };
-        let is_affordable = self.scope == Scope::Everyone || simulation.effort() <= MOST_EFFORT_FOR_A_RERUN;
-        if is_affordable && simulation.admission.inventory.can_place() {
+        let cost = simulation.effort + simulation.subjects.len() * EFFORT_PER_SUBJECT;
+        let is_affordable = simulation.effort <= MOST_EFFORT_FOR_A_RERUN && cost <= *self.allowance;
+        if (is_affordable || self.scope == Scope::Everyone) && simulation.admission.inventory.can_place() {
+            *self.allowance = self.allowance.saturating_sub(cost);
             let mut outcomes = rerun_with(simulation, index, subject, change_cluster);
             let harm = verdict::harm(simulation, index, &outcomes);
             return Some((outcomes.swap_remove(index), harm));
@@ -179,12 +188,12 @@ impl TrialRunner<'_> {
             change_cluster(world);
             try_instead(simulation, world, index, subject)
         });
-        Some((outcome, Harm::NotChecked))
+        Some((outcome, if self.scope == Scope::Provisional { Harm::None } else { Harm::NotChecked }))
     }
 
     /// A repair must clear a fault without making another. One that is a guess must also harm nobody.
     pub fn check_repair(&mut self, object: Span, repair: &Repair) -> Option<Fix> {
-        let (meta, defects) = self.analysis.project.defects.iter().find(|(meta, _)| meta.span == object)?;
+        let (meta, defects) = self.analysis.defects_at(object)?;
         let before = defects.iter().filter(|defect| defect.kind.is_refused()).count();
         let (repaired, faults) = self.read(object, &repair.edits, &meta.id.kind)?;
         let simulation = self.analysis.simulation;

@@ -20,6 +20,7 @@ use super::policy::{
 };
 use super::pool::{KarpenterPool, SizedPool};
 use super::provisioning::Provisioning;
+use super::selector_index::SelectorIndex;
 use super::spanned::{Name, Word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
 use super::well_known::NAMESPACE_NAME;
@@ -65,8 +66,11 @@ pub struct Inventory {
     pub limit_ranges: Vec<Arc<LimitRange>>,
     pub quotas: Vec<Arc<Quota>>,
     pub budgets: Vec<Arc<PodDisruptionBudget>>,
-    pub autoscalers: Vec<Arc<HorizontalPodAutoscaler>>,
-    pub services: Vec<Arc<Service>>,
+    budget_index: SelectorIndex,
+    /// By the namespace, kind and name of what they scale.
+    autoscalers: FxHashMap<[Name; 3], Arc<HorizontalPodAutoscaler>>,
+    services: Vec<Arc<Service>>,
+    service_index: SelectorIndex,
     /// Dumped objects that make no pods, each with the manifest that updates it.
     pub updated: Vec<(Object, Object)>,
     pub injectors: Vec<Injector>,
@@ -156,10 +160,22 @@ impl Inventory {
             Object::RuntimeClass(class) => self.runtime_classes.extend([(name, class)]),
             Object::LimitRange(range) => self.limit_ranges.push(range),
             Object::Quota(quota) => self.quotas.push(quota),
-            Object::Budget(budget) => self.budgets.push(budget),
-            Object::Autoscaler(autoscaler) => self.autoscalers.push(autoscaler),
+            Object::Budget(budget) => {
+                if let Some(selector) = &budget.selector {
+                    self.budget_index.insert(self.budgets.len(), namespace, selector);
+                }
+                self.budgets.push(budget);
+            }
+            Object::Autoscaler(autoscaler) => {
+                self.autoscalers
+                    .entry([namespace, autoscaler.target_kind, autoscaler.target_name])
+                    .or_insert(autoscaler);
+            }
             Object::AutoscalerStatus(_) => self.has_autoscaler_status = true,
-            Object::Service(service) => self.services.push(service),
+            Object::Service(service) => {
+                self.service_index.insert(self.services.len(), namespace, &service.selector);
+                self.services.push(service);
+            }
             Object::KarpenterPool(pool) => self.karpenter_pools.push(pool),
             Object::Provisioning(description) => self.provisioning.add(&description),
         }
@@ -174,6 +190,26 @@ impl Inventory {
     pub fn earlier_templates(&self, id: ObjectId) -> impl Iterator<Item = &PodSpec> {
         let workloads = self.live_workloads.get(&id).into_iter().chain(self.base_workloads.get(&id));
         workloads.map(|workload| &*workload.template.spec)
+    }
+
+    pub fn autoscaler_of(&self, id: ObjectId) -> Option<&Arc<HorizontalPodAutoscaler>> {
+        self.autoscalers.get(&[id.namespace, id.kind, id.name])
+    }
+
+    pub fn services_selecting<'a>(&'a self, namespace: Name, labels: &'a Labels) -> impl Iterator<Item = &'a Service> {
+        let candidates = self.service_index.candidates(namespace, labels).map(|position| &*self.services[position]);
+        candidates.filter(|service| service.selector.matches(labels))
+    }
+
+    /// Each with its position in `budgets`.
+    pub fn budgets_selecting<'a>(
+        &'a self,
+        namespace: Name,
+        labels: &'a Labels,
+    ) -> impl Iterator<Item = (usize, &'a PodDisruptionBudget)> {
+        let candidates =
+            self.budget_index.candidates(namespace, labels).map(|position| (position, &*self.budgets[position]));
+        candidates.filter(|(_, budget)| budget.selector.as_ref().is_some_and(|selector| selector.matches(labels)))
     }
 
     pub fn has_pools(&self) -> bool {

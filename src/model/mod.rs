@@ -27,6 +27,7 @@ mod provisioning;
 mod quantity;
 mod resources;
 mod selector;
+mod selector_index;
 mod spanned;
 mod storage;
 mod taint;

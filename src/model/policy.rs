@@ -1,6 +1,6 @@
 //! The objects that admission, preemption and scoring consult.
 
-use super::meta::{Meta, ObjectId};
+use super::meta::Meta;
 use super::resources::{AmountSource, ResourceList};
 use super::selector::{LabelSelector, Operator, Requirement};
 use super::spanned::{Name, Spanned, first_placeholder, integer, is_true, name, word};
@@ -173,10 +173,6 @@ impl HorizontalPodAutoscaler {
             min_replicas: integer(root.get("spec").get("minReplicas")),
             max_replicas,
         }
-    }
-
-    pub fn scales(&self, id: ObjectId) -> bool {
-        (self.target_name, self.target_kind, self.meta.id.namespace) == (id.name, id.kind, id.namespace)
     }
 }
 

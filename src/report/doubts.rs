@@ -7,6 +7,7 @@ pub fn describe(doubt: &Doubt) -> String {
         Doubt::NoNodes => "there are no Nodes in the input; supply them with --cluster nodes.yaml, from: kubectl get nodes,pods -A -o yaml".into(),
         Doubt::CutOffDump => "the cluster dump is cut off or damaged; make it again".into(),
         Doubt::NewNode(unknown) => unknown.to_string(),
+        Doubt::BeyondAnyCluster => "it wants more than the 150,000 pods that Kubernetes supports in a cluster, and no more were tried".into(),
         Doubt::NodeSize => "a Node does not show its size; add status.allocatable".into(),
         Doubt::NodePlatform => "a hand-written Node does not say which OS or architecture it has; add those labels".into(),
         Doubt::Undumped("Pod", _) => "pod affinity needs the running Pods; add them to the cluster input: kubectl get pods -A -o yaml".into(),

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::json::Document;
 use super::{CheckReport, ci};
 use crate::rules::{Severity, digest};
 
-pub fn check(reports: &[CheckReport<'_>], root: &Path) -> Value {
-    let mut issues = Vec::new();
-    for report in reports {
-        for (finding, fingerprint) in report.findings.iter().zip(ci::fingerprints(report)) {
+pub fn check<'a>(reports: &'a [CheckReport<'a>], root: &'a Path) -> Document<'a> {
+    let issues = reports.iter().flat_map(move |report| {
+        report.findings.iter().zip(ci::fingerprints(report)).map(move |(finding, fingerprint)| {
             let place = finding.place();
             let path = ci::repository_path(report.sources, place.file, root).unwrap_or_else(|| "stdin".into());
             let severity = match finding.severity {
@@ -18,14 +18,14 @@ pub fn check(reports: &[CheckReport<'_>], root: &Path) -> Value {
                 Severity::Warning => "minor",
                 Severity::Note => "info",
             };
-            issues.push(json!({
+            json!({
                 "description": ci::full_text(finding, report),
                 "check_name": finding.rule.id,
                 "fingerprint": digest(&fingerprint),
                 "severity": severity,
                 "location": {"path": path, "lines": {"begin": report.sources.locate(place).line}},
-            }));
-        }
-    }
-    issues.into()
+            })
+        })
+    });
+    Document { frame: json!([]), lists: vec![("", Box::new(issues))] }
 }

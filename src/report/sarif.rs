@@ -6,6 +6,7 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::json::Document;
 use super::{CheckReport, ci, rule_docs};
 use crate::explanation::Mark;
 use crate::quoting::are_edits_quotable;
@@ -17,14 +18,14 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'
 /// GitHub shows no more than this many.
 const MOST_RELATED: usize = 100;
 
-pub fn check(reports: &[CheckReport<'_>], root: &Path) -> Value {
-    let results = reports.iter().flat_map(|report| {
+pub fn check<'a>(reports: &'a [CheckReport<'a>], root: &'a Path) -> Document<'a> {
+    let results = reports.iter().flat_map(move |report| {
         let files = Files { sources: report.sources, root };
         let findings = report.findings.iter().zip(ci::fingerprints(report));
         findings.map(move |(finding, fingerprint)| files.result(finding, &fingerprint, report))
     });
     let notifications = reports.iter().flat_map(notifications).collect_vec();
-    json!({
+    let frame = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
@@ -36,9 +37,10 @@ pub fn check(reports: &[CheckReport<'_>], root: &Path) -> Value {
             }},
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications}],
             "columnKind": "unicodeCodePoints",
-            "results": results.collect_vec(),
+            "results": [],
         }],
-    })
+    });
+    Document { frame, lists: vec![("results", Box::new(results))] }
 }
 
 fn descriptor(rule: &Rule) -> Value {

@@ -2,14 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::finding::Finding;
 use super::fleet::Fleet;
 use super::rule::{Category, Rule};
 use crate::admission::Pod;
 use crate::explanation::text;
-use crate::model::{Controller, Injection, Inventory, Node, NodeState, Phase, PodObject, PodSpec};
+use crate::model::{Controller, Injection, Inventory, Meta, Node, NodeState, Phase, PodObject, PodSpec};
 use crate::project::{Project, Settings};
 use crate::simulation::{Origin, Outcome, Simulation, Subject};
+use crate::source::Span;
+use crate::validation::Defect;
 
 pub struct Analysis<'a> {
     pub settings: &'a Settings,
@@ -17,6 +21,7 @@ pub struct Analysis<'a> {
     pub simulation: &'a Simulation,
     pub fleet: Fleet,
     scheduler_outage: OnceLock<Option<String>>,
+    defective: FxHashMap<Span, usize>,
 }
 
 /// One subject, and what became of it.
@@ -33,7 +38,19 @@ pub struct Case<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(settings: &'a Settings, project: &'a Project, simulation: &'a Simulation) -> Analysis<'a> {
-        Analysis { settings, project, simulation, fleet: Fleet::new(simulation), scheduler_outage: OnceLock::new() }
+        let defective = project.defects.iter().enumerate().map(|(index, (meta, _))| (meta.span, index)).collect();
+        Analysis {
+            settings,
+            project,
+            simulation,
+            fleet: Fleet::new(simulation),
+            scheduler_outage: OnceLock::new(),
+            defective,
+        }
+    }
+
+    pub fn defects_at(&self, object: Span) -> Option<&'a (Meta, Vec<Defect>)> {
+        Some(&self.project.defects[*self.defective.get(&object)?])
     }
 
     /// What shows that kube-scheduler is down.

@@ -1,12 +1,13 @@
 //! The nodes and the pods on them. Every change can be undone, which is how alternatives are tried cheaply.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ids::{NodeId, ResidentId};
 use super::pod_index::{Bucket, PodIndex};
 use super::profile::{Profile, Profiles};
+use super::tiers::{Tier, tiers};
 use super::topology::{NodeFacts, Topology};
 use crate::admission::{Pod, Requests};
 use crate::model::{Inventory, Key, LabelSelector, Name, Node, Volume};
@@ -29,6 +30,8 @@ struct NodeState {
     is_lost: bool,
     /// Of all the pods that it has ever held.
     lowest_priority: i64,
+    /// Worked out when preemption asks, and good until its pods change.
+    tiers: OnceLock<Vec<Tier>>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +61,10 @@ pub struct Cluster {
     bindings: FxHashMap<Key, Arc<Volume>>,
     taken_volumes: FxHashSet<Name>,
     facts: Arc<NodeFacts>,
-    journal: Vec<Undo>,
+    /// Each change, with the revision before it.
+    journal: Vec<(Undo, u64)>,
+    revision: u64,
+    revisions_made: u64,
 }
 
 impl Cluster {
@@ -74,6 +80,8 @@ impl Cluster {
             taken_volumes: FxHashSet::default(),
             facts: Arc::default(),
             journal: Vec::new(),
+            revision: 0,
+            revisions_made: 0,
             inventory,
         }
     }
@@ -151,6 +159,11 @@ impl Cluster {
         self.nodes[node].lowest_priority < priority
     }
 
+    pub(super) fn tiers(&self, node: NodeId) -> &[Tier] {
+        let state = &self.nodes[node];
+        state.tiers.get_or_init(|| tiers(state.residents.iter().map(|&id| &*self.residents[id].pod)))
+    }
+
     pub fn residents(&self) -> impl Iterator<Item = &Resident> {
         self.residents.iter().filter(|resident| resident.position.is_some())
     }
@@ -174,6 +187,10 @@ impl Cluster {
         ids.map(|id| &self.residents[id]).filter(|resident| resident.position.is_some())
     }
 
+    pub fn has_nominees(&self) -> bool {
+        !self.nominees.is_empty()
+    }
+
     /// The nominated pods whose room `pod` must leave alone.
     pub fn nominees_ahead_of<'a>(&'a self, pod: &'a Pod) -> impl Iterator<Item = &'a Resident> {
         self.nominees.iter().filter(|nominee| nominee.pod.priority >= pod.priority && nominee.pod.id() != pod.id())
@@ -193,13 +210,13 @@ impl Cluster {
         self.index.insert(&pod, id);
         self.residents.push(Resident { pod, node, position: None });
         self.attach(id, self.nodes[node].residents.len());
-        self.journal.push(Undo::Bind);
+        self.record(Undo::Bind);
         id
     }
 
     pub fn evict(&mut self, id: ResidentId) {
         if let Some(position) = self.detach(id) {
-            self.journal.push(Undo::Evict(id, position));
+            self.record(Undo::Evict(id, position));
         }
     }
 
@@ -209,7 +226,7 @@ impl Cluster {
 
     pub fn withdraw_nomination(&mut self, pod: &Pod) {
         if pod.status().is_some_and(|status| status.nominated_node.is_some()) {
-            self.journal.push(Undo::Nominees(self.nominees.clone()));
+            self.record(Undo::Nominees(self.nominees.clone()));
             self.nominees.retain(|nominee| nominee.pod.id() != pod.id());
         }
     }
@@ -217,12 +234,13 @@ impl Cluster {
     pub fn bind_claim(&mut self, claim: Key, volume: Arc<Volume>) {
         self.taken_volumes.insert(volume.meta.id.name);
         self.bindings.insert(claim, volume);
-        self.journal.push(Undo::BindClaim(claim));
+        self.record(Undo::BindClaim(claim));
     }
 
     pub fn add_node(&mut self, node: Arc<Node>) -> NodeId {
         self.nodes.push(NodeState::new(node));
-        self.journal.push(Undo::AddNode(std::mem::take(&mut self.facts)));
+        let facts = std::mem::take(&mut self.facts);
+        self.record(Undo::AddNode(facts));
         self.nodes.len() - 1
     }
 
@@ -230,7 +248,8 @@ impl Cluster {
     pub fn replace_node(&mut self, id: NodeId, node: Node) {
         self.nodes[id].allocatable = Requests::of_list(&node.allocatable);
         let before = std::mem::replace(&mut self.nodes[id].node, Arc::new(node));
-        self.journal.push(Undo::ReplaceNode(id, before, std::mem::take(&mut self.facts)));
+        let facts = std::mem::take(&mut self.facts);
+        self.record(Undo::ReplaceNode(id, before, facts));
     }
 
     /// Removes a node, and the pods on it.
@@ -239,7 +258,18 @@ impl Cluster {
             self.evict(resident);
         }
         self.nodes[id].is_lost = true;
-        self.journal.push(Undo::LoseNode(id));
+        self.record(Undo::LoseNode(id));
+    }
+
+    fn record(&mut self, undo: Undo) {
+        self.journal.push((undo, self.revision));
+        self.revisions_made += 1;
+        self.revision = self.revisions_made;
+    }
+
+    /// Equal only when the state is. A checkpoint may recur, after a rollback, for another state.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
@@ -253,7 +283,8 @@ impl Cluster {
 
     /// Restores an earlier state exactly, order included, so that results never depend on what was tried before.
     pub fn roll_back(&mut self, checkpoint: Checkpoint) {
-        for undo in self.journal.split_off(checkpoint.0).into_iter().rev() {
+        for (undo, revision) in self.journal.split_off(checkpoint.0).into_iter().rev() {
+            self.revision = revision;
             match undo {
                 Undo::Bind => {
                     self.detach(self.residents.len() - 1);
@@ -286,6 +317,7 @@ impl Cluster {
         let state = &mut self.nodes[self.residents[id].node];
         state.used.add(self.residents[id].pod.held(), 1);
         state.lowest_priority = state.lowest_priority.min(self.residents[id].pod.priority);
+        state.tiers.take();
         state.residents.push(id);
         let last = state.residents.len() - 1;
         state.residents.swap(position, last);
@@ -297,6 +329,7 @@ impl Cluster {
         let position = self.residents[id].position.take()?;
         let state = &mut self.nodes[self.residents[id].node];
         state.used.add(self.residents[id].pod.held(), -1);
+        state.tiers.take();
         state.residents.swap_remove(position);
         if let Some(&moved) = state.residents.get(position) {
             self.residents[moved].position = Some(position);
@@ -315,6 +348,7 @@ impl NodeState {
             residents: Vec::new(),
             is_lost: false,
             lowest_priority: i64::MAX,
+            tiers: OnceLock::new(),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::admission::{Doubt, Pod};
 pub enum Decision {
     /// On these nodes, as things stand.
     Fits(Vec<NodeId>),
-    /// Only by evicting pods, on one of these nodes.
+    /// Only by evicting pods. These hold the best node for that, and the nominated one.
     Preempts(Vec<Candidate>),
     Unschedulable,
     /// No node in the input takes the pod, but that proves nothing.
@@ -47,7 +47,8 @@ impl Cycle {
             return Decision::Fits(feasible);
         }
         if post_filter == PostFilter::Preempt {
-            let candidates = preemption::candidates(&mut self.judge, cluster);
+            let nominated = nominated_node(&self.judge.pod, cluster);
+            let candidates = preemption::contenders(&mut self.judge, cluster, nominated);
             if !candidates.is_empty() {
                 return Decision::Preempts(candidates);
             }

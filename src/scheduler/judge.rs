@@ -24,6 +24,7 @@ pub enum Assume {
 
 pub struct Judge {
     pub pod: Arc<Pod>,
+    pub assume: Assume,
     /// What the input leaves open about this pod, whichever node is asked.
     pub doubts: Vec<Doubt>,
     filters: Vec<Box<dyn Filter>>,
@@ -50,7 +51,7 @@ impl Judge {
             filter.retain(cluster, &mut candidates);
         }
         let nominees = cluster.nominees_ahead_of(pod).filter(|_| is_scheduled).cloned().collect();
-        Judge { pod: pod.clone(), doubts: setup.doubts, filters, nominees, candidates }
+        Judge { pod: pod.clone(), assume, doubts: setup.doubts, filters, nominees, candidates }
     }
 
     pub fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
@@ -115,15 +116,18 @@ impl Judge {
         nodes: impl Iterator<Item = NodeId>,
     ) -> Vec<(Vec<Rejection>, Vec<NodeId>)> {
         let mut groups: Vec<(Vec<Rejection>, Vec<NodeId>)> = Vec::new();
-        let (mut places, mut found) = (FxHashMap::default(), Vec::new());
+        let (mut places, mut found, mut place) = (FxHashMap::default(), Vec::new(), 0);
         for node in nodes {
             found.clear();
             self.collect_rejections(cluster, node, &mut found);
-            let place = places.get(&found).copied().unwrap_or_else(|| {
-                places.insert(found.clone(), groups.len());
-                groups.push((found.clone(), Vec::new()));
-                groups.len() - 1
-            });
+            // Neighbours mostly fail alike, and comparing is cheaper than hashing.
+            if groups.get(place).is_none_or(|(last, _)| *last != found) {
+                place = places.get(&found).copied().unwrap_or_else(|| {
+                    places.insert(found.clone(), groups.len());
+                    groups.push((found.clone(), Vec::new()));
+                    groups.len() - 1
+                });
+            }
             groups[place].1.push(node);
         }
         groups

@@ -8,16 +8,19 @@ mod framework;
 mod ids;
 mod judge;
 pub mod kubelet;
+mod likeness;
 mod message;
 pub mod plugins;
 mod pod_index;
 pub mod preemption;
 mod profile;
 mod ranker;
+mod reach;
 mod registry;
 mod rejection;
 #[cfg(test)]
 mod tests;
+mod tiers;
 mod topology;
 
 pub use claims::{ClaimProblem, ClaimState, claim_state, class_of};
@@ -26,6 +29,7 @@ pub use cycle::{Cycle, Decision, PostFilter, nominated_node};
 pub use framework::Change;
 pub use ids::{NodeId, ResidentId};
 pub use judge::{Assume, Judge};
+pub use likeness::{is_interchangeable, is_refused_alike};
 pub use message::{GATED_MESSAGE, scheduler_message};
 pub use profile::Plugin;
 pub use ranker::{NodeScore, Ranker};

@@ -1,15 +1,26 @@
 //! DefaultPreemption: where evicting lower-priority pods makes room, and whom the scheduler would evict.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
 
 use super::cluster::Cluster;
 use super::framework::Change;
 use super::ids::{NodeId, ResidentId};
 use super::judge::Judge;
+use super::profile::Plugin;
 use super::rejection::Rejection;
+use super::tiers::{Start, Tier, start_of};
 use crate::admission::Pod;
 use crate::model::{Name, PodDisruptionBudget};
+
+/// Keeps every term of a sum of priorities positive, so that more victims never make a smaller sum.
+const PRIORITY_OFFSET: i64 = 1 << 31;
+
+/// Broken budgets, the victims' highest priority, their sum of priorities, their number, and the first one's start.
+type Cost = (usize, i64, i64, usize, Reverse<Start>);
+/// The disruptions that each budget allows, by its position.
+type Allowances = FxHashMap<usize, i64>;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -37,9 +48,49 @@ pub fn candidates(judge: &mut Judge, cluster: &Cluster) -> Vec<Candidate> {
 }
 
 pub fn candidates_at_priority(judge: &mut Judge, cluster: &Cluster, priority: i64) -> Vec<Candidate> {
-    let allowances = vec![OnceCell::new(); cluster.inventory.budgets.len()];
-    let nodes = judge.candidates().to_vec();
-    nodes.into_iter().filter_map(|node| on_node(judge, cluster, node, priority, &allowances)).collect()
+    let (nodes, mut allowances) = (judge.candidates().to_vec(), Allowances::default());
+    nodes.into_iter().filter_map(|node| on_node(judge, cluster, node, priority, &mut allowances)).collect()
+}
+
+/// Those of `candidates` that could be chosen: a node is tried only if it might beat all before it, or is `nominated`.
+pub(super) fn contenders(judge: &mut Judge, cluster: &Cluster, nominated: Option<NodeId>) -> Vec<Candidate> {
+    let pod = judge.pod.clone();
+    if pod.spec.node_name.is_some()
+        || !pod.may_preempt()
+        || !cluster.profile(&pod).filters.contains(&Plugin::NodeResourcesFit)
+    {
+        return candidates(judge, cluster);
+    }
+    let (mut found, mut allowances, mut best) = (Vec::new(), Allowances::default(), None);
+    for node in judge.candidates().to_vec() {
+        let Some(least) = least_cost(&pod, cluster, node) else { continue };
+        if (Some(node) == nominated || best.is_none_or(|best| least < best))
+            && let Some(candidate) = on_node(judge, cluster, node, pod.priority, &mut allowances)
+        {
+            best = best.into_iter().chain([cost(&candidate, cluster)]).min();
+            found.push(candidate);
+        }
+    }
+    found
+}
+
+/// No set of victims on the node costs less. `None` when evicting all that may be evicted would not make room.
+fn least_cost(pod: &Pod, cluster: &Cluster, node: NodeId) -> Option<Cost> {
+    if !cluster.may_hold_below(node, pod.priority) {
+        return None;
+    }
+    let (total, used) = (cluster.allocatable(node), cluster.used(node));
+    let lack = |needed: i64, free: i64| {
+        if needed == 0 || cluster.node(node).is_size_partial { 0 } else { needed.saturating_sub(free).max(0) }
+    };
+    let lacking = [lack(pod.requests.cpu, total.cpu - used.cpu), lack(pod.requests.memory, total.memory - used.memory)];
+    let tiers = cluster.tiers(node);
+    let suffices = |tier: &&Tier| tier.held[0] >= lacking[0] && tier.held[1] >= lacking[1];
+    let tier = tiers.iter().find(suffices).filter(|tier| tier.priority < pod.priority)?;
+    let needed = |index: usize| (lacking[index] as u64).div_ceil(tier.largest[index].max(1) as u64);
+    let victims = needed(0).max(needed(1)).max(1) as i64;
+    let priority_sum = (victims - 1) * (tiers[0].priority + PRIORITY_OFFSET) + tier.priority + PRIORITY_OFFSET;
+    Some((0, tier.priority, priority_sum, victims as usize, Reverse(tier.latest_start)))
 }
 
 /// A pod does not preempt again while its earlier victims are still shutting down. Mirrors `PodEligibleToPreemptOthers`.
@@ -55,19 +106,19 @@ pub fn is_waiting_for_victims(judge: &mut Judge, cluster: &Cluster) -> bool {
 
 /// The candidate that the scheduler prefers; among equals, the first. Mirrors `pickOneNodeForPreemption`.
 pub fn choose<'a>(candidates: &'a [Candidate], cluster: &Cluster) -> Option<&'a Candidate> {
-    candidates.iter().min_by_key(|candidate| {
-        let pods = || candidate.victims.iter().map(|&id| &*cluster.resident(id).pod);
-        let (Reverse(top_priority), earliest_start) = pods().map(importance).min().unwrap_or_default();
-        // The offset keeps every term positive, so that more victims never make a smaller sum.
-        let priority_sum: i64 = pods().map(|pod| pod.priority + (1 << 31)).sum();
-        (candidate.broken_budgets.len(), top_priority, priority_sum, candidate.victims.len(), Reverse(earliest_start))
-    })
+    candidates.iter().min_by_key(|candidate| cost(candidate, cluster))
 }
 
-/// Sorts first for a higher priority, then for an earlier start. A pod that has not started is the youngest.
-fn importance(pod: &Pod) -> (Reverse<i64>, (bool, Name)) {
-    let start = pod.status().and_then(|status| status.start_time);
-    (Reverse(pod.priority), (start.is_none(), start.unwrap_or_default()))
+fn cost(candidate: &Candidate, cluster: &Cluster) -> Cost {
+    let pods = || candidate.victims.iter().map(|&id| &*cluster.resident(id).pod);
+    let (Reverse(top_priority), earliest_start) = pods().map(importance).min().unwrap_or_default();
+    let priority_sum = pods().map(|pod| pod.priority + PRIORITY_OFFSET).sum();
+    (candidate.broken_budgets.len(), top_priority, priority_sum, candidate.victims.len(), Reverse(earliest_start))
+}
+
+/// Sorts first for a higher priority, then for an earlier start.
+fn importance(pod: &Pod) -> (Reverse<i64>, Start) {
+    (Reverse(pod.priority), start_of(pod))
 }
 
 fn is_resolvable(judge: &mut Judge, cluster: &Cluster, node: NodeId) -> bool {
@@ -80,7 +131,7 @@ fn on_node(
     cluster: &Cluster,
     node: NodeId,
     priority: i64,
-    allowances: &[OnceCell<i64>],
+    allowances: &mut Allowances,
 ) -> Option<Candidate> {
     if !cluster.may_hold_below(node, priority) || !is_resolvable(judge, cluster, node) {
         return None;
@@ -117,15 +168,17 @@ fn on_node(
 fn with_broken_budgets(
     pods: &[ResidentId],
     cluster: &Cluster,
-    allowances: &[OnceCell<i64>],
+    allowances: &mut Allowances,
 ) -> Vec<(ResidentId, Option<Name>)> {
-    let budgets = &cluster.inventory.budgets;
-    let mut spent = vec![0; budgets.len()];
+    let mut left = Allowances::default();
     let paired = pods.iter().map(|&id| {
         let (pod, mut broken) = (&cluster.resident(id).pod, None);
-        for (index, budget) in budgets.iter().enumerate().filter(|(_, budget)| protects(budget, pod)) {
-            spent[index] += 1;
-            if spent[index] > *allowances[index].get_or_init(|| disruptions_allowed(budget, cluster)) {
+        let selecting = cluster.inventory.budgets_selecting(pod.namespace, &pod.labels);
+        for (index, budget) in selecting.filter(|(_, budget)| protects(budget, pod)) {
+            let allowed = *allowances.entry(index).or_insert_with(|| disruptions_allowed(budget, cluster));
+            let left = left.entry(index).or_insert(allowed);
+            *left -= 1;
+            if *left < 0 {
                 broken = Some(budget.meta.id.name);
             }
         }
@@ -148,8 +201,8 @@ fn protects(budget: &PodDisruptionBudget, pod: &Pod) -> bool {
 /// From the status, or else what the disruption controller would write there.
 fn disruptions_allowed(budget: &PodDisruptionBudget, cluster: &Cluster) -> i64 {
     budget.disruptions_allowed.unwrap_or_else(|| {
-        let healthy =
-            cluster.residents().filter(|other| protects(budget, &other.pod) && !other.pod.is_terminating()).count();
+        let matching = budget.selector.iter().flat_map(|selector| cluster.residents_matching(selector));
+        let healthy = matching.filter(|other| protects(budget, &other.pod) && !other.pod.is_terminating()).count();
         let above_minimum = budget.min_available.map(|minimum| healthy.saturating_sub(minimum.rounded_up(healthy)));
         above_minimum.or(budget.max_unavailable.map(|maximum| maximum.rounded_up(healthy))).unwrap_or(0) as i64
     })

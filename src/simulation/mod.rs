@@ -3,6 +3,7 @@
 mod autoscaling;
 mod controllers;
 mod daemon_pod;
+mod memo;
 mod outcome;
 mod questions;
 mod scheduling;

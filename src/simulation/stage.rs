@@ -10,6 +10,7 @@ use super::subjects::{Subject, gather};
 use super::world::{SavedState, World};
 use crate::admission::Admission;
 use crate::model::{Node, Object};
+use crate::source::Span;
 
 /// The input's subjects, and the cluster before any of them is placed.
 #[derive(Clone)]
@@ -29,12 +30,15 @@ impl Stage {
 
 pub struct Simulation {
     pub admission: Admission,
+    /// In input order.
     pub subjects: Vec<Subject>,
     /// One for each subject.
     pub outcomes: Vec<Outcome>,
     /// The cluster once everything has settled.
     pub world: World,
     pub budgets: Budgets,
+    /// The pod-by-node judgements that one more run would take: a measure of cost that no clock affects.
+    pub effort: usize,
     pub(super) settled: Settled,
     pub(super) start: SavedState,
 }
@@ -47,12 +51,10 @@ impl Simulation {
         existing.chain(self.world.pools.unrepresented_kinds(cluster)).collect()
     }
 
-    /// The pod-by-node judgements that one more run would take: a measure of cost that no clock affects.
-    pub fn effort(&self) -> usize {
-        let nodes = self.world.cluster.node_ids().count();
-        let placements: usize =
-            self.settled.statuses.iter().map(|status| status.log.placements + status.pending.len().min(1)).sum();
-        placements * nodes + self.subjects.len()
+    /// The subject that is defined at this place.
+    pub fn subject_at(&self, object: Span) -> Option<usize> {
+        let first = self.subjects.partition_point(|subject| subject.meta().span < object);
+        self.subjects.get(first).filter(|subject| subject.meta().span == object).map(|_| first)
     }
 
     /// A copy of the cluster as it was before anything was placed.

@@ -9,10 +9,12 @@ use rustc_hash::FxBuildHasher;
 use super::autoscaling::Pools;
 use super::autoscaling::karpenter::is_imagined;
 use super::daemon_pod;
+use super::memo::Memo;
 use crate::admission::{Pod, QuotaLedger};
+use crate::explanation::Refusal;
 use crate::model::well_known::POOL_KEYS;
 use crate::model::{Name, Node};
-use crate::scheduler::{Checkpoint, Cluster, NodeId, ResidentId};
+use crate::scheduler::{Assume, Checkpoint, Cluster, NodeId, ResidentId};
 
 /// How to choose among equally good nodes. The real scheduler picks at random.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +44,26 @@ pub struct World {
     lost_domains: Vec<(Name, Name)>,
     /// The first node that an autoscaler may still be planning.
     round_start: NodeId,
+    /// Pods that got no node, and how they were tried.
+    pub(super) unplaced: Memo<Attempt>,
+    /// Without the rows of pools.
+    pub(super) refusals: Memo<(Attempt, Refusal)>,
+}
+
+/// What placing a pod depends on, beside the cluster.
+#[derive(Clone)]
+pub(super) struct Attempt {
+    assume: Assume,
+    pools: Arc<Pools>,
+    losses: usize,
+    round_start: NodeId,
+}
+
+impl PartialEq for Attempt {
+    fn eq(&self, other: &Attempt) -> bool {
+        Arc::ptr_eq(&self.pools, &other.pools)
+            && (self.assume, self.losses, self.round_start) == (other.assume, other.losses, other.round_start)
+    }
 }
 
 #[derive(Clone)]
@@ -57,7 +79,21 @@ impl World {
     pub(super) fn new(cluster: Cluster, quota: QuotaLedger, daemons: Arc<[Arc<Pod>]>) -> World {
         let pools = Arc::new(Pools::new(&cluster.inventory));
         let round_start = cluster.inventory.nodes.len();
-        World { cluster, pools, quota, tie_break: TieBreak::First, daemons, lost_domains: Vec::new(), round_start }
+        World {
+            cluster,
+            pools,
+            quota,
+            tie_break: TieBreak::First,
+            daemons,
+            lost_domains: Vec::new(),
+            round_start,
+            unplaced: Memo::new(),
+            refusals: Memo::new(),
+        }
+    }
+
+    pub(super) fn attempt(&self, assume: Assume) -> Attempt {
+        Attempt { assume, pools: self.pools.clone(), losses: self.lost_domains.len(), round_start: self.round_start }
     }
 
     pub(super) fn save(&self) -> SavedState {

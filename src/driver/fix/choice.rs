@@ -76,7 +76,7 @@ impl Chooser {
         if !chosen.is_empty() || self.risk == Risk::Safe {
             return chosen;
         }
-        self.among(|finding| finding.part_of.is_none(), |analysis| Fixer::thorough(analysis), settings, checked)
+        self.among(|finding| finding.part_of.is_none(), |analysis| Fixer::provisional(analysis), settings, checked)
     }
 
     fn among(

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use super::fixes::fixes;
+use super::joined::{joined, labelled};
+use super::stream::Document;
 use super::workload::workload;
 use super::{VERSION, node_groups, object, spans, strings, unchecked};
 use crate::report::CheckReport;
@@ -11,20 +13,34 @@ use crate::rules::{Absence, Finding};
 use crate::simulation::{Origin, Subject};
 use crate::source::Sources;
 
-pub fn check(report: &CheckReport<'_>) -> Value {
-    let (sources, summary) = (report.sources, &report.summary);
+pub fn check<'a>(reports: &'a [CheckReport<'a>]) -> Document<'a> {
+    let diagnostics = reports.iter().flat_map(|report| {
+        let all = report.findings.iter().map(|finding| diagnostic(finding, report.findings, report.sources));
+        all.map(|item| labelled(item, report.environment))
+    });
     // A bare Pod that is already on a node has nothing to be judged on.
     let is_settled_pod = |subject: &Subject| {
         subject.is_bare_pod() && subject.origin == Origin::Inferred && subject.unbound_pods().next().is_none()
     };
-    let workloads = report.cases.iter().filter(|(subject, _)| !is_settled_pod(subject));
+    let workloads = reports.iter().flat_map(move |report| {
+        let cases = report.cases.iter().filter(move |(subject, _)| !is_settled_pod(subject));
+        cases.map(|(subject, outcome)| labelled(workload(subject, outcome, report.sources), report.environment))
+    });
+    Document {
+        frame: joined(reports.iter().map(|report| (report.environment, frame(report))).collect()),
+        lists: vec![("diagnostics", Box::new(diagnostics)), ("workloads", Box::new(workloads))],
+    }
+}
+
+fn frame(report: &CheckReport<'_>) -> Value {
+    let (sources, summary) = (report.sources, &report.summary);
     let skipped =
         report.skipped.iter().map(|each| json!({"file": sources.name(each.file), "reason": each.reason.to_string()}));
     object([
         ("version", VERSION.into()),
-        ("diagnostics", report.findings.iter().map(|finding| diagnostic(finding, report.findings, sources)).collect()),
+        ("diagnostics", json!([])),
+        ("workloads", json!([])),
         ("causes", summary.causes.iter().map(|each| cause(each, sources)).collect()),
-        ("workloads", workloads.map(|(subject, outcome)| workload(subject, outcome, sources)).collect()),
         ("unchecked", unchecked(report.unchecked, sources)),
         ("skipped", skipped.collect()),
         (

@@ -1,9 +1,10 @@
 //! The document of `schedlint explain`.
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::fixes::fixes;
+use super::stream::Document;
 use super::{VERSION, object, rejections, strings};
 use crate::report::doubts;
 use crate::report::verdict::{Answer, scheduler_message};
@@ -11,8 +12,12 @@ use crate::rules::Fix;
 use crate::simulation::{Explanation, NodeExplanation};
 use crate::source::Sources;
 
-pub fn explain(explanations: &[Explanation], checked: &[Vec<Fix>], sources: &Sources) -> Value {
-    let subjects = explanations.iter().zip(checked).map(|(explanation, checked)| {
+pub fn explain<'a>(
+    explained: impl Iterator<Item = (Explanation, Vec<Fix>)> + 'a,
+    sources: &'a Sources,
+) -> Document<'a> {
+    let subjects = explained.map(|(explanation, checked)| {
+        let (explanation, checked) = (&explanation, &checked);
         object([
             ("id", explanation.id.to_string().into()),
             ("verdict", Answer::of_explain(explanation).to_string().into()),
@@ -30,7 +35,7 @@ pub fn explain(explanations: &[Explanation], checked: &[Vec<Fix>], sources: &Sou
             ("fixes", fixes(sources, checked)),
         ])
     });
-    object([("version", VERSION.into()), ("subjects", subjects.collect())])
+    Document { frame: json!({"version": VERSION, "subjects": []}), lists: vec![("subjects", Box::new(subjects))] }
 }
 
 fn node(explanation: &NodeExplanation, sources: &Sources) -> Value {

@@ -14,6 +14,13 @@ pub fn joined(documents: Vec<(Option<&str>, Value)>) -> Value {
     whole
 }
 
+pub fn labelled(mut item: Value, environment: Option<&str>) -> Value {
+    if let Some(name) = environment {
+        item["environment"] = name.into();
+    }
+    item
+}
+
 fn label(document: &mut Value, environment: &str) {
     for (key, value) in document.as_object_mut().into_iter().flatten() {
         for item in value.as_array_mut().into_iter().flatten().filter(|item| item.is_object()) {

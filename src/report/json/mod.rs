@@ -6,34 +6,25 @@ mod explain;
 mod fixes;
 mod joined;
 mod scenarios;
+mod stream;
+mod text;
 mod workload;
 
 pub use capacity::capacity;
 pub use check::check;
 pub use explain::explain;
-pub use joined::joined;
+pub use joined::{joined, labelled};
 pub use scenarios::{matrix, what_if};
 use serde_json::{Value, json};
+pub use stream::{Document, OpenList};
+pub use text::to_text;
 
-use super::page::{is_unprintable, replace_command_markers};
 use crate::explanation::{Mark, Reason, Refusal};
 use crate::input::Unchecked;
 use crate::rules::Rule;
 use crate::source::{Sources, Span};
 
 const VERSION: u32 = 1;
-
-/// JSON lets some control characters through unescaped; a terminal must not see them, nor a CI runner a command.
-pub fn to_text(document: &Value) -> String {
-    let text = replace_command_markers(&format!("{document:#}\n"), "#\\u0023").into_owned();
-    let needs_escape = |character: char| character != '\n' && is_unprintable(character);
-    if !text.contains(needs_escape) {
-        return text;
-    }
-    text.chars()
-        .map(|each| if needs_escape(each) { format!("\\u{:04x}", u32::from(each)) } else { each.into() })
-        .collect()
-}
 
 pub fn rules(rules: &[&Rule]) -> Value {
     let rules = rules.iter().map(|rule| {
@@ -110,9 +101,9 @@ fn node_groups(sources: &Sources, refusal: &Refusal) -> Value {
         [].as_slice(),
         &refusal.everywhere,
     ));
-    let groups = general.into_iter().chain(
-        refusal.rows.iter().map(|row| (row.title.as_str(), row.names.len(), row.names.as_slice(), &row.reasons)),
-    );
+    let groups = general
+        .into_iter()
+        .chain(refusal.rows.iter().map(|row| (row.title.as_str(), row.names.len(), &*row.names, &row.reasons)));
     let groups = groups.map(|(title, count, names, reasons)| {
         let names = strings(names.iter().take(MOST_NAMES));
         object([

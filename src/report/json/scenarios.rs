@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::stream::Document;
 use super::{VERSION, node_groups, object, strings};
 use crate::report::doubts;
 use crate::simulation::what_if::{Blocker, BlockerKind, Drain, Impact, Played, WayOut};
@@ -87,7 +88,7 @@ fn drain(drain: &Drain, played: &Played, simulation: &Simulation, sources: &Sour
     ])
 }
 
-pub fn matrix(matrix: &Matrix, subjects: &[Subject]) -> Value {
+pub fn matrix<'a>(matrix: &'a Matrix, subjects: &'a [Subject]) -> Document<'a> {
     let groups = matrix.columns.iter().map(|column| json!({"title": column.title, "nodes": strings(&column.names)}));
     let workloads = matrix.rows.iter().map(|row| {
         let cells = row.cells.iter().map(|cell| {
@@ -96,5 +97,6 @@ pub fn matrix(matrix: &Matrix, subjects: &[Subject]) -> Value {
         let unknown = (!row.doubts.is_empty()).then(|| strings(row.doubts.iter().map(doubts::describe).unique()));
         object([("id", subjects[row.subject].id.to_string().into()), ("cells", cells.collect()), ("unknown", unknown.into())])
     });
-    object([("version", VERSION.into()), ("groups", groups.collect()), ("workloads", workloads.collect())])
+    let frame = object([("version", VERSION.into()), ("workloads", json!([])), ("groups", groups.collect())]);
+    Document { frame, lists: vec![("workloads", Box::new(workloads))] }
 }

@@ -111,7 +111,7 @@ fn check_budget(budget: &Budget, analysis: &Analysis<'_>) -> Option<Finding> {
 /// Under an autoscaler, or in another definition of the same workload.
 fn most_replicas(subject: &Subject, analysis: &Analysis<'_>) -> usize {
     let inventory = &analysis.simulation.admission.inventory;
-    let autoscaled = inventory.autoscalers.iter().filter(|each| each.scales(subject.id)).map(|each| each.max_replicas);
+    let autoscaled = inventory.autoscaler_of(subject.id).into_iter().map(|each| each.max_replicas);
     let defined = inventory.manifests.iter().filter(|each| each.meta.id == subject.id).map(|each| each.replicas);
     autoscaled.chain(defined).flatten().map(|count| count.item.max(0) as usize).fold(subject.wanted, usize::max)
 }

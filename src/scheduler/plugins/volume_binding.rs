@@ -7,6 +7,7 @@ use crate::model::well_known::{HOSTNAME, ZONE};
 use crate::model::{Claim, Inventory, Meta, Node, NodeTerm, ObjectId, Requirement, Spanned, StorageClass, Volume};
 use crate::scheduler::claims::{ClaimState, candidate_volumes, claim_state};
 use crate::scheduler::framework::{Filter, Setup};
+use crate::scheduler::reach::{Candidates, is_reachable};
 use crate::scheduler::{Cluster, NodeId, Rejection};
 
 /// Provisioners whose volumes live on the node itself rather than in its zone.
@@ -25,7 +26,7 @@ struct UnboundClaim {
     index: usize,
     claim: Arc<Claim>,
     class: Arc<StorageClass>,
-    candidates: Vec<Arc<Volume>>,
+    candidates: Candidates,
     checks_capacity: bool,
 }
 
@@ -63,7 +64,7 @@ impl VolumeBinding {
         let mut chosen: Vec<Option<&Arc<Volume>>> = Vec::new();
         for each in &self.unbound {
             let is_free = |volume: &Arc<Volume>| !chosen.iter().flatten().any(|taken| Arc::ptr_eq(taken, volume));
-            let existing = each.candidates.iter().find(|volume| is_reachable(volume, node) && is_free(volume));
+            let existing = each.candidates.reachable_from(node).find(|volume| is_free(volume));
             if existing.is_none() {
                 each.check_provisioning(node, inventory)?;
             }
@@ -96,7 +97,13 @@ impl UnboundClaim {
         }
         let candidates =
             if claim.selected_node.is_none() { candidate_volumes(claim, setup.cluster) } else { Vec::new() };
-        Some(UnboundClaim { index, claim: claim.clone(), class: class.clone(), candidates, checks_capacity })
+        Some(UnboundClaim {
+            index,
+            claim: claim.clone(),
+            class: class.clone(),
+            candidates: Candidates::new(candidates),
+            checks_capacity,
+        })
     }
 
     fn check_provisioning(&self, node: &Node, inventory: &Inventory) -> Result<(), Rejection> {
@@ -135,15 +142,6 @@ impl UnboundClaim {
             ..Volume::default()
         }
     }
-}
-
-/// A volume's node affinity sees labels only, so its `matchFields` always pass.
-pub fn is_reachable(volume: &Volume, node: &Node) -> bool {
-    let term_matches = |term: &Spanned<NodeTerm>| {
-        !term.requirements.is_empty()
-            && term.requirements.iter().all(|each| each.is_field || each.accepts_node(node.name(), node.labels()))
-    };
-    volume.node_affinity.as_ref().is_none_or(|terms| terms.iter().any(term_matches))
 }
 
 /// Binds the pod's unbound claims as the scheduler and the provisioner would for this node. Mirrors `AssumePodVolumes`.

@@ -18,6 +18,8 @@ use crate::simulation::world::{Replica, World};
 const MOST_UNSIZED_PLACEMENTS: usize = 1000;
 /// Likewise for the nodes that one subject takes from pools with no maximum.
 const MOST_UNBOUNDED_NODES: usize = 100;
+/// Kubernetes' documented limit for a whole cluster.
+const MOST_PODS: usize = 150_000;
 /// Pods that wait still use up quota; no real quota outlasts this many.
 const MOST_PREPAID: usize = 10_000;
 
@@ -198,7 +200,9 @@ impl WorkloadStatus {
     }
 
     pub fn create_and_place(&mut self, subject: &Subject, index: usize, placer: &mut Placer<'_>) -> Created {
-        if self.uncreated() > 0 && is_beyond_simulating(placer) {
+        let is_absurd = self.uncreated() > 0 && placer.log.placements >= MOST_PODS;
+        placer.log.note(is_absurd.then_some(Doubt::BeyondAnyCluster).as_slice());
+        if is_absurd || (self.uncreated() > 0 && is_beyond_simulating(placer)) {
             self.is_cut_short = true;
             self.assumed += self.uncreated();
         }

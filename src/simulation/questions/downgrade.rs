@@ -65,7 +65,7 @@ fn cured_by_chance(simulation: &Simulation, mut suspects: Vec<usize>) -> Vec<usi
             orders.push(ApplyOrder { tie_break, favoured: favoured.clone(), largest_first: false });
         }
     }
-    orders.truncate((EFFORT_ALLOWED / simulation.effort().max(1)).max(usize::from(!favoured.is_empty())));
+    orders.truncate((EFFORT_ALLOWED / simulation.effort.max(1)).max(usize::from(!favoured.is_empty())));
 
     let (subjects, mut cured) = (&simulation.subjects, Vec::new());
     for order in orders {

@@ -77,8 +77,8 @@ pub fn explain(simulation: &Simulation, requests: &[Request]) -> Vec<Explanation
 }
 
 /// Judges each request against the pods already bound, as if no other subject existed.
-pub fn explain_alone(stage: Stage, requests: &[Request]) -> Vec<Explanation> {
-    let Stage { subjects, mut world, .. } = stage;
+pub fn explain_alone(stage: &Stage, requests: &[Request]) -> Vec<Explanation> {
+    let (subjects, mut world) = (&stage.subjects, stage.world.clone());
     let mut pinned = FxHashMap::default();
     for (index, subject) in subjects.iter().enumerate() {
         let is_new_pod = subject.is_bare_pod() && subject.origin == Origin::Manifest && subject.existing.is_empty();
@@ -241,8 +241,9 @@ fn node_table(
     let wording = Wording::new(&pod, cluster);
     let scores = Ranker::new(&pod, cluster).table(feasible);
     let mut scores: FxHashMap<_, _> = scores.into_iter().map(|score| (score.node, score)).collect();
+    let by_node: FxHashMap<_, _> = candidates.iter().map(|each| (each.node, each)).collect();
     let rows = cluster.node_ids().map(|id| {
-        let victims = candidates.iter().filter(|each| each.node == id).flat_map(|each| &each.victims);
+        let victims = by_node.get(&id).into_iter().flat_map(|each| &each.victims);
         NodeExplanation {
             node: cluster.node(id).clone(),
             reasons: judge.rejections(cluster, id).into_iter().map(|each| wording.reason(each, &[id])).collect(),

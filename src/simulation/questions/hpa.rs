@@ -9,7 +9,7 @@ use crate::simulation::world::World;
 
 pub fn shortfall(world: &mut World, subject: &Subject, status: &WorkloadStatus) -> Option<Box<HpaShortfall>> {
     let inventory = world.cluster.inventory.clone();
-    let autoscaler = inventory.autoscalers.iter().find(|each| each.scales(subject.id))?;
+    let autoscaler = inventory.autoscaler_of(subject.id)?;
     let max_replicas = autoscaler.max_replicas.filter(|maximum| maximum.item > status.wanted as i64)?;
     world.trial(|world| {
         let mut scaled = status.clone();

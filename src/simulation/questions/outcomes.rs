@@ -16,7 +16,10 @@ pub fn simulate(stage: Stage) -> Simulation {
     let settled = settle(&mut world, &subjects, &ApplyOrder::default());
     let outcomes = conclude_all(&mut world, &subjects, &settled);
     let budgets = Budgets::new(&subjects, &settled.statuses, &world.cluster);
-    let mut simulation = Simulation { admission, subjects, outcomes, world, budgets, settled, start };
+    let placements: usize =
+        settled.statuses.iter().map(|status| status.log.placements + status.pending.len().min(1)).sum();
+    let effort = placements * world.cluster.node_ids().count() + subjects.len();
+    let mut simulation = Simulation { admission, subjects, outcomes, world, budgets, effort, settled, start };
     downgrade(&mut simulation);
     simulation
 }

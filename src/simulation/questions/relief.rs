@@ -8,7 +8,9 @@ use itertools::Itertools;
 use crate::admission::Pod;
 use crate::model::{Name, Node, NodeState};
 use crate::scheduler::plugins::node_affinity::selects_node;
-use crate::scheduler::{Assume, Change, Cluster, Cycle, Decision, NodeId, PostFilter, ResidentId, preemption, reserve};
+use crate::scheduler::{
+    Assume, Change, Cluster, Cycle, Decision, NodeId, PostFilter, ResidentId, is_interchangeable, preemption, reserve,
+};
 use crate::simulation::autoscaling::add_twin;
 use crate::simulation::stage::Simulation;
 use crate::simulation::world::World;
@@ -116,7 +118,7 @@ impl<'a> Seating<'a> {
 
     fn cycle_for(&mut self, pod: &Arc<Pod>) -> (&mut Cycle, &Cluster) {
         let cluster = &self.world.cluster;
-        let reusable = self.cycle.take().filter(|cycle| is_alike(&cycle.judge.pod, pod));
+        let reusable = self.cycle.take().filter(|cycle| is_interchangeable(&cycle.judge.pod, pod));
         let cost = cluster.node_ids().count() * if reusable.is_some() { 1 } else { PREPARATION };
         *self.effort = self.effort.saturating_sub(cost);
         (self.cycle.insert(reusable.unwrap_or_else(|| Cycle::new(pod, cluster, Assume::Doubts))), cluster)
@@ -140,7 +142,7 @@ impl<'a> Seating<'a> {
 
     fn seat_all(mut self, queue: &[&Arc<Pod>], means: &[Means], mut relief: Relief) -> Option<Relief> {
         for &pod in queue {
-            let is_hopeless = relief.left.last().is_some_and(|other| is_alike(other, pod));
+            let is_hopeless = relief.left.last().is_some_and(|other| is_interchangeable(other, pod));
             if is_hopeless
                 || !(self.seat(pod).is_some() || means.iter().any(|&each| self.make_room(pod, each, &mut relief)))
             {
@@ -164,9 +166,8 @@ impl<'a> Seating<'a> {
             Means::Move => {
                 let inventory = self.world.cluster.inventory.clone();
                 let is_guarded = |other: &Pod| {
-                    let budgets = inventory.budgets.iter().filter(|each| each.meta.id.namespace == other.namespace);
-                    let mut spent = budgets.filter(|each| each.disruptions_allowed.is_none_or(|allowed| allowed < 1));
-                    spent.any(|each| each.selector.as_ref().is_some_and(|selector| selector.matches(&other.labels)))
+                    let mut budgets = inventory.budgets_selecting(other.namespace, &other.labels);
+                    budgets.any(|(_, each)| each.disruptions_allowed.is_none_or(|allowed| allowed < 1))
                 };
                 let is_movable =
                     |other: &Pod| is_stateless(other) && other.priority <= pod.priority && !is_guarded(other);
@@ -284,17 +285,6 @@ impl<'a> Seating<'a> {
         let options = cycle.judge.candidates().iter().filter_map(on_node).sorted_by_key(Vec::len);
         options.take(MOST_NODES_TO_CLEAR).map(|ids| ids.into_iter().map(step).collect()).collect()
     }
-}
-
-fn is_alike(first: &Pod, second: &Pod) -> bool {
-    let is_nominated = |pod: &Pod| pod.status().is_some_and(|status| status.nominated_node.is_some());
-    (first.namespace, first.priority, first.spec.node_name)
-        == (second.namespace, second.priority, second.spec.node_name)
-        && first.labels.is_subset_of(&second.labels)
-        && second.labels.is_subset_of(&first.labels)
-        && first.is_scheduled_like(second)
-        && !is_nominated(first)
-        && !is_nominated(second)
 }
 
 /// A ReplicaSet makes it again elsewhere, and it leaves no data behind.

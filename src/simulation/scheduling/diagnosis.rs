@@ -141,7 +141,25 @@ pub fn daemon_targets(pods: &[Arc<Pod>], cluster: &Cluster) -> Vec<NodeId> {
 
 /// For a pod that fits no node.
 pub fn refusal(world: &mut World, judge: &mut Judge, targets: &[NodeId]) -> Refusal {
-    let (pod, cluster) = (judge.pod.clone(), &world.cluster);
+    let (pod, attempt) = (judge.pod.clone(), world.attempt(judge.assume));
+    if pod.spec.node_name.is_some() || !targets.is_empty() {
+        return Refusal { more_nodes: MoreNodes::Never, ..by_nodes(&world.cluster, judge, targets) };
+    }
+    let mut refusal = match world.refusals.recall(&pod, &world.cluster).filter(|(earlier, _)| *earlier == attempt) {
+        Some((_, alike)) => alike.retold(&pod, &world.cluster),
+        None => {
+            let mut refusal = by_nodes(&world.cluster, judge, targets);
+            refusal.more_nodes = more_nodes(world, &refusal);
+            world.refusals.remember(&pod, &world.cluster, (attempt, refusal.clone()));
+            refusal
+        }
+    };
+    autoscaling::explain_pools(world, &mut refusal);
+    refusal
+}
+
+fn by_nodes(cluster: &Cluster, judge: &mut Judge, targets: &[NodeId]) -> Refusal {
+    let pod = judge.pod.clone();
     let named = pod.spec.node_name.map(|name| cluster.find_node(name.item));
     let groups = match named {
         Some(Some(node)) => judge.groups(cluster, [node].into_iter()),
@@ -160,12 +178,6 @@ pub fn refusal(world: &mut World, judge: &mut Judge, targets: &[NodeId]) -> Refu
         Refusal::new(&anywhere, cluster, if own.is_empty() { &groups } else { &own })
     };
     refusal.scheduler_message = named.is_none().then_some(message);
-    if named.is_some() || !targets.is_empty() {
-        refusal.more_nodes = MoreNodes::Never;
-    } else {
-        refusal.more_nodes = more_nodes(world, &refusal);
-        autoscaling::explain_pools(world, &mut refusal);
-    }
     refusal
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::admission::{Doubt, Pod};
 use crate::model::Name;
 use crate::scheduler::{
-    Assume, Change, Checkpoint, Cluster, Cycle, Decision, NodeId, PostFilter, ResidentId, preemption, reserve,
+    Assume, Change, Checkpoint, Cluster, Cycle, Decision, NodeId, PostFilter, ResidentId, is_interchangeable,
+    preemption, reserve,
 };
 use crate::simulation::autoscaling;
 use crate::simulation::outcome::Preemption;
@@ -50,6 +51,19 @@ impl<'a> Placer<'a> {
         if !pod.spec.gates.is_empty() {
             return None;
         }
+        let attempt = || self.world.attempt(self.assume);
+        if self.world.unplaced.recall(pod, &self.world.cluster).is_some_and(|earlier| *earlier == attempt()) {
+            return None;
+        }
+        let placed = self.schedule(pod);
+        if placed.is_none() {
+            let attempt = self.world.attempt(self.assume);
+            self.world.unplaced.remember(pod, &self.world.cluster, attempt);
+        }
+        placed
+    }
+
+    fn schedule(&mut self, pod: &Arc<Pod>) -> Option<ResidentId> {
         let (cycle, world) = self.cycle_for(pod);
         let node = match cycle.schedule_one(&world.cluster, PostFilter::Preempt) {
             Decision::Fits(feasible) => self.choose(pod, feasible)?,
@@ -149,16 +163,4 @@ impl<'a> Placer<'a> {
             cycle.observe(cluster, &Change::real(cluster.resident(id), sign));
         }
     }
-}
-
-fn is_interchangeable(first: &Arc<Pod>, second: &Arc<Pod>) -> bool {
-    let is_nominated = |pod: &Pod| pod.status().is_some_and(|status| status.nominated_node.is_some());
-    Arc::ptr_eq(first, second)
-        || (first.namespace == second.namespace
-            && first.labels.is_subset_of(&second.labels)
-            && second.labels.is_subset_of(&first.labels)
-            && first.is_scheduled_like(second)
-            && (first.priority, first.spec.node_name) == (second.priority, second.spec.node_name)
-            && !is_nominated(first)
-            && !is_nominated(second))
 }

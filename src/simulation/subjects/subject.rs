@@ -294,7 +294,7 @@ impl Subject {
 
 /// The bound to which a HorizontalPodAutoscaler moves the count at once. It leaves a workload with no replicas alone.
 fn autoscaled(workload: &Workload, replicas: i64, admission: &Admission) -> Option<Spanned<i64>> {
-    let autoscaler = admission.inventory.autoscalers.iter().find(|each| each.scales(workload.meta.id))?;
+    let autoscaler = admission.inventory.autoscaler_of(workload.meta.id)?;
     let raised = autoscaler.min_replicas.filter(|least| (1..least.item).contains(&replicas));
     raised.or(autoscaler.max_replicas.filter(|most| (1..replicas).contains(&most.item)))
 }

@@ -43,9 +43,7 @@ impl SoftSpread {
 
 /// Spreads the pods of one Service or controller. Mirrors `buildDefaultConstraints`.
 fn system_defaults(pod: &Pod, cluster: &Cluster) -> Vec<Spread> {
-    let services = cluster.inventory.services.iter();
-    let services =
-        services.filter(|service| service.meta.id.namespace == pod.namespace && service.selector.matches(&pod.labels));
+    let services = cluster.inventory.services_selecting(pod.namespace, &pod.labels);
     let mut selector = pod.siblings.clone().or_else(|| owner_selector(pod, cluster)).unwrap_or_default();
     selector.requirements.extend(services.flat_map(|service| service.selector.requirements.iter().cloned()));
     if selector.requirements.is_empty() {

@@ -75,6 +75,8 @@ pub(super) struct Replay<'a> {
     /// The subjects that may get further if they try now, and those that have tried and still wait.
     due: BTreeSet<usize>,
     waiting: BTreeSet<usize>,
+    /// Those of the waiting that any pod's coming or going may help.
+    watching: BTreeSet<usize>,
     arrivals: FxHashMap<NodeId, Vec<Owned>>,
     departed: FxHashSet<ResidentId>,
     /// For each added node, the one that it was made after.
@@ -89,8 +91,9 @@ impl<'a> Replay<'a> {
         for &(key, value) in &scenario.lost_domains {
             world.lose_domain(key, value);
         }
-        let (touched, due, waiting, arrivals, departed, models) = Default::default();
-        let mut replay = Replay { cast, world, touched, due, waiting, arrivals, departed, models, attempts: 0 };
+        let (touched, due, waiting, watching, arrivals, departed, models) = Default::default();
+        let mut replay =
+            Replay { cast, world, touched, due, waiting, watching, arrivals, departed, models, attempts: 0 };
         let mut by_node: BTreeMap<NodeId, Vec<&NodeChange>> = BTreeMap::new();
         for (nodes, change) in &scenario.changes {
             nodes.iter().for_each(|&node| by_node.entry(node).or_default().push(change));
@@ -133,7 +136,7 @@ impl<'a> Replay<'a> {
             own.displace(replica, self.world);
         }
         self.due.insert(index);
-        self.wake(Rescheduling::waits_for_others);
+        self.wake_watchers();
     }
 
     fn take_off(&mut self, index: usize, replica: Replica) -> &mut Rescheduling<'a> {
@@ -142,8 +145,16 @@ impl<'a> Replay<'a> {
         self.subject(index)
     }
 
-    fn wake(&mut self, is_woken: impl Fn(&Rescheduling<'a>) -> bool) {
-        self.due.extend(self.waiting.extract_if(.., |index| is_woken(&self.touched[index])));
+    fn wake_all(&mut self) {
+        self.watching.clear();
+        self.due.extend(std::mem::take(&mut self.waiting));
+    }
+
+    fn wake_watchers(&mut self) {
+        for index in std::mem::take(&mut self.watching) {
+            self.waiting.remove(&index);
+            self.due.insert(index);
+        }
     }
 
     pub fn scale_up(&mut self, index: usize) {
@@ -160,7 +171,7 @@ impl<'a> Replay<'a> {
             self.subject(index).extend();
         }
         self.models.insert(node.name(), model.clone());
-        self.wake(|_| true);
+        self.wake_all();
     }
 
     /// The node of this name or, if it was added, the one that it is like.
@@ -194,7 +205,7 @@ impl<'a> Replay<'a> {
         }
         self.follow_node(&before, after.as_deref(), &replicas);
         if after.is_none() {
-            self.wake(Rescheduling::waits_for_others);
+            self.wake_watchers();
         }
     }
 
@@ -253,7 +264,7 @@ impl<'a> Replay<'a> {
                 has_changed |= self.attempt(index);
             }
             if has_changed {
-                self.wake(Rescheduling::waits_for_others);
+                self.wake_watchers();
             }
         }
     }
@@ -266,6 +277,7 @@ impl<'a> Replay<'a> {
         let preempted_on = own.log.preemptions[known..].iter().map(|preemption| preemption.node).collect_vec();
         if own.waiting_pods().next().is_some() {
             self.waiting.insert(index);
+            self.watching.extend(own.waits_for_others().then_some(index));
         }
         for &replica in &placed {
             self.arrivals.entry(self.world.cluster.resident(replica.resident).node).or_default().push((index, replica));
@@ -274,7 +286,7 @@ impl<'a> Replay<'a> {
             let mut victims = self.replicas_on(node);
             victims.retain(|(_, replica)| self.world.cluster.is_evicted(replica.resident));
             victims.into_iter().for_each(|victim| self.evict(victim));
-            self.wake(|_| true);
+            self.wake_all();
         }
         !placed.is_empty()
     }

@@ -1,0 +1,46 @@
+//! When what was worked out for one pod holds for another.
+
+use std::sync::Arc;
+
+use super::cluster::Cluster;
+use crate::admission::Pod;
+use crate::model::PodVolume;
+
+/// Whether one cycle serves both, wherever other pods go.
+pub fn is_interchangeable(first: &Arc<Pod>, second: &Arc<Pod>) -> bool {
+    Arc::ptr_eq(first, second) || (has_same_labels(first, second) && asks_the_same(first, second))
+}
+
+/// Whether each node, as it is now, has the same against both. The pods of many Jobs differ only in their labels.
+pub fn is_refused_alike(first: &Arc<Pod>, second: &Arc<Pod>, cluster: &Cluster) -> bool {
+    let is_unwatched = |pod: &Pod| cluster.residents_watching(pod).next().is_none();
+    let are_labels_idle = || {
+        first.spec.pod_terms.is_empty()
+            && first.spec.spread.is_empty()
+            && cluster.inventory.provisioning.platforms.is_empty()
+            && is_unwatched(first)
+            && is_unwatched(second)
+    };
+    // A rejection points into the pod's lists, so their order must agree too.
+    let has_same_selector = || first.spec.node_selector == second.spec.node_selector;
+    let is_plain = |pod: &Pod| pod.claims.is_empty() && pod.doubts.is_empty() && !cluster.has_nominees();
+    Arc::ptr_eq(first, second)
+        || (asks_the_same(first, second)
+            && has_same_selector()
+            && is_plain(first)
+            && is_plain(second)
+            && (has_same_labels(first, second) || are_labels_idle()))
+}
+
+fn has_same_labels(first: &Pod, second: &Pod) -> bool {
+    first.labels.is_subset_of(&second.labels) && second.labels.is_subset_of(&first.labels)
+}
+
+fn asks_the_same(first: &Pod, second: &Pod) -> bool {
+    let traits = |pod: &Pod| (pod.namespace, pod.priority, pod.may_preempt(), pod.spec.node_name, pod.spec.os);
+    let is_special = |pod: &Pod| {
+        pod.status().is_some_and(|status| status.nominated_node.is_some())
+            || pod.spec.volumes.iter().any(|volume| matches!(volume, PodVolume::Disk(_)))
+    };
+    first.is_scheduled_like(second) && traits(first) == traits(second) && !is_special(first) && !is_special(second)
+}
