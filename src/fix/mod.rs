@@ -24,6 +24,8 @@ pub use verdict::setback;
 /// Trials cost more the more nodes there are, so a large cluster affords few; `explain --for` searches on demand.
 const NODE_TRIALS: usize = 30_000;
 const FEWEST_TRIALS: usize = 16;
+/// In judgements of a node.
+const MOST_EFFORT_PER_TRIAL: usize = 2_000_000;
 /// The judgements of a node that remedies on the cluster's side may take: in all, or for each subject when thorough.
 const RELIEF_EFFORT: usize = 3_000_000;
 
@@ -84,13 +86,16 @@ impl<'a> Fixer<'a> {
     /// Only for pods that a dump shows as Pending.
     fn cluster_fixes(&mut self, subjects: &[usize]) -> Vec<(u32, Fix)> {
         let simulation = self.analysis.simulation;
+        if self.scope == Scope::Affordable && self.relief_effort == 0 {
+            return Vec::new();
+        }
         let is_dumped = |&index: &usize| {
             simulation.refused_pods(index).any(|pod| pod.object.as_ref().is_some_and(|own| own.exists()))
         };
         if !subjects.iter().all(is_dumped) {
             return Vec::new();
         }
-        if self.scope == Scope::Everyone {
+        if self.scope != Scope::Affordable {
             self.relief_effort = RELIEF_EFFORT;
         }
         let world = self.world.get_or_insert_with(|| simulation.world.clone());
@@ -132,10 +137,14 @@ impl<'a> Fixer<'a> {
         let scope = self.scope;
         let is_worthwhile = search::is_worthwhile(self.analysis.simulation, index);
         let mut found = self.cluster_fixes(&[index]);
-        if self.trials_left == 0 && found.is_empty() {
+        let simulation = self.analysis.simulation;
+        let trial_effort =
+            simulation.outcomes[index].wanted.saturating_mul(simulation.world.cluster.node_ids().count());
+        let can_search = self.trials_left > 0 && (scope != Scope::Affordable || trial_effort <= MOST_EFFORT_PER_TRIAL);
+        if !can_search && found.is_empty() {
             return None;
         }
-        if is_worthwhile && self.trials_left > 0 {
+        if is_worthwhile && can_search {
             // Where the cluster can make room, nobody need give up a guarantee.
             let dearest = if found.is_empty() { u32::MAX } else { remedy::cost::INTRUSION };
             let edits = self.runner(Some(index), |runner| search::cures(runner, scope));

@@ -112,7 +112,7 @@ impl TrialRunner<'_> {
     pub fn attempt(&mut self, remedies: &[Remedy]) -> Option<Trial> {
         let (simulation, target) = (self.analysis.simulation, self.target()?);
         let original = &simulation.subjects[self.subject?];
-        self.trials += 1 + original.wanted.min(simulation.outcomes[self.subject?].placed + 1) / REPLICAS_PER_TRIAL;
+        self.trials += 1;
         let changes = remedies.iter().flat_map(|remedy| match &remedy.action {
             Action::Edit(changes) => changes.clone(),
             _ => Vec::new(),
@@ -138,6 +138,7 @@ impl TrialRunner<'_> {
             return None;
         }
         let (outcome, harm) = self.simulate(&subject, remedies, pools)?;
+        self.trials += outcome.placed / REPLICAS_PER_TRIAL;
         Some(Trial { edits, claim_edits, subject, outcome, harm })
     }
 
@@ -176,7 +177,8 @@ impl TrialRunner<'_> {
                 apply(&remedy.action, world);
             }
         };
-        let cost = simulation.effort + simulation.subjects.len() * EFFORT_PER_SUBJECT;
+        let cost = simulation.effort
+            + simulation.subjects.len() * (EFFORT_PER_SUBJECT + simulation.world.cluster.node_ids().count());
         let is_affordable = simulation.effort <= MOST_EFFORT_FOR_A_RERUN && cost <= *self.allowance;
         if (is_affordable || self.scope == Scope::Everyone) && simulation.admission.inventory.can_place() {
             *self.allowance = self.allowance.saturating_sub(cost);

@@ -30,6 +30,11 @@ impl SelectorIndex {
     /// A superset of those that match, in order.
     pub fn candidates(&self, namespace: Name, labels: &Labels) -> impl Iterator<Item = usize> + use<> {
         let keys = labels.iter().map(|label| Some((label.key, label.value))).chain([None]);
-        keys.filter_map(|label| self.0.get(&(namespace, label))).flatten().copied().sorted_unstable().dedup()
+        keys.take_while(|_| !self.0.is_empty())
+            .filter_map(|label| self.0.get(&(namespace, label)))
+            .flatten()
+            .copied()
+            .sorted_unstable()
+            .dedup()
     }
 }

@@ -1,8 +1,10 @@
 //! Names what keeps a dump's pods from running, in words that are the same for all the pods that it holds up.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::analysis::Analysis;
 use super::finding::{Cause, Finding, Reach};
@@ -40,16 +42,23 @@ pub(super) fn name_causes(analysis: &Analysis<'_>, findings: &mut [Finding]) {
     let cluster = &analysis.simulation.world.cluster;
     let down_zones = down_zones(cluster);
     let mut groups: BTreeMap<Kind, (Scene, Vec<&mut Cause>)> = BTreeMap::new();
+    // Refusals that are alike share their lists of nodes, and are looked into once.
+    let mut kinds: FxHashMap<(Vec<*const [Name]>, bool), Option<Kind>> = FxHashMap::default();
     for finding in findings {
         let (Some(refusal), Some(cause)) = (&finding.refusal, &mut finding.cause) else { continue };
-        let scene = Scene::of(refusal, cluster);
         let is_daemon_set = finding.subject.is_some_and(|id| id.kind == "DaemonSet");
-        if let Some(kind) = scene.kind(refusal, is_daemon_set, &down_zones, cluster) {
-            let (whole, causes) = groups.entry(kind).or_default();
+        let lists = refusal.rows.iter().map(|row| Arc::as_ptr(&row.names)).collect();
+        let kind = kinds.entry((lists, is_daemon_set)).or_insert_with(|| {
+            let scene = Scene::of(refusal, cluster);
+            let kind = scene.kind(refusal, is_daemon_set, &down_zones, cluster)?;
+            let (whole, _) = groups.entry(kind.clone()).or_default();
             whole.out_of_service.extend(scene.out_of_service);
             whole.full.extend(scene.full);
             whole.lacking.extend(scene.lacking);
-            causes.push(cause);
+            Some(kind)
+        });
+        if let Some(kind) = kind.clone() {
+            groups.entry(kind).or_default().1.push(cause);
         }
     }
     for (kind, (scene, causes)) in groups {
@@ -187,9 +196,8 @@ impl Scene {
             }
             Kind::Full(pools, zone) => {
                 let place = zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
-                let is_member = |node: &&std::sync::Arc<Node>| {
-                    pools.contains(&node.pool_name) && (zone.is_none() || node.zone() == *zone)
-                };
+                let is_member =
+                    |node: &&Arc<Node>| pools.contains(&node.pool_name) && (zone.is_none() || node.zone() == *zone);
                 let is_whole = cluster.nodes().filter(is_member).filter(|node| !node.is_added).count() == full.len();
                 match pools.iter().exactly_one() {
                     Ok(Some(pool)) if is_whole && full.len() > 1 => {

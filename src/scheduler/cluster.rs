@@ -10,6 +10,7 @@ use super::profile::{Profile, Profiles};
 use super::tiers::{Tier, tiers};
 use super::topology::{NodeFacts, Topology};
 use crate::admission::{Pod, Requests};
+use crate::model::well_known::PODS;
 use crate::model::{Inventory, Key, LabelSelector, Name, Node, Volume};
 
 /// A pod on a node.
@@ -24,7 +25,7 @@ pub struct Resident {
 #[derive(Clone, Debug)]
 struct NodeState {
     node: Arc<Node>,
-    allocatable: Requests,
+    size: Size,
     used: Requests,
     residents: Vec<ResidentId>,
     is_lost: bool,
@@ -34,11 +35,27 @@ struct NodeState {
     tiers: OnceLock<Vec<Tier>>,
 }
 
+/// Kept beside the node, since every cycle reads it for every node.
+#[derive(Clone, Debug)]
+struct Size {
+    allocatable: Requests,
+    pod_slots: i64,
+    is_partial: bool,
+}
+
+impl Size {
+    fn of(node: &Node) -> Size {
+        let allocatable = Requests::of_list(&node.allocatable);
+        Size { pod_slots: allocatable.get(*PODS), allocatable, is_partial: node.is_size_partial }
+    }
+}
+
 #[derive(Clone, Debug)]
 enum Undo {
     Bind,
     Evict(ResidentId, usize),
-    AddNode(Arc<NodeFacts>),
+    /// With the earlier node of that name, if any.
+    AddNode(Arc<NodeFacts>, Option<NodeId>),
     ReplaceNode(NodeId, Arc<Node>, Arc<NodeFacts>),
     LoseNode(NodeId),
     BindClaim(Key),
@@ -53,6 +70,8 @@ pub struct Cluster {
     pub inventory: Arc<Inventory>,
     pub profiles: Arc<Profiles>,
     nodes: Vec<NodeState>,
+    /// Lost nodes included.
+    ids: FxHashMap<Name, NodeId>,
     residents: Vec<Resident>,
     index: PodIndex,
     /// Pending pods for which preemption has set a node aside.
@@ -73,6 +92,7 @@ impl Cluster {
         Cluster {
             nodes: inventory.nodes.iter().cloned().map(NodeState::new).collect(),
             profiles: Arc::default(),
+            ids: inventory.nodes.iter().enumerate().map(|(id, node)| (node.name(), id)).collect(),
             residents: Vec::new(),
             index: PodIndex::default(),
             nominees: Vec::new(),
@@ -108,16 +128,16 @@ impl Cluster {
     }
 
     pub fn find_node(&self, name: Name) -> Option<NodeId> {
-        self.facts.id_of(name, self.all_nodes()).filter(|&id| !self.nodes[id].is_lost)
+        self.ids.get(&name).copied().filter(|&id| !self.nodes[id].is_lost)
     }
 
     /// Whether any node, lost ones included, has this name.
     pub fn has_had_node(&self, name: Name) -> bool {
-        self.all_nodes().any(|node| node.name() == name)
+        self.ids.contains_key(&name)
     }
 
     pub fn allocatable(&self, id: NodeId) -> &Requests {
-        &self.nodes[id].allocatable
+        &self.nodes[id].size.allocatable
     }
 
     pub fn used(&self, id: NodeId) -> &Requests {
@@ -127,6 +147,21 @@ impl Cluster {
     /// Negative on a node that holds more than it has.
     pub fn free(&self, id: NodeId, resource: Name) -> i64 {
         self.allocatable(id).get(resource) - self.used(id).get(resource)
+    }
+
+    pub fn free_pod_slots(&self, id: NodeId) -> i64 {
+        self.nodes[id].size.pod_slots - self.nodes[id].residents.len() as i64
+    }
+
+    pub fn is_size_partial(&self, id: NodeId) -> bool {
+        self.nodes[id].size.is_partial
+    }
+
+    /// For each node, the answer to a question that only its taints and its cordon decide.
+    pub fn by_taints<T: Copy, F: FnMut(NodeId) -> T>(&self, ask: F) -> impl Fn(NodeId) -> T + use<'_, T, F> {
+        let classes = self.facts.taint_classes(self.all_nodes());
+        let answers: Vec<T> = classes.samples.iter().copied().map(ask).collect();
+        move |node| answers[classes.of_node[node] as usize]
     }
 
     pub fn topology(&self, key: Name) -> Arc<Topology> {
@@ -238,18 +273,29 @@ impl Cluster {
     }
 
     pub fn add_node(&mut self, node: Arc<Node>) -> NodeId {
+        let facts = Arc::new(self.facts.with_node(&node));
+        let (facts, namesake) =
+            (std::mem::replace(&mut self.facts, facts), self.ids.insert(node.name(), self.nodes.len()));
         self.nodes.push(NodeState::new(node));
-        let facts = std::mem::take(&mut self.facts);
-        self.record(Undo::AddNode(facts));
+        self.record(Undo::AddNode(facts, namesake));
         self.nodes.len() - 1
     }
 
     /// Changes a node's labels, taints, cordon or size. Its pods stay.
     pub fn replace_node(&mut self, id: NodeId, node: Node) {
-        self.nodes[id].allocatable = Requests::of_list(&node.allocatable);
-        let before = std::mem::replace(&mut self.nodes[id].node, Arc::new(node));
+        let before = self.swap_node(id, Arc::new(node));
         let facts = std::mem::take(&mut self.facts);
         self.record(Undo::ReplaceNode(id, before, facts));
+    }
+
+    fn swap_node(&mut self, id: NodeId, node: Arc<Node>) -> Arc<Node> {
+        let state = &mut self.nodes[id];
+        if state.node.name() != node.name() {
+            self.ids.remove(&state.node.name());
+            self.ids.insert(node.name(), id);
+        }
+        state.size = Size::of(&node);
+        std::mem::replace(&mut state.node, node)
     }
 
     /// Removes a node, and the pods on it.
@@ -293,13 +339,16 @@ impl Cluster {
                     }
                 }
                 Undo::Evict(id, position) => self.attach(id, position),
-                Undo::AddNode(facts) => {
-                    self.nodes.pop();
+                Undo::AddNode(facts, namesake) => {
+                    if let Some(name) = self.nodes.pop().map(|state| state.node.name()) {
+                        self.ids.remove(&name);
+                        self.ids.extend(namesake.map(|id| (name, id)));
+                    }
                     self.facts = facts;
                 }
                 Undo::ReplaceNode(id, node, facts) => {
-                    self.nodes[id].allocatable = Requests::of_list(&node.allocatable);
-                    (self.nodes[id].node, self.facts) = (node, facts);
+                    self.swap_node(id, node);
+                    self.facts = facts;
                 }
                 Undo::LoseNode(id) => self.nodes[id].is_lost = false,
                 Undo::BindClaim(claim) => {
@@ -340,10 +389,9 @@ impl Cluster {
 
 impl NodeState {
     fn new(node: Arc<Node>) -> NodeState {
-        let allocatable = Requests::of_list(&node.allocatable);
         NodeState {
+            size: Size::of(&node),
             node,
-            allocatable,
             used: Requests::default(),
             residents: Vec::new(),
             is_lost: false,

@@ -59,6 +59,16 @@ pub trait Filter {
     }
 }
 
+/// `Filter::retain` for a filter that reads only a node's taints and its cordon.
+pub fn retain_by_taints(filter: &impl Filter, cluster: &Cluster, nodes: &mut Vec<NodeId>) {
+    let passes = cluster.by_taints(|node| {
+        let mut found = Vec::new();
+        filter.reject(cluster, node, &mut found);
+        found.is_empty()
+    });
+    nodes.retain(|&node| passes(node));
+}
+
 pub trait Scorer {
     /// Writes the raw score of each of `nodes`.
     fn score(&self, nodes: &[NodeId], scores: &mut [i64]);

@@ -32,12 +32,15 @@ pub fn is_refused_alike(first: &Arc<Pod>, second: &Arc<Pod>, cluster: &Cluster) 
             && (has_same_labels(first, second) || are_labels_idle()))
 }
 
+/// No selector could tell them apart.
 fn has_same_labels(first: &Pod, second: &Pod) -> bool {
-    first.labels.is_subset_of(&second.labels) && second.labels.is_subset_of(&first.labels)
+    first.namespace == second.namespace
+        && first.labels.is_subset_of(&second.labels)
+        && second.labels.is_subset_of(&first.labels)
 }
 
 fn asks_the_same(first: &Pod, second: &Pod) -> bool {
-    let traits = |pod: &Pod| (pod.namespace, pod.priority, pod.may_preempt(), pod.spec.node_name, pod.spec.os);
+    let traits = |pod: &Pod| (pod.priority, pod.may_preempt(), pod.spec.node_name, pod.spec.os);
     let is_special = |pod: &Pod| {
         pod.status().is_some_and(|status| status.nominated_node.is_some())
             || pod.spec.volumes.iter().any(|volume| matches!(volume, PodVolume::Disk(_)))

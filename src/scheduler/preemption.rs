@@ -81,7 +81,7 @@ fn least_cost(pod: &Pod, cluster: &Cluster, node: NodeId) -> Option<Cost> {
     }
     let (total, used) = (cluster.allocatable(node), cluster.used(node));
     let lack = |needed: i64, free: i64| {
-        if needed == 0 || cluster.node(node).is_size_partial { 0 } else { needed.saturating_sub(free).max(0) }
+        if needed == 0 || cluster.is_size_partial(node) { 0 } else { needed.saturating_sub(free).max(0) }
     };
     let lacking = [lack(pod.requests.cpu, total.cpu - used.cpu), lack(pod.requests.memory, total.memory - used.memory)];
     let tiers = cluster.tiers(node);

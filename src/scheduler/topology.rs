@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::ids::NodeId;
-use crate::model::{Name, Node};
+use crate::model::{Name, Node, Taint};
 
 /// The nodes, divided into domains by their value for one label.
 #[derive(Debug)]
@@ -27,6 +27,17 @@ impl Topology {
         };
         let domains = nodes.map(|node| node.labels().get(key).map(&mut domain_of)).collect();
         Topology { key, values, domains }
+    }
+
+    fn with_node(&self, node: &Node) -> Topology {
+        let (mut values, mut domains) = (self.values.clone(), self.domains.clone());
+        domains.push(node.labels().get(self.key).map(|value| {
+            values.iter().position(|&known| known == value).unwrap_or_else(|| {
+                values.push(value);
+                values.len() - 1
+            }) as u32
+        }));
+        Topology { key: self.key, values, domains }
     }
 
     /// `None` for a node without the label.
@@ -57,16 +68,50 @@ impl DomainCounts {
     }
 }
 
+/// The nodes, divided by their taints and their cordon.
+#[derive(Clone, Debug, Default)]
+pub(super) struct TaintClasses {
+    /// The first node of each class.
+    pub samples: Vec<NodeId>,
+    pub of_node: Vec<u32>,
+    known: FxHashMap<(bool, Vec<Taint>), u32>,
+}
+
+impl TaintClasses {
+    fn push(&mut self, node: &Node) {
+        let key = (node.cordon.is_some(), node.taints.iter().map(|taint| taint.item).collect());
+        let class = *self.known.entry(key).or_insert(self.samples.len() as u32);
+        self.samples.extend((class as usize == self.samples.len()).then_some(self.of_node.len()));
+        self.of_node.push(class);
+    }
+}
+
+type ImageHolders = FxHashMap<Name, Vec<(NodeId, i64)>>;
+
 #[derive(Debug, Default)]
 pub(super) struct NodeFacts {
-    ids: OnceLock<FxHashMap<Name, NodeId>>,
     topologies: RwLock<FxHashMap<Name, Arc<Topology>>>,
-    images: OnceLock<FxHashMap<Name, Vec<(NodeId, i64)>>>,
+    taint_classes: OnceLock<TaintClasses>,
+    images: Arc<OnceLock<ImageHolders>>,
 }
 
 impl NodeFacts {
-    pub fn id_of<'a>(&self, name: Name, nodes: impl Iterator<Item = &'a Node>) -> Option<NodeId> {
-        self.ids.get_or_init(|| nodes.enumerate().map(|(id, node)| (node.name(), id)).collect()).get(&name).copied()
+    /// What is known so far, with one more node. Copying the tables is far cheaper than building them again.
+    pub fn with_node(&self, node: &Node) -> NodeFacts {
+        let topologies = self.topologies.read().unwrap_or_else(PoisonError::into_inner);
+        let topologies = topologies.iter().map(|(&key, topology)| (key, Arc::new(topology.with_node(node))));
+        let mut taint_classes = self.taint_classes.clone();
+        taint_classes.get_mut().into_iter().for_each(|classes| classes.push(node));
+        let images = if node.images.is_empty() { self.images.clone() } else { Arc::default() };
+        NodeFacts { topologies: RwLock::new(topologies.collect()), taint_classes, images }
+    }
+
+    pub fn taint_classes<'a>(&self, nodes: impl Iterator<Item = &'a Node>) -> &TaintClasses {
+        self.taint_classes.get_or_init(|| {
+            let mut classes = TaintClasses::default();
+            nodes.for_each(|node| classes.push(node));
+            classes
+        })
     }
 
     pub fn topology<'a>(&self, key: Name, nodes: impl Iterator<Item = &'a Node>) -> Arc<Topology> {
@@ -80,7 +125,7 @@ impl NodeFacts {
 
     pub fn image_holders<'a>(&self, image: Name, nodes: impl Iterator<Item = &'a Node>) -> &[(NodeId, i64)] {
         let images = self.images.get_or_init(|| {
-            let mut images: FxHashMap<Name, Vec<(NodeId, i64)>> = FxHashMap::default();
+            let mut images = ImageHolders::default();
             for (id, node) in nodes.enumerate() {
                 for &(name, size) in &node.images {
                     let holders = images.entry(name).or_default();

@@ -22,7 +22,7 @@ impl NodeAffinity {
                 requirement.suits_some_platform() && !requirement.accepts_node(node.name(), node.labels())
             })
         };
-        let forgives_guesses = setup.is_lenient && setup.cluster.nodes().any(fails_on_a_guess);
+        let forgives_guesses = setup.is_lenient && has_hard_rules(&spec) && setup.cluster.nodes().any(fails_on_a_guess);
         setup.doubts.extend(forgives_guesses.then_some(Doubt::NodePlatform));
         has_hard_rules(&spec).then_some(NodeAffinity { spec, forgives_guesses })
     }

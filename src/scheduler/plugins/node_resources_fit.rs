@@ -34,15 +34,26 @@ impl NodeResourcesFit {
     }
 
     fn new(setup: &Setup<'_>, is_unlimited: impl Fn(NodeId, Name) -> bool) -> NodeResourcesFit {
-        let (cluster, pods) = (setup.cluster, *PODS);
-        let room = |node, resource| {
-            if is_unlimited(node, resource) { UNLIMITED } else { cluster.allocatable(node).get(resource) }
+        let cluster = setup.cluster;
+        // Only a node of unknown size lacks the basic resources, so for those most nodes need not be asked.
+        let basic = |node, resource, free| {
+            if cluster.is_size_partial(node) && is_unlimited(node, resource) { UNLIMITED } else { free }
         };
         let demands = setup.pod.requests.nonzero().map(|(resource, needed)| {
-            let free = cluster.per_node(|node| room(node, resource) - cluster.used(node).get(resource));
+            let free = match resource.as_str() {
+                "cpu" => cluster
+                    .per_node(|node| basic(node, resource, cluster.allocatable(node).cpu - cluster.used(node).cpu)),
+                "memory" => cluster.per_node(|node| {
+                    basic(node, resource, cluster.allocatable(node).memory - cluster.used(node).memory)
+                }),
+                _ => cluster.per_node(|node| {
+                    if is_unlimited(node, resource) { UNLIMITED } else { cluster.free(node, resource) }
+                }),
+            };
             Demand { resource, needed, free }
         });
-        let free_slots = cluster.per_node(|node| room(node, pods) - cluster.residents_on(node).len() as i64);
+        let pods = *PODS;
+        let free_slots = cluster.per_node(|node| basic(node, pods, cluster.free_pod_slots(node)));
         NodeResourcesFit { free_slots, demands: demands.collect() }
     }
 }
@@ -57,6 +68,12 @@ impl Filter for NodeResourcesFit {
             let exceeds_node = demand.needed > cluster.allocatable(node).get(demand.resource);
             found.push(Rejection::Resource { name: demand.resource, exceeds_node });
         }
+    }
+
+    fn retain(&self, _: &Cluster, nodes: &mut Vec<NodeId>) {
+        nodes.retain(|&node| {
+            self.free_slots[node] >= 1 && self.demands.iter().all(|demand| demand.needed <= demand.free[node])
+        });
     }
 
     fn depends_on_pods(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::model::well_known::UNSCHEDULABLE_TAINT;
 use crate::model::{Effect, Taint};
-use crate::scheduler::framework::{Filter, Setup};
+use crate::scheduler::framework::{Filter, Setup, retain_by_taints};
 use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct NodeUnschedulable;
@@ -19,5 +19,9 @@ impl Filter for NodeUnschedulable {
         if cluster.node(node).cordon.is_some() {
             found.push(Rejection::Cordoned);
         }
+    }
+
+    fn retain(&self, cluster: &Cluster, nodes: &mut Vec<NodeId>) {
+        retain_by_taints(self, cluster, nodes);
     }
 }

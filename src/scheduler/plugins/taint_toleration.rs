@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::admission::Pod;
 use crate::model::{Effect, Node, PodSpec};
-use crate::scheduler::framework::{Filter, MAX_SCORE, Scorer, Setup, look_up, scale_to_highest};
+use crate::scheduler::framework::{Filter, MAX_SCORE, Scorer, Setup, look_up, retain_by_taints, scale_to_highest};
 use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct TaintToleration {
@@ -36,6 +36,10 @@ impl Filter for TaintToleration {
             }
         }
     }
+
+    fn retain(&self, cluster: &Cluster, nodes: &mut Vec<NodeId>) {
+        retain_by_taints(self, cluster, nodes);
+    }
 }
 
 pub fn tolerates_node(spec: &PodSpec, node: &Node) -> bool {
@@ -50,10 +54,11 @@ pub struct PreferNoSchedule {
 
 impl PreferNoSchedule {
     pub fn prepare(pod: &Pod, cluster: &Cluster) -> PreferNoSchedule {
-        let untolerated = cluster.per_node(|node| {
+        let count = cluster.by_taints(|node| {
             let soft = cluster.node(node).taints.iter().filter(|taint| !taint.blocks_scheduling());
             soft.filter(|taint| !pod.spec.tolerates(taint)).count() as i64
         });
+        let untolerated = cluster.per_node(count);
         PreferNoSchedule { is_any_tainted: untolerated.iter().any(|&count| count > 0), untolerated }
     }
 }

@@ -1,5 +1,6 @@
 //! What the cluster needs for a group of waiting pods to fit all at once.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -257,16 +258,20 @@ impl<'a> Seating<'a> {
         step: fn(ResidentId) -> Step,
     ) -> Vec<Vec<Step>> {
         let (cycle, cluster) = self.cycle_for(pod);
+        let visited = Cell::new(0);
         let on_node = |&node: &NodeId| -> Option<Vec<ResidentId>> {
             let lacking = pod.requests.nonzero().map(|(name, needed)| (name, needed - cluster.free(node, name)));
             let mut lacking = lacking.filter(|&(_, amount)| amount > 0).collect_vec();
+            if lacking.is_empty() && !matches!(step(0), Step::Outwait(_)) {
+                return None;
+            }
             let mut residents = cluster.residents_on(node).to_vec();
+            visited.set(visited.get() + residents.len());
             residents
                 .retain(|&id| cluster.resident(id).pod.spec.node_name.is_some() && may_go(&cluster.resident(id).pod));
             let held = |id: ResidentId, name: Name| cluster.resident(id).pod.held().get(name);
             // A host port, a claim or a pod slot may be held too, which no sum shows.
             if lacking.is_empty() {
-                residents.retain(|&id| cluster.resident(id).pod.is_terminating());
                 return (!residents.is_empty()).then_some(residents);
             }
             let mut chosen = Vec::new();
@@ -283,6 +288,7 @@ impl<'a> Seating<'a> {
             Some(chosen)
         };
         let options = cycle.judge.candidates().iter().filter_map(on_node).sorted_by_key(Vec::len);
+        *self.effort = self.effort.saturating_sub(visited.get());
         options.take(MOST_NODES_TO_CLEAR).map(|ids| ids.into_iter().map(step).collect()).collect()
     }
 }

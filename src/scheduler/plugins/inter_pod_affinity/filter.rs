@@ -78,6 +78,10 @@ impl InterPodAffinity {
         self.assumes_target = is_unseen || is_blind || has_variable;
     }
 
+    fn needs_no_target(&self) -> bool {
+        self.assumes_target || (self.attracting_total == 0 && self.selects_itself)
+    }
+
     fn is_target(&self, other: &Pod, inventory: &Inventory) -> bool {
         self.attracting
             .iter()
@@ -110,11 +114,10 @@ pub fn reads_namespace_labels(term: &PodTerm) -> bool {
 
 impl Filter for InterPodAffinity {
     fn reject(&self, _: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
-        let needs_no_target = self.assumes_target || (self.attracting_total == 0 && self.selects_itself);
         for &(term, ref targets) in &self.attracting {
             match targets.at(node) {
                 None => found.push(Rejection::AffinityKeyMissing { term }),
-                Some(..=0) if !needs_no_target => found.push(Rejection::AffinityUnmet { term }),
+                Some(..=0) if !self.needs_no_target() => found.push(Rejection::AffinityUnmet { term }),
                 Some(_) => {}
             }
         }
@@ -123,6 +126,15 @@ impl Filter for InterPodAffinity {
         }
         for counts in self.repelled_by.0.iter().filter(|counts| counts.at(node) > Some(0)) {
             found.push(Rejection::Repelled { key: counts.topology.key });
+        }
+    }
+
+    fn retain(&self, _: &Cluster, nodes: &mut Vec<NodeId>) {
+        for (_, targets) in &self.attracting {
+            nodes.retain(|&node| targets.at(node).is_some_and(|count| count > 0 || self.needs_no_target()));
+        }
+        for counts in self.repelling.iter().map(|(_, counts)| counts).chain(&self.repelled_by.0) {
+            nodes.retain(|&node| counts.at(node) <= Some(0));
         }
     }
 

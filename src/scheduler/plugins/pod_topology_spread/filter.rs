@@ -107,6 +107,12 @@ impl Filter for PodTopologySpread {
         }
     }
 
+    fn retain(&self, _: &Cluster, nodes: &mut Vec<NodeId>) {
+        for each in &self.constraints {
+            nodes.retain(|&node| each.skew(node).is_some_and(|skew| skew <= each.max_skew));
+        }
+    }
+
     fn depends_on_pods(&self) -> bool {
         true
     }
