@@ -6,57 +6,17 @@ import argparse
 import contextlib
 import os
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
+from .growth import time_growth
 from .inputs import ZONE, write_deployments, write_dump
+from .measuring import Measure, Table, measure, run_once, summed_up
 from .repositories import commit, write_charts
 
 SMALL, LARGE, DEPLOYMENTS, CHARTS = 500, 5000, 1000, 40
 ROOT = Path(__file__).resolve().parent.parent
-
-
-@dataclass
-class Measure:
-    seconds: float
-    mebibytes: float
-
-
-def run_once(command: list[str], piped: Path | None) -> Measure:
-    start = time.perf_counter()
-    feeder = subprocess.Popen(["cat", piped], stdout=subprocess.PIPE) if piped else None
-    child = subprocess.Popen(command, stdin=feeder.stdout if feeder else subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
-    if feeder:
-        feeder.communicate()
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"failed: {' '.join(command)}")
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return Measure(seconds, usage.ru_maxrss * bytes_per_unit / 2**20)
-
-
-def measure(command: list[str], runs: int, piped: Path | None = None) -> Measure:
-    """The median time, and the highest peak of resident memory."""
-    results = [run_once(command, piped) for _ in range(runs)]
-    return Measure(statistics.median(r.seconds for r in results), max(r.mebibytes for r in results))
-
-
-class Table:
-    def __init__(self) -> None:
-        self.missed = 0
-        print("| Work | Seconds | Peak MiB | Compared | Target | Met |\n|---|---|---|---|---|---|")
-
-    def row(self, work: str, result: Measure, compared: str = "", target: str = "", met: bool | None = None) -> None:
-        self.missed += met is False
-        verdict = {None: "", True: "yes", False: "NO"}[met]
-        cells = [work, f"{result.seconds:.3f}", f"{result.mebibytes:.0f}", compared, target, verdict]
-        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def dump(folder: Path, nodes: int, form: str) -> Path:
@@ -77,10 +37,13 @@ def time_dumps(args: argparse.Namespace, folder: Path, form: str, table: Table) 
         times = kubectl.seconds / result.seconds
         met = times >= 30 and result.mebibytes <= 150
         table.row(f"{name}, {source}", result, f"{times:.0f} times faster", "30 times, 150 MiB", met)
-    large = measure([args.binary, str(dump(folder, LARGE, form))], args.runs)
-    times = large.seconds / from_file.seconds
-    met = times <= 13 and large.mebibytes <= 800
-    table.row(f"{LARGE:,} nodes, {form.upper()}", large, f"{times:.1f} times {SMALL} nodes", "13 times, 800 MiB", met)
+    # In turn, so that both sizes meet the same moods of the machine.
+    paths = [small, dump(folder, LARGE, form)]
+    rounds = [[run_once([args.binary, str(path)], None) for path in paths] for _ in range(args.runs)]
+    base, large = (summed_up([each[size] for each in rounds]) for size in (0, 1))
+    times = large.cpu_seconds / base.cpu_seconds
+    met, compared = times <= 11 and large.mebibytes <= 800, f"{times:.1f} times the CPU of {SMALL} nodes"
+    table.row(f"{LARGE:,} nodes, {form.upper()}", large, compared, "11 times, 800 MiB", met)
     return from_file
 
 
@@ -154,6 +117,7 @@ def main() -> int:
         time_dumps(args, folder, "json", table)
         time_hook(args, table)
         time_repositories(args, folder.resolve(), table)
+        time_growth(args.binary, folder.resolve(), alone, table)
     return 1 if table.missed else 0
 
 

@@ -105,7 +105,10 @@ fn observe(cluster: &Cluster, pods: &[Arc<Pod>]) -> String {
         (cluster.find_node(node.name()), node.labels(), cluster.used(id), cluster.residents_on(id))
     });
     let verdicts = pods.iter().map(|pod| {
-        let groups = Judge::new(pod, cluster, Assume::Nothing).groups(cluster, cluster.node_ids());
+        let mut judge = Judge::new(pod, cluster, Assume::Nothing);
+        let groups = judge.groups(cluster, cluster.node_ids());
+        let unrejected = groups.iter().filter(|(rejections, _)| rejections.is_empty()).flat_map(|(_, nodes)| nodes);
+        assert_eq!(judge.feasible(cluster), unrejected.copied().collect_vec());
         (groups, Ranker::new(pod, cluster).table(&ids), cluster.nominees_ahead_of(pod).count())
     });
     let volume = (cluster.binding(("default".into(), "data".into())).is_some(), cluster.is_volume_taken("".into()));
@@ -143,4 +146,32 @@ fn a_trial_that_is_rolled_back_leaves_the_cluster_as_it_was() {
         Ok(())
     });
     outcome.unwrap();
+}
+
+#[test]
+fn the_nodes_that_preemption_skips_could_not_have_won() {
+    let resident = (0..4usize, 1..15u32, -1..3i64, 0..4u8);
+    let cases = (prop::collection::vec(resident, 8..24), 1..35u32, 0..4i64);
+    let config = Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let skipped = std::cell::Cell::new(0);
+    let outcome = TestRunner::new(config).run(&cases, |(residents, cpu, priority)| {
+        let mut documents = (0..4).map(|index| node(&format!("n{index}"), "a", "")).collect_vec();
+        documents.push(pod("new", &format!("{cpu}00m"), &format!("priority: {priority}")));
+        for (index, (node, cpu, priority, day)) in residents.into_iter().enumerate() {
+            let own =
+                pod(&format!("p{index}"), &format!("{cpu}00m"), &format!("nodeName: n{node}, priority: {priority}"));
+            let status = format!("\nstatus: {{startTime: '2026-01-0{day}T00:00:00Z'}}");
+            documents.push(own + if day > 0 { &status } else { "" });
+        }
+        let (cluster, pods) = cluster(&documents);
+        let mut judge = Judge::new(&pods[0], &cluster, Assume::Nothing);
+        let (all, few) =
+            (preemption::candidates(&mut judge, &cluster), preemption::contenders(&mut judge, &cluster, None));
+        let chosen = |among| preemption::choose(among, &cluster).map(|each| (each.node, &each.victims));
+        prop_assert_eq!(chosen(&few), chosen(&all));
+        skipped.set(skipped.get() + all.len() - few.len());
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(skipped.get() > 0);
 }

@@ -1,0 +1,61 @@
+"""Runs each unkind shape at one size and at ten times that, in units of the plain dump's CPU time."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from . import shapes
+from .inputs import ZONE
+from .measuring import Measure, Table, measure
+
+Shape = Callable[[shapes.Cluster, int], None]
+
+MOST_UNITS, MOST_MEBIBYTES, MOST_GROWTH, RUNS = 8, 400, 15, 3
+# In units. A shorter run is mostly start-up.
+NOISE_FLOOR = 0.25
+DUMP, MANIFESTS = "check dump.json", "check m --cluster dump.json"
+ZONES = f"what-if dump.json --lose-each {ZONE}"
+ROWS: list[tuple[Shape, int, str]] = [
+    (shapes.owners, 500, DUMP),
+    (shapes.anti_affinity, 500, DUMP),
+    (shapes.spread, 500, DUMP),
+    (shapes.preemption, 500, DUMP),
+    (shapes.preemption, 500, ZONES),
+    (shapes.one_job, 20_000, DUMP),
+    (shapes.one_job, 20_000, ZONES),
+    (shapes.many_jobs, 20_000, DUMP),
+    (shapes.local_volumes, 500, MANIFESTS),
+    (shapes.repairs, 3000, MANIFESTS),
+    (shapes.typos, 300, "fix m --cluster dump.json --unsafe --diff"),
+    (shapes.node_pools, 100, MANIFESTS),
+    (shapes.node_groups, 100, MANIFESTS),
+    (shapes.monorepo, 20_000, MANIFESTS),
+]
+
+
+def run(binary: str, root: Path, shape: Shape, size: int, arguments: str, runs: int = RUNS) -> Measure:
+    folder = root / f"{shape.__name__}-{size}"
+    if not (folder / "dump.json").exists():
+        cluster = shapes.Cluster(folder)
+        shape(cluster, size)
+        cluster.save()
+    with contextlib.chdir(folder):
+        return measure([binary, *arguments.split()], runs)
+
+
+def time_growth(binary: str, root: Path, plain: Measure, table: Table) -> None:
+    for shape, size, arguments in ROWS:
+        small, large = (run(binary, root, shape, each, arguments) for each in (size // 10, size))
+        units = large.cpu_seconds / plain.cpu_seconds
+        growth = units / max(small.cpu_seconds / plain.cpu_seconds, NOISE_FLOOR)
+        met = units <= MOST_UNITS and large.mebibytes <= MOST_MEBIBYTES and growth <= MOST_GROWTH
+        work, compared = (
+            f"`{arguments.split()[0]}`, {size:,} {shape.__doc__}",
+            f"{units:.1f} units, growth {growth:.1f}",
+        )
+        table.row(work, large, compared, f"{MOST_UNITS}, {MOST_GROWTH}, {MOST_MEBIBYTES} MiB", met)
+    report = run(binary, root, shapes.owners, 500, "explain dump.json --format json", runs=1)
+    work = "`explain --format json`, 5,000 workloads on 500 nodes"
+    table.row(work, report, "", f"{MOST_MEBIBYTES} MiB", report.mebibytes <= MOST_MEBIBYTES)
