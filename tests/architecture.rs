@@ -9,6 +9,12 @@ use fancy_regex::Regex;
 /// The modules in which no files may import each other. In the rest, files share types with their `mod.rs`.
 const WITHOUT_CIRCLES: &[&str] = &[
     "source",
+    "syntax",
+    "quoting",
+    "edit",
+    "suppression",
+    "config",
+    "snapshot",
     "input",
     "render",
     "project",

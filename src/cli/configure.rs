@@ -59,7 +59,7 @@ fn load(options: &Options) -> Result<Configured, Error> {
 
 fn parse(path: PathBuf, text: String) -> Result<Configured, Error> {
     let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    match Config::parse(&path, &text) {
+    match config::parse(&path, &text) {
         Ok(config) => Ok(Configured { path: Some(path), config, text: Some(ConfigText { name, text }) }),
         Err(mistake) => {
             let (mut sources, mut page) = (Sources::default(), Page::new(false, None));

@@ -6,6 +6,8 @@ use serde_json::json;
 
 use super::*;
 use crate::source::FileId;
+use crate::source::Span;
+use crate::syntax;
 
 /// `a.0.b` is the key `b` of the first item of `a`.
 fn path(dotted: &str) -> Path {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Suppression, Target, rule_names};
+use super::request::{Suppression, Target, rule_names};
 use crate::model::Spanned;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Dialect, Kind, Parser, Piece, Value};

@@ -3,15 +3,17 @@
 mod comments;
 mod pattern;
 mod rendered;
+mod request;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Meta, Spanned};
+use crate::model::Spanned;
 use crate::rules::{Analysis, Finding, Severity, unused_suppression};
 use crate::source::Span;
 
 pub use pattern::ObjectPattern;
+use request::{Suppression, Target, rule_names};
 
 /// What the configuration says about findings.
 #[derive(Clone, Debug, Default)]
@@ -25,30 +27,6 @@ pub struct Policy {
 pub struct Ignore {
     pub rules: Vec<Spanned<&'static str>>,
     pub object: ObjectPattern,
-}
-
-/// One object that findings can be about.
-struct Target<'a> {
-    meta: &'a Meta,
-    subject_index: Option<usize>,
-}
-
-/// One request to ignore one rule on one object.
-struct Suppression {
-    /// As written, so perhaps no rule at all.
-    rule: Spanned<String>,
-    /// The part of the object that it is limited to.
-    within: Option<Span>,
-}
-
-impl Suppression {
-    fn covers(&self, finding: &Finding) -> bool {
-        let is_marked = |part: Span| {
-            let mut marks = finding.marks.iter().map(|mark| mark.span);
-            marks.any(|mark| mark.file == part.file && mark.start < part.end() && part.start <= mark.end())
-        };
-        self.rule.item == finding.rule.id && self.within.is_none_or(is_marked)
-    }
 }
 
 /// Takes the suppressed findings out and returns them. Adds a finding for each suppression that does nothing.
@@ -116,17 +94,4 @@ fn annotated_rules(list: &str, span: Span, analysis: &Analysis<'_>) -> Vec<Spann
     let places = rule_names(&written, span);
     let place_of = |name: &str| places.iter().find(|place| place.item == name).map_or(span, |place| place.span);
     rule_names(list, span).into_iter().map(|name| Spanned { span: place_of(&name), ..name }).collect()
-}
-
-/// The names in `a, b`, which is the text at `span`. An empty list gives one empty name, so that it gets reported.
-fn rule_names(list: &str, span: Span) -> Vec<Spanned<String>> {
-    let is_separator = |character: char| character.is_whitespace() || ",[]\"'".contains(character);
-    let mut start = span.start;
-    let names = list.split_inclusive(is_separator).filter_map(|piece| {
-        let name = piece.trim_end_matches(is_separator);
-        let place = Span::new(span.file, start, start + name.len() as u64);
-        start += piece.len() as u64;
-        (!name.is_empty()).then(|| Spanned::new(name.to_owned(), place))
-    });
-    names.pad_using(1, |_| Spanned::new(String::new(), span)).collect()
 }

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Suppression, Target, comments};
+use super::comments;
+use super::request::{Suppression, Target};
 use crate::render::{self, Recipe};
 use crate::rules::{Analysis, Finding};
 use crate::source::{FileId, Span};

@@ -7,7 +7,9 @@ pub mod differential;
 mod fault;
 mod json;
 mod libyaml;
+mod limits;
 mod parser;
+mod piece;
 mod scalar;
 mod scanner;
 #[cfg(test)]
@@ -19,14 +21,8 @@ mod wrapped;
 mod yaml;
 
 pub use fault::{Cause, Fault, ParseError};
-pub use parser::{Dialect, Parser, Piece, Separator, parse_text, separator};
+pub use limits::{MAX_DEPTH, MAX_OBJECT_BYTES, MAX_VALUES};
+pub use parser::{Dialect, Parser, Separator, parse_text, separator};
+pub use piece::Piece;
 pub use tree::{Duplicate, Entry, Kind, Style, Tree, Value};
-
-/// How deeply maps and lists may nest.
-pub const MAX_DEPTH: usize = 256;
-/// How many values one object may hold once its aliases are expanded.
-pub const MAX_VALUES: usize = 1_000_000;
-/// How long the text of one object may be. The API server refuses a request of more than 3 MiB.
-pub const MAX_OBJECT_BYTES: usize = 16 << 20;
-/// What text copied from a web page is often indented with. YAML takes it for a letter.
-pub const NON_BREAKING_SPACE: char = '\u{a0}';
+pub use wording::NON_BREAKING_SPACE;

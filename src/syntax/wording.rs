@@ -1,7 +1,10 @@
 //! Puts libyaml's complaints in the user's terms.
 
 use super::libyaml::Problem;
-use super::{Cause, NON_BREAKING_SPACE, ParseError, Piece};
+use super::{Cause, ParseError, Piece};
+
+/// What text copied from a web page is often indented with. YAML takes it for a letter.
+pub const NON_BREAKING_SPACE: char = '\u{a0}';
 
 /// Rewords libyaml's commonest complaints, and points at the place that needs the edit.
 pub(super) fn explain(piece: Piece<'_>, problem: Problem) -> ParseError {
