@@ -30,8 +30,10 @@ pub fn applicant(pod: &Pod) -> Applicant<'_> {
 impl Wording<'_> {
     /// The reasons for which `node` refuses the pod, in its platform's words where it has any.
     pub(super) fn reworded(&self, mut reasons: Vec<Reason>, node: &Node) -> Vec<Reason> {
-        let platforms = &self.cluster.inventory.provisioning.platforms;
-        if platforms.is_empty() || node.is_added {
+        let provisioning = &self.cluster.inventory.provisioning;
+        let platforms = &provisioning.platforms;
+        // A platform has had its say in making a new node.
+        if platforms.is_empty() || (node.is_added && provisioning.maker_of(node).is_some()) {
             return reasons;
         }
         let (pod, spec) = (applicant(self.pod), &self.pod.spec);

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Draft, Wording, distance, text};
 use crate::admission::{Pod, quantity_of};
 use crate::model::platform::Objection;
-use crate::model::well_known::{HOSTNAME, PODS};
+use crate::model::well_known::{HOSTNAME, INSTANCE_TYPE, PODS};
 use crate::model::{Name, Requirement, Spanned, format_amount};
 use crate::scheduler::Rejection;
 use crate::source::Span;
@@ -16,7 +16,14 @@ use crate::source::Span;
 #[derive(Clone, Debug)]
 pub struct PoolRefusal {
     pub pool: Name,
+    /// Such as `NodePool general`.
+    pub title: String,
     pub causes: Vec<PoolCause>,
+}
+
+/// Heads a row or a column, given the pool's title.
+pub fn new_node_title(pool: &str) -> String {
+    format!("{pool}, a new node")
 }
 
 /// Amounts are in millicores for cpu, and whole units otherwise.
@@ -30,6 +37,8 @@ pub enum PoolCause {
         smallest: (Name, i64),
     },
     Maximum(Spanned<usize>),
+    /// A pool of this fixed size has lost a node, and does not replace it.
+    Fixed(Spanned<usize>),
     /// `nearest` is the largest type, or else the one that comes closest in every resource at once.
     Size {
         resource: Name,
@@ -78,14 +87,16 @@ pub enum PoolCause {
 
 impl PoolCause {
     pub fn is_fullness(&self) -> bool {
-        matches!(self, PoolCause::Limit { .. } | PoolCause::Maximum(_))
+        matches!(self, PoolCause::Limit { .. } | PoolCause::Maximum(_) | PoolCause::Fixed(_))
     }
 
     /// The nearest thing that the scheduler would say of a node.
     pub(super) fn rejection(&self) -> Rejection {
         match *self {
             PoolCause::Limit { resource, .. } => Rejection::Resource { name: resource, exceeds_node: false },
-            PoolCause::Maximum(_) => Rejection::Resource { name: "nodes".into(), exceeds_node: false },
+            PoolCause::Maximum(_) | PoolCause::Fixed(_) => {
+                Rejection::Resource { name: "nodes".into(), exceeds_node: false }
+            }
             PoolCause::Size { resource, .. } => Rejection::Resource { name: resource, exceeds_node: true },
             PoolCause::Label { origin, .. } | PoolCause::Ignored { origin, .. } => origin,
             PoolCause::Spread { constraint, ref counts, .. } if counts.is_empty() => {
@@ -115,6 +126,12 @@ impl Wording<'_> {
                     .evidence(most.span, format!("pool {pool} may have no more"))
                     .advise(format!("raise the maximum of pool {pool}"))
             }
+            PoolCause::Fixed(size) => Draft::new(
+                format!("fixed at {}, so it does not grow", text::count(size.item, "node")),
+                distance::PASSING,
+            )
+            .evidence(size.span, format!("the size of pool {pool}"))
+            .advise(format!("give pool {pool} more nodes, or let it grow")),
             &PoolCause::Size { resource, nearest, has, overhead, is_largest } => {
                 self.too_small(pool, resource, nearest, (has, overhead), is_largest)
             }
@@ -130,6 +147,11 @@ impl Wording<'_> {
                         format!("the pool allows only {}", own.iter().join(" and "))
                     }
                     (_, []) => format!("none of its types has the label {}", wish.key),
+                    ([], offered)
+                        if wish.key.item == INSTANCE_TYPE && !wish.values.iter().any(|each| offered.contains(each)) =>
+                    {
+                        "it has no such type".into()
+                    }
                     (_, offered) if offered.iter().any(|&value| wish.accepts(Some(value))) => {
                         format!("none of its types meets the pod's other rules and has such a {}", wish.key)
                     }
@@ -234,7 +256,10 @@ impl Wording<'_> {
                 format!("more than NodePool {pool} can launch"),
             )
             .evidence(nearest.span, format!("the types of NodePool {pool}"))
-            .advise(format!("let NodePool {pool} launch a type with enough {resource}"));
+            .advise(match resource.as_str() {
+                "ephemeral-storage" => format!("give the NodeClass of NodePool {pool} a larger volume"),
+                _ => format!("let NodePool {pool} launch a type with enough {resource}"),
+            });
         draft.room = Some((has - overhead).max(0));
         draft
     }
@@ -265,7 +290,7 @@ impl Wording<'_> {
             None => (
                 format!("the next pod must go to {emptiest}, and it offers only {}", text::list(offered.iter(), 3)),
                 format!(
-                    "Karpenter spreads over every {noun} of every NodePool: let {pool} launch in {emptiest}, or have the pod \
+                    "Karpenter spreads over every {noun} of every NodePool: let NodePool {pool} launch in {emptiest}, or have the pod \
                      require the {noun}s that it may use"
                 ),
             ),

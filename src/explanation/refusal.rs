@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::pools::{PoolCause, PoolRefusal};
+use super::pools::{PoolCause, PoolRefusal, new_node_title};
 use super::{Draft, Mark, Reason, Wording, text};
 use crate::admission::Pod;
 use crate::model::well_known::UNSCHEDULABLE_TAINT;
@@ -35,6 +35,8 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MoreNodes {
     Like(Name),
+    /// The pool or platform of this title would add one.
+    From(String),
     NotOfTheseKinds,
     /// The pod is tied to a node that exists already.
     Never,
@@ -77,12 +79,12 @@ impl Row {
     }
 
     /// This row of a new node as its pool's own, with what the pool has against the pod.
-    pub fn of_pool(mut self, title: String, refusal: PoolRefusal, wording: &Wording<'_>) -> Row {
+    pub fn of_pool(mut self, refusal: PoolRefusal, wording: &Wording<'_>) -> Row {
         self.reasons.extend(refusal.causes.iter().map(|cause| {
             let Draft { text, marks, evidence, advice, room, distance } = wording.pool_cause(refusal.pool, cause);
             Reason { rejection: cause.rejection(), text, marks, evidence, advice, room, distance }
         }));
-        Row { title, names: Arc::default(), pool: Some(refusal), ..self }
+        Row { title: new_node_title(&refusal.title), names: Arc::default(), pool: Some(refusal), ..self }
     }
 
     /// Whether this is a pool that would take the pod but for its limit or its maximum.
@@ -118,6 +120,9 @@ pub fn group_title(nodes: &[NodeId], cluster: &Cluster) -> String {
     let pools = nodes.iter().copied().into_group_map_by(|&node| cluster.node(node).pool_name);
     let pools = pools.into_iter().sorted_by_key(|(pool, members)| (pool.is_none(), Reverse(members.len()), *pool));
     let parts = pools.map(|(pool, members)| match pool {
+        Some(pool) if members.iter().all(|&node| cluster.node(node).is_added) => {
+            format!("pool {pool}, {} already added", text::count(members.len(), "node"))
+        }
         Some(pool) if members.len() <= 2 => {
             format!("pool {pool}, {} ({})", text::count(members.len(), "node"), names(&members))
         }
@@ -184,6 +189,14 @@ impl Refusal {
 
     pub fn full_pools(&self) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(|row| row.is_of_full_pool())
+    }
+
+    /// `NodePool general is at its limit, 8 of 8 cpu`, for each pool that would otherwise take the pod.
+    pub fn pool_limits(&self) -> impl Iterator<Item = String> {
+        self.full_pools().filter_map(|row| {
+            let first_clause = row.reasons.first()?.text.split("; ").next()?;
+            Some(format!("{} is {first_clause}", row.pool.as_ref()?.title))
+        })
     }
 
     /// The general causes, then those of the nearest miss.

@@ -99,7 +99,12 @@ impl<'a> Fixer<'a> {
             self.relief_effort = RELIEF_EFFORT;
         }
         let world = self.world.get_or_insert_with(|| simulation.world.clone());
-        relief::cluster_fixes(simulation, world, subjects, &mut self.relief_effort)
+        let mut fixes = relief::cluster_fixes(simulation, world, subjects, &mut self.relief_effort);
+        // For one workload the search tries the same changes, and also looks for harm to others.
+        if subjects.len() > 1 {
+            fixes.extend(self.runner(None, |runner| pool_remedies::for_all(runner, subjects)));
+        }
+        fixes
     }
 
     pub fn attach(&mut self, finding: &mut Finding) {

@@ -9,6 +9,7 @@ use crate::explanation::{Reason, Row};
 use crate::model::well_known::{ARCH, HOSTNAME, OS, POOL_KEYS, is_built_in_taint, is_control_plane_key, modern_label};
 use crate::model::{Name, Node, NodeState, Operator, Requirement};
 use crate::scheduler::Rejection;
+use crate::simulation::is_made_to_order;
 use crate::simulation::what_if::NodeChange;
 
 /// Nobody wants a command that names hundreds of nodes.
@@ -30,6 +31,7 @@ impl FixTarget<'_> {
             Rejection::Cordoned if row.sample.state() == NodeState::Cordoned && !self.is_dumped() => {
                 Some(command(cost::TUNING, "uncordon", nodes, "", NodeChange::Uncordon))
             }
+            _ if nodes.iter().any(|&name| self.is_made_to_order(name)) => None,
             Rejection::Taint(taint) if !is_built_in_taint(&taint.key) && self.has_use_for(&row.sample) => {
                 let change = NodeChange::RemoveTaint(taint.key, Some(taint.effect));
                 let title = format!("remove the taint {taint} from {}", text::list(nodes, 3));
@@ -38,14 +40,33 @@ impl FixTarget<'_> {
                     ..command(cost::INTRUSION + 1, "taint nodes", nodes, &format!("{taint}-"), change)
                 })
             }
-            Rejection::Selector { entry, has_key: false } => label_for(&spec.node_selector[entry], nodes),
+            Rejection::Selector { entry, has_key: false } => self.label_for(&spec.node_selector[entry], nodes),
             Rejection::Affinity { term, requirement, has_key: false } => {
-                label_for(&spec.node_affinity.required_terms()[term].requirements[requirement], nodes)
+                self.label_for(&spec.node_affinity.required_terms()[term].requirements[requirement], nodes)
             }
             Rejection::SpreadKeyMissing { constraint } => label_domain(spec.spread[constraint].topology_key.item, row),
             Rejection::AffinityKeyMissing { term } => label_domain(spec.pod_terms[term].topology_key.item, row),
             _ => None,
         }
+    }
+
+    fn label_for(&self, requirement: &Requirement, nodes: &[Name]) -> Option<Remedy> {
+        let (key, provisioning) = (requirement.key.item, &self.analysis.simulation.admission.inventory.provisioning);
+        let value = match requirement.operator.item {
+            Operator::In => requirement.values.first()?.item,
+            Operator::Exists => "true".into(),
+            _ => return None,
+        };
+        label(nodes, key, value).filter(|_| provisioning.keeper_of(key).is_none())
+    }
+
+    /// A platform allows no changes to its nodes, and Karpenter's next node would not have them.
+    fn is_made_to_order(&self, name: Name) -> bool {
+        let cluster = &self.analysis.simulation.world.cluster;
+        cluster
+            .find_node(name)
+            .map(|id| cluster.node(id))
+            .is_none_or(|node| node.is_added || is_made_to_order(node, &cluster.inventory))
     }
 }
 
@@ -78,15 +99,6 @@ fn label(nodes: &[Name], key: Name, value: Name) -> Option<Remedy> {
         title: format!("label {} with {key}={}", text::list(nodes, 3), text::value(&value)),
         ..remedy
     })
-}
-
-fn label_for(requirement: &Requirement, nodes: &[Name]) -> Option<Remedy> {
-    let value = match requirement.operator.item {
-        Operator::In => requirement.values.first()?.item,
-        Operator::Exists => "true".into(),
-        _ => return None,
-    };
-    label(nodes, requirement.key.item, value)
 }
 
 fn label_domain(key: Name, row: &Row) -> Option<Remedy> {

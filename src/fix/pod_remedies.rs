@@ -6,7 +6,7 @@ use serde_json::json;
 use super::relief::priority_classes_above;
 use super::remedy::{Remedy, cost};
 use crate::admission::{Pod, amount_of, quantity_of};
-use crate::explanation::spelling::{nearest, suggest_label};
+use crate::explanation::spelling::nearest;
 use crate::explanation::{Reason, Row, meant_resource, near_toleration};
 use crate::model::well_known::{
     CPU, MASTER, POOL_KEYS, PREFERRED, REQUIRED, ZONE, is_control_plane_key, is_extended_resource, lifecycle_repair,
@@ -170,7 +170,7 @@ impl FixTarget<'_> {
         };
         // Then no node is open to it, but that is no sign that the tainted ones were meant.
         let wants_what_none_has =
-            spec.hard_requirements().any(|each| !fleet.may_meet(each) && suggest_label(each, &fleet.labels).is_none());
+            spec.hard_requirements().any(|each| !fleet.may_meet(each) && fleet.suggest(each).is_none());
         let only_tainted_would_do = (fleet.open_to(spec).next().is_none() && !wants_what_none_has)
             || self.pod.requests.nonzero().any(|(name, _)| is_extended_resource(&name));
         let added =
@@ -203,9 +203,8 @@ impl FixTarget<'_> {
         let is_lost = homes().all(|node| node.is_broken()) && (is_pool || homes().next().is_some());
         let is_allowed =
             |key: &Name| !is_control_plane_key(key) || requirement.key.item == *key || requirement.key.item == MASTER;
-        let suggestion = (!requirement.is_exclusion() && !fleet.may_meet(requirement))
-            .then(|| suggest_label(requirement, &fleet.labels))
-            .flatten();
+        let suggestion =
+            (!requirement.is_exclusion() && !fleet.may_meet(requirement)).then(|| fleet.suggest(requirement)).flatten();
         let corrected = suggestion.filter(|suggestion| is_allowed(&suggestion.key)).map(|suggestion| {
             Remedy::edit(
                 if suggestion.is_synonym { cost::TUNING } else { cost::SLIP },

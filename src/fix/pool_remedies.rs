@@ -1,5 +1,7 @@
 //! The changes to a pool that might let a pod in, and the edits that a pool or a platform calls for in the pod.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
@@ -8,62 +10,120 @@ use super::trial::TrialRunner;
 use crate::admission::Pod;
 use crate::explanation::Refusal;
 use crate::explanation::pools::{PoolCause, PoolRefusal};
-use crate::explanation::spelling::nearest;
 use crate::explanation::text::shell_word;
-use crate::model::well_known::{REQUIRED, is_platform_key};
+use crate::model::well_known::{INSTANCE_TYPE, REQUIRED};
 use crate::model::{Controller, KarpenterPool, Name, Operator, Quantity, format_amount};
-use crate::rules::{Alteration, Proposal};
-use crate::simulation::relief::{self, Relief};
-use crate::simulation::{Outcome, Subject};
+use crate::rules::{Alteration, Fix, Proposal};
+use crate::simulation::relief::{self, NodePoolChange, Waiting};
+use crate::simulation::{Outcome, Subject, World};
 
 /// Each costs a trial of its own, and the nearest misses come first.
 const MOST_POOLS: usize = 3;
 /// A Deployment's default `maxSurge` is one in four.
 const PODS_PER_SURGE: usize = 4;
+/// In judgements of a node.
+const MOST_EFFORT_FOR_ALL: usize = 3_000_000;
 
-pub fn pool_remedies(runner: &TrialRunner<'_>, subject: &Subject, outcome: &Outcome, refusal: &Refusal) -> Vec<Remedy> {
+pub fn pool_remedies(
+    runner: &mut TrialRunner<'_>,
+    subject: &Subject,
+    outcome: &Outcome,
+    refusal: &Refusal,
+) -> Vec<Remedy> {
     let mut remedies = keep_off_platform(runner, subject, refusal).into_iter().collect_vec();
-    let only_own_causes =
-        refusal.rows.iter().filter_map(|row| row.pool.as_ref().filter(|pool| pool.causes.len() == row.reasons.len()));
-    let pools = only_own_causes.take(MOST_POOLS).collect_vec();
-    if pools.is_empty() {
-        return remedies;
-    }
-    // Room for the next rollout too, or the cure would only uncover a deadlock.
-    let rolls = matches!(subject.controller(), Some(Controller::Deployment)) && !subject.meta().is_dumped;
-    let surge = if rolls { outcome.wanted.div_ceil(PODS_PER_SURGE) } else { 0 };
-    let pods = (outcome.shortfall().unwrap_or(0) + surge).max(1);
-    let mut world = runner.analysis.simulation.world.clone();
-    for pool in pools {
-        if let Some(slip) = respell(pool) {
+    let (simulation, index) = (runner.analysis.simulation, runner.subject);
+    let own = waiting(subject, outcome, refusal);
+    for pool in changeable(refusal).take(MOST_POOLS) {
+        let world = runner.world.get_or_insert_with(|| simulation.world.clone());
+        if let Some(slip) = respell(pool, world) {
             remedies.push(slip);
-        } else if let Some(spec) = relief::node_pool(&world, pool.pool) {
-            // How pods pack depends on their order, so the least figure may fall just short.
-            let reliefs = [pods, 2 * pods].map(|count| relief::for_node_pool(&mut world, pool, &refusal.pod, count));
-            remedies.extend(reliefs.iter().flatten().map(|relief| relieve(&spec, relief)));
-        } else if let [PoolCause::Maximum(now)] = pool.causes.as_slice() {
-            let needed = relief::for_node_group(&mut world, pool.pool, &refusal.pod, pods);
-            remedies.extend(needed.map(|nodes| Remedy {
-                cost: cost::TUNING,
-                title: format!("raise the maximum of pool {} from {now} to {nodes} nodes", pool.pool),
-                action: Action::EditPool(PoolEdit {
-                    pool: pool.pool,
-                    change: PoolChange::Maximum(nodes),
-                    command: None,
-                }),
-            }));
+            continue;
         }
+        // Others that wait for the pool may come first, and how pods pack depends on their order.
+        let cases = simulation.subjects.iter().zip(&simulation.outcomes).enumerate();
+        let rivals = cases.filter(|&(other, _)| Some(other) != index).filter_map(|(_, (subject, outcome))| {
+            let refusal = outcome.refusal()?;
+            let is_rival = refusal.full_pools().flat_map(|row| &row.pool).any(|full| full.pool == pool.pool);
+            is_rival.then(|| waiting(subject, outcome, refusal))
+        });
+        let everyone = [own.clone()].into_iter().chain(rivals).collect_vec();
+        let demands = [vec![own.clone()], everyone.clone(), doubled(&everyone)];
+        let demands = demands.iter().dedup_by(|first, second| first.len() == second.len() && first[0].1 == second[0].1);
+        remedies.extend(demands.filter_map(|demand| change_pool(world, pool, demand)));
     }
     remedies
 }
 
-/// The pod asks for nearly what the pool offers. A platform's own values, such as zones, are all nearly alike.
-fn respell(pool: &PoolRefusal) -> Option<Remedy> {
-    let [PoolCause::Label { wish, offered, .. }] = pool.causes.as_slice() else { return None };
-    let is_own_label =
-        !is_platform_key(&wish.key) && !wish.key.starts_with("karpenter.") || wish.key.ends_with("/nodepool");
-    let written = wish.values.first().filter(|_| is_own_label && wish.operator.item == Operator::In)?;
-    let meant = nearest(written, offered.iter().copied())?;
+/// Changes each pool that holds up the dumped pods of several subjects, and checks that for all of them together.
+pub fn for_all(runner: &mut TrialRunner<'_>, subjects: &[usize]) -> Option<(u32, Fix)> {
+    let simulation = runner.analysis.simulation;
+    let pods = subjects.iter().flat_map(|&index| simulation.refused_pods(index)).cloned().collect_vec();
+    let mut by_pool: BTreeMap<Name, (&PoolRefusal, Vec<Waiting>)> = BTreeMap::new();
+    for &index in subjects {
+        let (subject, outcome) = (&simulation.subjects[index], &simulation.outcomes[index]);
+        let refusal = outcome.refusal()?;
+        let pool = changeable(refusal).next()?;
+        by_pool.entry(pool.pool).or_insert((pool, Vec::new())).1.push(waiting(subject, outcome, refusal));
+    }
+    if pods.len() * simulation.world.cluster.node_ids().count() > MOST_EFFORT_FOR_ALL {
+        return None;
+    }
+    [false, true].into_iter().find_map(|is_doubled| {
+        let world = runner.world.get_or_insert_with(|| simulation.world.clone());
+        let remedies = by_pool.values().map(|(pool, demand)| match is_doubled {
+            true => change_pool(world, pool, &doubled(demand)),
+            false => change_pool(world, pool, demand),
+        });
+        let remedies: Vec<Remedy> = remedies.collect::<Option<_>>()?;
+        let (mut pools, mut fix) = (simulation.world.pools.clone(), Fix::default());
+        for remedy in &remedies {
+            let Action::EditPool(edit) = &remedy.action else { return None };
+            fix.edits.extend(runner.edit_pool(edit, &mut pools)?);
+            fix.commands.extend(edit.command.clone());
+        }
+        let is_certain = relief::all_fit(runner.world.as_mut()?, pools, &pods)?;
+        fix.title = remedies.iter().map(|remedy| &remedy.title).join(", and ");
+        fix.outcome = format!("all {} pods then fit", pods.len());
+        fix.unchecked = (!is_certain).then(|| "against what the input leaves unknown about the new nodes".into());
+        Some((remedies.iter().map(|remedy| remedy.cost).max()?, fix))
+    })
+}
+
+/// The pools that only their own settings keep from taking the pod, nearest miss first.
+fn changeable(refusal: &Refusal) -> impl Iterator<Item = &PoolRefusal> {
+    refusal.rows.iter().filter_map(|row| row.pool.as_ref().filter(|pool| pool.causes.len() == row.reasons.len()))
+}
+
+/// With room for the next rollout too, or the cure would only uncover a deadlock.
+fn waiting(subject: &Subject, outcome: &Outcome, refusal: &Refusal) -> Waiting {
+    let rolls = matches!(subject.controller(), Some(Controller::Deployment)) && !subject.meta().is_dumped;
+    let surge = if rolls { outcome.wanted.div_ceil(PODS_PER_SURGE) } else { 0 };
+    (refusal.pod.clone(), (outcome.shortfall().unwrap_or(0) + surge).max(1))
+}
+
+fn doubled(demand: &[Waiting]) -> Vec<Waiting> {
+    demand.iter().map(|(pod, count)| (pod.clone(), 2 * count)).collect()
+}
+
+fn change_pool(world: &mut World, pool: &PoolRefusal, demand: &[Waiting]) -> Option<Remedy> {
+    if let Some(spec) = relief::node_pool(world, pool.pool) {
+        return Some(relieve(&spec, &relief::for_node_pool(world, pool, demand)?));
+    }
+    let [PoolCause::Maximum(now)] = pool.causes.as_slice() else { return None };
+    let nodes = relief::for_node_group(world, pool.pool, demand)?;
+    Some(Remedy {
+        cost: cost::TUNING,
+        title: format!("raise the maximum of pool {} from {now} to {nodes} nodes", pool.pool),
+        action: Action::EditPool(PoolEdit { pool: pool.pool, change: PoolChange::Maximum(nodes), command: None }),
+    })
+}
+
+/// The pod names an instance type that cannot exist.
+fn respell(pool: &PoolRefusal, world: &World) -> Option<Remedy> {
+    let [PoolCause::Label { wish, .. }] = pool.causes.as_slice() else { return None };
+    let written =
+        wish.values.first().filter(|_| wish.key.item == INSTANCE_TYPE && wish.operator.item == Operator::In)?;
+    let meant = relief::meant_type(world, pool.pool, written.item)?;
     Some(Remedy::edit(cost::SLIP, Proposal::replace(written.span, written, &meant)))
 }
 
@@ -75,11 +135,11 @@ struct Step {
 }
 
 fn operation(verb: &str, path: &[&str], value: impl Into<Json>) -> Json {
-    let pointer: String = path.iter().map(|step| format!("/{}", step.replace('/', "~1"))).collect();
+    let pointer: String = path.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect();
     json!({"op": verb, "path": pointer, "value": value.into()})
 }
 
-fn steps(pool: &KarpenterPool, relief: &Relief) -> Vec<Step> {
+fn steps(pool: &KarpenterPool, relief: &NodePoolChange) -> Vec<Step> {
     let mut steps = Vec::new();
     for widening in &relief.widenings {
         let own = &widening.requirement;
@@ -119,7 +179,7 @@ fn steps(pool: &KarpenterPool, relief: &Relief) -> Vec<Step> {
     steps
 }
 
-fn relieve(pool: &KarpenterPool, relief: &Relief) -> Remedy {
+fn relieve(pool: &KarpenterPool, relief: &NodePoolChange) -> Remedy {
     let (name, steps) = (pool.name(), steps(pool, relief));
     let title = format!("in NodePool {name}, {}", steps.iter().map(|step| &step.words).join(", and "));
     let patch = Json::from_iter(steps.iter().map(|step| step.operation.clone()));

@@ -37,6 +37,7 @@ pub fn cluster_fixes(
         reliever.outwait(),
         reliever.uncordon(),
         reliever.repair(),
+        reliever.stop_old_pods(),
         reliever.prioritise(),
         reliever.honor_taints(),
         reliever.move_pods(),
@@ -144,6 +145,27 @@ impl<'a> Reliever<'a> {
         Some((cost::TUNING, self.fix(format!("{verb} {which}{}", self.and_more(&relief)), &relief, Vec::new())))
     }
 
+    /// A Deployment's new pods may be waiting for the room that its old ones hold.
+    fn stop_old_pods(&mut self) -> Option<(u32, Fix)> {
+        let &[index] = self.subjects else { return None };
+        let subject = Some(&self.simulation.subjects[index]).filter(|subject| subject.id.kind == "Deployment")?;
+        let (pods, revision) = (self.pods.clone(), self.pods.iter().map(|pod| pod.revision()).all_equal_value().ok()?);
+        let old = subject.existing.iter().filter(|each| each.pod.revision() != revision);
+        let old = old.filter_map(|each| each.resident).take(pods.len()).collect_vec();
+        let (effort, stopped) = (&mut *self.effort, old.len());
+        let relief = (stopped > 0).then(|| {
+            self.world.trial(|world| {
+                old.into_iter().for_each(|id| world.cluster.evict(id));
+                relieve(world, &pods, &[], effort).filter(|relief| relief.left.is_empty())
+            })
+        })??;
+        let title = format!(
+            "let {} stop first, by raising the Deployment's maxUnavailable by {stopped}",
+            text::count(stopped, "old pod")
+        );
+        Some((cost::TUNING, self.fix(title, &relief, Vec::new())))
+    }
+
     /// A DaemonSet's pod can go nowhere else, so it should be the one that stays.
     fn prioritise(&mut self) -> Option<(u32, Fix)> {
         self.subjects.iter().all(|&index| self.simulation.subjects[index].is_daemon_set()).then_some(())?;
@@ -192,7 +214,12 @@ impl<'a> Reliever<'a> {
         Some((cost::CONCESSION, fix))
     }
 
+    /// Where the input holds the pool and its limit, `pool_remedies` says by how much to raise that.
     fn add_nodes(&mut self) -> Option<(u32, Fix)> {
+        let mut refusals = self.subjects.iter().filter_map(|&index| self.simulation.outcomes[index].refusal());
+        if refusals.all(|refusal| refusal.full_pools().next().is_some()) {
+            return None;
+        }
         let relief = self.by(&[Means::AddNodes])?;
         let order = node_order(relief.added_nodes(self.cluster()));
         let title =

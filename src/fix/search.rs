@@ -116,7 +116,7 @@ fn is_same_step(first: &Remedy, second: &Remedy) -> bool {
 
 /// The recipes that extend `so_far` to deal with what still stands in the way.
 fn next_steps(
-    runner: &TrialRunner<'_>,
+    runner: &mut TrialRunner<'_>,
     subject: &Subject,
     outcome: &Outcome,
     so_far: &[Remedy],

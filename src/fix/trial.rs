@@ -13,7 +13,6 @@ use crate::input::reread;
 use crate::model::{Inventory, KarpenterPool, Object, Requirement};
 use crate::project::defects_of;
 use crate::rules::{Analysis, Fix, Proposal};
-use crate::simulation::what_if::NodeChange;
 use crate::simulation::{Outcome, Pools, Subject, World, add_twin, relief, rerun_with, try_instead};
 use crate::source::{Span, TextEdit};
 use crate::syntax::Value;
@@ -134,7 +133,7 @@ impl TrialRunner<'_> {
             }
         }
         let subject = original.revised(&object, &admission)?;
-        if !platforms_allow(remedies, original, &subject, &admission.inventory) {
+        if !keeps_imposed_selector(original, &subject, &admission.inventory) {
             return None;
         }
         let (outcome, harm) = self.simulate(&subject, remedies, pools)?;
@@ -152,7 +151,7 @@ impl TrialRunner<'_> {
     }
 
     /// Returns no edits for a pool that is not a manifest.
-    fn edit_pool(&self, edit: &PoolEdit, pools: &mut Arc<Pools>) -> Option<Vec<TextEdit>> {
+    pub fn edit_pool(&self, edit: &PoolEdit, pools: &mut Arc<Pools>) -> Option<Vec<TextEdit>> {
         let proposal = match &edit.change {
             PoolChange::Text(proposal) => proposal,
             PoolChange::Maximum(nodes) => {
@@ -230,19 +229,13 @@ impl TrialRunner<'_> {
     }
 }
 
-/// A platform's own nodes cannot be changed, and what its admission adds to a pod cannot be edited away.
-fn platforms_allow(remedies: &[Remedy], original: &Subject, revised: &Subject, inventory: &Inventory) -> bool {
+/// What a platform's admission adds to a pod cannot be edited away.
+fn keeps_imposed_selector(original: &Subject, revised: &Subject, inventory: &Inventory) -> bool {
     let provisioning = &inventory.provisioning;
-    let changes_its_nodes = |remedy: &Remedy| match &remedy.action {
-        Action::ChangeNodes { nodes, change, .. } if *change != NodeChange::Uncordon => {
-            inventory.nodes.iter().any(|node| nodes.contains(&node.name()) && provisioning.maker_of(node).is_some())
-        }
-        _ => false,
-    };
     let selectors = provisioning.platforms.iter().filter_map(|platform| platform.node_selector(original.id.namespace));
     let mut imposed = selectors.flat_map(|(selector, _)| Requirement::parse_pairs(selector));
     let has = |subject: &Subject, entry: &_| subject.sample.spec.node_selector.contains(entry);
-    !remedies.iter().any(changes_its_nodes) && imposed.all(|entry| has(revised, &entry) || !has(original, &entry))
+    imposed.all(|entry| has(revised, &entry) || !has(original, &entry))
 }
 
 fn apply(action: &Action, world: &mut World) {

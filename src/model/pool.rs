@@ -6,7 +6,7 @@ use super::meta::Meta;
 use super::node::Node;
 use super::resources::ResourceList;
 use super::selector::Requirement;
-use super::spanned::{Name, Spanned, Word, integer, name};
+use super::spanned::{Name, Spanned, Word, integer, is_placeholder, name};
 use super::taint::Taint;
 use super::well_known::{KARPENTER_POOL, modern_label};
 use crate::source::Span;
@@ -59,6 +59,8 @@ pub struct KarpenterPool {
     /// A static pool never has more nodes than this.
     pub replicas: Option<Spanned<i64>>,
     pub limits: ResourceList,
+    /// A limit or a requirement is still to be substituted.
+    pub has_variable: bool,
     /// The capacity of its nodes, as its status gives it.
     pub used: ResourceList,
     /// The API group of its NodeClass, which names the cloud.
@@ -89,6 +91,8 @@ impl KarpenterPool {
             conditions.find(|each| each.get("type").text() == "Ready" && each.get("status").text() == "False");
         KarpenterPool {
             meta,
+            has_variable: requirements.iter().any(|each| each.is_unknown)
+                || spec.get("limits").entries().any(|limit| is_placeholder(limit.value.text())),
             requirements,
             requirements_span: node.get("requirements").span(),
             min_values: min_values.collect(),

@@ -125,6 +125,11 @@ impl Provisioning {
         self.platforms.iter().map(Arc::as_ref).find(|platform| platform.has_made(node))
     }
 
+    /// The platform that alone gives nodes this label.
+    pub fn keeper_of(&self, key: Name) -> Option<&dyn Platform> {
+        self.platforms.iter().map(Arc::as_ref).find(|platform| platform.reserved_key() == Some(key.as_str()))
+    }
+
     /// The user's own come first, and outrank those of the same name in the table.
     pub fn instance_types(&self) -> impl Iterator<Item = &InstanceType> {
         self.own_instance_types.iter().chain(ec2::table())

@@ -40,8 +40,16 @@ pub enum Unknowable {
     },
     /// The pools in the input need not be the whole cluster.
     OtherNodes,
+    TooManyNodes,
     /// In a platform's own words.
     Platform(&'static str),
+}
+
+impl Unknowable {
+    /// Whether the node's zone is only a stand-in.
+    pub fn hides_zone(self) -> bool {
+        matches!(self, Unknowable::Zones { .. } | Unknowable::Platform(_))
+    }
 }
 
 impl fmt::Display for Unknowable {
@@ -80,6 +88,9 @@ impl fmt::Display for Unknowable {
                 "no pool in the input takes it, but it may be meant for other nodes; supply them with --cluster, or \
                  pass --complete",
             ),
+            Unknowable::TooManyNodes => {
+                formatter.write_str("it needs more nodes than Kubernetes supports in one cluster")
+            }
             Unknowable::Platform(words) => formatter.write_str(words),
         }
     }

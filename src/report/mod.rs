@@ -38,6 +38,7 @@ pub struct CheckReport<'a> {
     pub findings: &'a [Finding],
     pub skipped: &'a [Skipped],
     pub unchecked: &'a [Unchecked],
+    pub new_nodes: Vec<new_nodes::NewNodes>,
     pub summary: Summary,
     pub detail: human::Detail,
 }
@@ -52,6 +53,7 @@ impl<'a> CheckReport<'a> {
             findings: &checked.findings,
             skipped: &checked.project.skipped,
             unchecked: &checked.project.unchecked,
+            new_nodes: new_nodes::all(&checked.simulation),
             summary: Summary::new(checked, settings.min_severity),
             detail,
         }

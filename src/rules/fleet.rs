@@ -1,11 +1,14 @@
 //! What the nodes, and the nodes that pools could add, have between them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::explanation::NodeLabels;
+use crate::admission::Pod;
+use crate::explanation::spelling::{Suggestion, suggest_label};
+use crate::explanation::{NodeLabels, applicant};
+use crate::model::platform::{Complaint, Platform};
 use crate::model::{Inventory, Name, Node, PodSpec, Requirement, Spanned, Taint};
 use crate::scheduler::plugins::node_affinity::selects_node;
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
@@ -16,6 +19,8 @@ pub struct Fleet {
     pub pools: Arc<Pools>,
     pub nodes: Vec<Arc<Node>>,
     pub labels: NodeLabels,
+    /// Those, and what the NodePools offer.
+    spellings: OnceLock<NodeLabels>,
     guessed_keys: FxHashSet<Name>,
     /// Each distinct taint, at its first appearance.
     pub taints: Vec<Spanned<Taint>>,
@@ -30,7 +35,8 @@ impl Fleet {
         let taints =
             nodes.iter().flat_map(|node| &node.taints).chain(of_pools).copied().unique_by(|taint| taint.item).collect();
         let guessed_keys = nodes.iter().flat_map(|node| node.guessed_labels.iter().copied()).collect();
-        Fleet { inventory, pools: simulation.world.pools.clone(), nodes, labels, guessed_keys, taints }
+        let pools = simulation.world.pools.clone();
+        Fleet { inventory, pools, nodes, labels, spellings: OnceLock::new(), guessed_keys, taints }
     }
 
     /// False when the input describes no nodes or only some pools, so that nothing can be said about them.
@@ -52,6 +58,20 @@ impl Fleet {
             || self.pools.could_offer(requirement)
     }
 
+    /// What may have been meant by a requirement that nothing meets.
+    pub fn suggest(&self, requirement: &Requirement) -> Option<Suggestion> {
+        suggest_label(requirement, self.spellings())
+    }
+
+    pub fn spellings(&self) -> &NodeLabels {
+        if self.inventory.karpenter_pools.is_empty() {
+            return &self.labels;
+        }
+        self.spellings.get_or_init(|| {
+            NodeLabels::new(self.nodes.iter().cloned().chain(self.pools.label_samples()).collect_vec().iter())
+        })
+    }
+
     /// The platform that would make a node for a pod that requires this.
     pub fn server_of(&self, requirement: &Requirement, spec: &PodSpec) -> Option<&'static str> {
         let mut platforms = self.inventory.provisioning.platforms.iter();
@@ -59,14 +79,27 @@ impl Fleet {
     }
 
     /// What to do about a wish that no node meets, and that is no slip.
-    pub fn advice_on_missing(&self, wish: &Requirement, spec: &PodSpec) -> String {
-        if let Some(platform) = self.server_of(wish, spec) {
+    pub fn advice_on_missing(&self, wish: &Spanned<Requirement>, pod: &Pod) -> String {
+        if let Some(platform) = self.server_of(wish, &pod.spec) {
             return format!("{platform} makes such a node only for a pod that requires it: put {wish} in nodeSelector");
         }
-        let makers: Option<Vec<_>> = self.nodes.iter().map(|node| self.inventory.provisioning.maker_of(node)).collect();
-        match makers.unwrap_or_default().first() {
-            Some(maker) => format!("the nodes of {} cannot be labelled: change the rule, or remove it", maker.name()),
-            None => "label the nodes that it is meant for, or remove the rule".into(),
+        let (provisioning, node_pools) = (&self.inventory.provisioning, &self.inventory.karpenter_pools);
+        let makers: Option<Vec<_>> = self.nodes.iter().map(|node| provisioning.maker_of(node)).collect();
+        let advice_of = |platform: &dyn Platform| {
+            let objection = platform.explain(&applicant(pod), self.nodes.first()?, Complaint::Label(wish))?;
+            Some(objection.advice).filter(|advice| !advice.is_empty())
+        };
+        if let Some(&maker) = makers.unwrap_or_default().first() {
+            let advice = advice_of(maker).unwrap_or("change the rule, or remove it".into());
+            return format!("the nodes of {} cannot be labelled: {advice}", maker.name());
+        }
+        if let Some(advice) = provisioning.keeper_of(wish.key.item).and_then(advice_of) {
+            return advice;
+        }
+        if node_pools.is_empty() {
+            "label the nodes that it is meant for, or remove the rule".into()
+        } else {
+            format!("let a NodePool offer {wish}, or remove the rule")
         }
     }
 

@@ -11,6 +11,8 @@ use crate::model::{Inventory, NodeState};
 use crate::scheduler::Rejection;
 use crate::simulation::{Downgrade, Obstacle};
 
+const MOST_POOLS: usize = 3;
+
 /// Adds the places, the reasons and the advice.
 pub fn with_obstacle(mut finding: Finding, obstacle: &Obstacle, case: &Case<'_>) -> Finding {
     finding.shortfall = case.outcome.shortfall();
@@ -43,10 +45,15 @@ pub fn with_refusal(mut finding: Finding, refusal: &Refusal, case: &Case<'_>) ->
 pub fn with_pending_pods(finding: Finding, refusal: &Refusal, case: &Case<'_>) -> Finding {
     let message = match refusal.leading_reasons().map(|reason| &reason.text).unique().join("; ") {
         none if none.is_empty() => "there is no node".into(),
-        reasons => reasons,
+        reasons => match refusal.rows.first().and_then(|row| row.pool.as_ref()) {
+            Some(pool) if refusal.everywhere.is_empty() => format!("{} adds no node: {reasons}", pool.title),
+            _ => reasons,
+        },
     };
     let mut said = Vec::from_iter(testimony::of_autoscaler(case.queued_pods().map(|pod| &**pod), case.inventory));
     said.extend(testimony::of_node_groups(refusal, case.inventory));
+    // Without nodes to blame, the cause itself is the pool's limit.
+    said.splice(..0, refusal.pool_limits().take(MOST_POOLS).filter(|_| refusal.node_count > 0));
     let mut finding = finding.caused_by(Cause { said, ..Cause::pending(case.queued_pods().count(), message) });
     finding.notes = finding.notes.into_iter().unique().collect();
     finding
@@ -104,8 +111,7 @@ pub fn downgrade(finding: Finding, case: &Case<'_>) -> Finding {
 }
 
 pub fn more_nodes_note(refusal: &Refusal) -> String {
-    let full_pools: Vec<_> =
-        refusal.full_pools().map(|row| format!("{} is {}", row.title, row.reasons[0].text)).collect();
+    let full_pools = refusal.pool_limits().take(MOST_POOLS).collect_vec();
     match &refusal.more_nodes {
         _ if !full_pools.is_empty() => format!("more nodes would help, but {}", full_pools.join(", and ")),
         _ if !refusal.everywhere.is_empty() => "this is not about any node, so more nodes would not help".into(),
@@ -113,6 +119,8 @@ pub fn more_nodes_note(refusal: &Refusal) -> String {
         MoreNodes::NotOfTheseKinds if refusal.node_count == 0 && refusal.rows.is_empty() => {
             "there are no nodes at all".into()
         }
+        MoreNodes::From(pool) => format!("more nodes would help: {pool} can add one that takes the pod"),
+        MoreNodes::NotOfTheseKinds if refusal.node_count == 0 => "no pool adds a node that takes the pod".into(),
         MoreNodes::NotOfTheseKinds => "more nodes like these would not help".into(),
         MoreNodes::Never => "more nodes would not help: each pod is tied to its node".into(),
     }

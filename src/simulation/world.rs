@@ -13,7 +13,7 @@ use super::memo::Memo;
 use crate::admission::{Pod, QuotaLedger};
 use crate::explanation::Refusal;
 use crate::model::well_known::POOL_KEYS;
-use crate::model::{Name, Node};
+use crate::model::{MOST_NODES, Name, Node};
 use crate::scheduler::{Assume, Checkpoint, Cluster, NodeId, ResidentId};
 
 /// How to choose among equally good nodes. The real scheduler picks at random.
@@ -174,13 +174,18 @@ impl World {
         self.cluster.per_node(|_| ()).len()
     }
 
+    /// Whether it has added as many nodes as any cluster can have.
+    pub(super) fn has_grown_to_the_utmost(&self) -> bool {
+        self.next_node_id() >= self.cluster.inventory.nodes.len() + MOST_NODES
+    }
+
     /// Whether the node is being made to order, and has not been launched yet. A node group's never is.
     pub(super) fn is_planned(&self, id: NodeId) -> bool {
         id >= self.round_start && is_imagined(self.cluster.node(id), &self.cluster.inventory)
     }
 
     pub(super) fn planned_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.cluster.node_ids().filter(|&id| self.is_planned(id))
+        self.cluster.node_ids().skip_while(|&id| id < self.round_start).filter(|&id| self.is_planned(id))
     }
 
     pub(super) fn is_daemon(&self, pod: &Arc<Pod>) -> bool {

@@ -96,7 +96,12 @@ impl NodeClass {
         let disk_eviction = self.disk_eviction.unwrap_or(Threshold::Percent(10.0)).of(disk);
         let shared = [
             ("cpu", vcpus, Quantity::from_millis(reserved_millicores(vcpus)), 0),
-            ("memory", memory, units((255 + 11 * reserving_pods) * MIB), memory_eviction),
+            (
+                "memory",
+                memory,
+                units(reserving_pods.saturating_mul(11 * MIB).saturating_add(255 * MIB)),
+                memory_eviction,
+            ),
             ("ephemeral-storage", disk, units(GIB), disk_eviction),
         ];
         let mut size = Size::default();
@@ -121,7 +126,7 @@ impl NodeClass {
         let usual = if self.family == AmiFamily::Windows { WINDOWS_POD_SLOTS } else { network_pods };
         let pods = self.max_pods.unwrap_or(usual.min(self.most_pods.unwrap_or(i64::MAX)));
         match self.pods_per_core {
-            Some(per_core) if self.family != AmiFamily::Bottlerocket => pods.min(per_core * vcpus),
+            Some(per_core) if self.family != AmiFamily::Bottlerocket => pods.min(per_core.saturating_mul(vcpus)),
             _ => pods,
         }
     }

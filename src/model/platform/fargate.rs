@@ -27,6 +27,7 @@ const SCHEDULER: &str = "fargate-scheduler";
 const LARGEST: [(&str, i64, &str); 2] = [("cpu", 16_000, "16 cpu"), ("memory", 120 << 30, "120Gi of memory")];
 const PROFILES_UNSEEN: &str = "it runs if a Fargate profile selects it, and the input does not show the profiles; add \
                                eksctl's ClusterConfig to the cluster input";
+const ZONES_UNSEEN: &str = "the subnets of its Fargate profile decide the zones, and the input does not show them";
 
 #[derive(Debug)]
 struct Fargate {
@@ -77,9 +78,10 @@ impl Fargate {
     }
 
     fn may_be_selected(&self, pod: &Applicant<'_>) -> bool {
+        let asks_for_it = pod.spec.hard_requirements().any(|each| !each.is_exclusion() && self.serves(each, pod.spec));
         pod.standing == Standing::New
             && self.selectors.is_empty()
-            && (!self.has_other_nodes || self.namespaces.contains(&pod.namespace))
+            && (!self.has_other_nodes || asks_for_it || self.namespaces.contains(&pod.namespace))
     }
 }
 
@@ -109,6 +111,10 @@ impl Platform for Fargate {
 
     fn has_made(&self, node: &Node) -> bool {
         is_fargate(node)
+    }
+
+    fn reserved_key(&self) -> Option<&'static str> {
+        Some(COMPUTE_TYPE)
     }
 
     /// A node goes with the pod that it was made for, so it never has room for another.
@@ -142,14 +148,22 @@ impl Platform for Fargate {
         }
         set_pod_slots(&mut node, 1);
         node.unknowns.extend((!is_selected).then_some(Unknowable::Platform(PROFILES_UNSEEN)));
-        let unnamed = ["any-1", "any-2", "any-3"].map(Name::from);
-        let zones = if self.zones.is_empty() { &unnamed[..] } else { &self.zones };
-        let in_zone = |&zone: &Name| {
+        let in_zone = |zone: Name| {
             let mut node = node.clone();
             node.meta.labels.set(ZONE, zone);
             node
         };
-        Ok(zones.iter().map(in_zone).collect())
+        let wishes = pod.spec.hard_requirements().filter(|each| each.key.item == ZONE && !each.is_exclusion());
+        let named = wishes.flat_map(|each| &each.values).map(|value| value.item);
+        let named = named.filter(|zone| !self.zones.contains(zone)).map(|zone| {
+            let mut node = in_zone(zone);
+            node.unknowns.push(Unknowable::Platform(ZONES_UNSEEN));
+            node
+        });
+        let stand_ins = ["any-1", "any-2", "any-3"].into_iter().filter(|_| self.zones.is_empty());
+        let stand_ins = stand_ins.map(|zone| Node { guessed_labels: vec![ZONE.into()], ..in_zone(zone.into()) });
+        let seen = self.zones.iter().map(|&zone| in_zone(zone));
+        Ok(seen.chain(named).chain(stand_ins).collect())
     }
 
     fn serves(&self, requirement: &Requirement, _: &PodSpec) -> bool {

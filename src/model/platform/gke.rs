@@ -148,6 +148,10 @@ impl Platform for Gke {
         self.is_autopilot || is_autopilot_node(node) || node.labels().lookup(COMPUTE_CLASS).is_some()
     }
 
+    fn reserved_key(&self) -> Option<&'static str> {
+        Some(COMPUTE_CLASS)
+    }
+
     fn admit(&self, spec: &mut PodSpec, _: Name, _: &Labels, _: Standing) {
         if !self.is_autopilot && !selects_class(spec) {
             return;
@@ -197,6 +201,6 @@ impl Platform for Gke {
     fn explain(&self, pod: &Applicant<'_>, node: &Node, complaint: Complaint<'_>) -> Option<Objection> {
         let Complaint::Label(wish) = complaint else { return None };
         let advice = if self.serves(wish, pod.spec) { String::new() } else { self.objection(wish).advice };
-        self.has_made(node).then(|| Objection { advice, ..Objection::default() })
+        (self.has_made(node) || wish.key.item == COMPUTE_CLASS).then(|| Objection { advice, ..Objection::default() })
     }
 }

@@ -91,6 +91,11 @@ pub trait Platform: Debug + Send + Sync {
         false
     }
 
+    /// A label that only it can give a node to any effect.
+    fn reserved_key(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Makes one of its nodes say what the scheduler will really find there.
     fn adjust(&self, _node: &mut Node) {}
 

@@ -78,12 +78,15 @@ pub fn node_table(page: &mut Page, refusal: &Refusal, sources: &Sources) {
         table.push((title, reasons(row, index.checked_sub(1).map(|above| shown[above]), sources)));
     }
     if !rest.is_empty() {
-        let others = count(rest.iter().map(|row| row.names.len()).sum(), "other node");
+        let nodes: usize = rest.iter().map(|row| row.names.len()).sum();
+        let pools = rest.iter().filter(|row| row.pool.is_some()).count();
+        let others = [(nodes, "other node"), (pools, "other pool")].into_iter().filter(|&(number, _)| number > 0);
+        let others = others.map(|(number, noun)| count(number, noun)).join(", ");
         table.push((
             others,
             vec![format!(
                 "{}; `schedlint explain` lists them all",
-                tally(rest.iter().map(|row| (&row.reasons[..], row.names.len())))
+                tally(rest.iter().map(|row| (&row.reasons[..], row.names.len().max(1))))
             )],
         ));
     }

@@ -56,6 +56,9 @@ pub fn ranking(page: &mut Page, explanation: &Explanation, most_rows: usize) {
         (tied, _) => format!("{} tie, and the scheduler picks one of them at random", list(tied, 5)),
     };
     page.labelled(BOLD, "lands on", &choice);
+    if let Some(origin) = crate::report::new_nodes::describe(best) {
+        page.labelled(BOLD, "new node", &origin);
+    }
     for preference in &explanation.pod.spec.node_affinity.preferred {
         page.labelled(DIM, "preference", &format!("weight {} for {}", preference.weight, preference.term));
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::fixes::fixes;
 use super::joined::{joined, labelled};
 use super::stream::Document;
-use super::workload::workload;
+use super::workload::{new_nodes, workload};
 use super::{VERSION, node_groups, object, spans, strings, unchecked};
 use crate::report::CheckReport;
 use crate::report::causes::SharedCause;
@@ -41,6 +41,10 @@ fn frame(report: &CheckReport<'_>) -> Value {
         ("diagnostics", json!([])),
         ("workloads", json!([])),
         ("causes", summary.causes.iter().map(|each| cause(each, sources)).collect()),
+        (
+            "new_nodes",
+            (!report.new_nodes.is_empty()).then(|| Value::from_iter(report.new_nodes.iter().map(new_nodes))).into(),
+        ),
         ("unchecked", unchecked(report.unchecked, sources)),
         ("skipped", skipped.collect()),
         (

@@ -1,9 +1,10 @@
-//! What became of one workload.
+//! What became of one workload, and the nodes that it took.
 
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::{object, strings};
+use crate::report::new_nodes::NewNodes;
 use crate::report::{Answer, doubts};
 use crate::simulation::{Downgrade, Outcome, Rollout, Subject, Update};
 use crate::source::Sources;
@@ -38,5 +39,14 @@ pub fn workload(subject: &Subject, outcome: &Outcome, sources: &Sources) -> Valu
             (!outcome.doubts.is_empty()).then(|| strings(outcome.doubts.iter().map(doubts::describe).unique())).into(),
         ),
         ("added_nodes", (!outcome.added_nodes.is_empty()).then(|| Value::Object(added.collect())).into()),
+    ])
+}
+
+pub fn new_nodes(nodes: &NewNodes) -> Value {
+    object([
+        ("pool", nodes.pool.as_str().into()),
+        ("instance_type", nodes.instance_type.map(|name| name.as_str()).into()),
+        ("zone", nodes.zone.map(|name| name.as_str()).into()),
+        ("count", nodes.count.into()),
     ])
 }

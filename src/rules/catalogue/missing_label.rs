@@ -1,5 +1,4 @@
 use super::prelude::*;
-use crate::explanation::spelling::suggest_label;
 use crate::model::well_known::{POOL_KEYS, is_control_plane_key};
 use crate::model::{NodeTerm, Requirement, Spanned};
 
@@ -49,7 +48,7 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
     let working =
         || affinity.preferred.iter().filter(|each| is_usable(&each.term)).flat_map(|each| &each.term.requirements);
     let has_working_twin = |wish: &Requirement| {
-        let meant = suggest_label(wish, &case.fleet.labels).map(|suggestion| suggestion.key);
+        let meant = case.fleet.suggest(wish).map(|suggestion| suggestion.key);
         working().any(|other| Some(other.key.item) == meant && other.key != wish.key)
     };
     let soft = affinity
@@ -63,15 +62,14 @@ fn check(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> Finding {
-    let key = wish.key.item;
-    let values_of = |key| text::list(case.fleet.labels.values(key).iter().map(|value| text::value(value.as_str())), 5);
-    let (lack, label) = match case.fleet.labels.carriers(key) {
+    let (key, labels) = (wish.key.item, case.fleet.spellings());
+    let values_of = |key| text::list(labels.values(key).iter().map(|value| text::value(value.as_str())), 5);
+    let (lack, label) = match labels.carriers(key) {
         _ if wish.is_field => (format!("no node is named {}", wish.values.iter().join(" or ")), "no such node".into()),
         0 => (format!("no node has the label {key}"), "no node has this label".into()),
         _ => (format!("no node has {wish}"), format!("the nodes have {}", values_of(key))),
     };
-    let suggestion =
-        suggest_label(wish, &case.fleet.labels).filter(|_| case.fleet.server_of(wish, case.spec).is_none());
+    let suggestion = case.fleet.suggest(wish).filter(|_| case.fleet.server_of(wish, case.spec).is_none());
     let help = match &suggestion {
         Some(other) if other.is_synonym => {
             format!(
@@ -88,7 +86,7 @@ fn finding(case: &Case<'_>, wish: &Spanned<Requirement>, consequence: &str) -> F
             "a managed cluster has no control-plane nodes to run on: remove the rule".into()
         }
         None if POOL_KEYS.contains(&key.as_str()) => "create that pool, or scale it up".into(),
-        None => case.fleet.advice_on_missing(wish, case.spec),
+        None => case.fleet.advice_on_missing(wish, &case.subject.sample),
     };
     let proposal = suggestion.map(|suggestion| Proposal::reselect(wish, &suggestion));
     case.finding(&RULE, format!(": {lack}, so {consequence}")).mark(wish.span, label).help(help).propose(proposal)

@@ -77,9 +77,9 @@ fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
 fn finding(drift: &Drift, analysis: &Analysis<'_>) -> Finding {
     let (pool, subjects) = (&drift.pool.meta, &analysis.simulation.subjects);
     let victims = text::list(drift.stranded.iter().map(|(index, _)| subjects[*index].id.phrase()), MOST_NAMED);
-    let nodes = text::count(drift.nodes, "node");
+    let (nodes, them) = (text::count(drift.nodes, "node"), if drift.nodes == 1 { "it" } else { "them" });
     let message = format!(
-        "{} no longer matches {nodes}, so Karpenter will replace them, and {victims} could not come back",
+        "{} no longer matches {nodes}, so Karpenter will replace {them}, and {victims} could not come back",
         pool.id.phrase()
     );
     let mut finding = Finding { subject: Some(pool.id), object: pool.span, ..Finding::new(&RULE, message) };

@@ -1,5 +1,7 @@
 //! Decides which of a new node's unknowns matter to a pod.
 
+use itertools::Itertools;
+
 use super::karpenter::alternatives;
 use super::pools::Pools;
 use crate::admission::{Doubt, Pod};
@@ -23,6 +25,7 @@ pub fn doubts_on(pod: &Pod, node: &Node, world: &World) -> Vec<Doubt> {
         Unknowable::Zones { .. } => {
             let zone = Name::from(ZONE);
             selects(zone)
+                || world.lost_keys().contains(&zone)
                 || has_term(zone, Polarity::Repel)
                 || spreads(zone).any(|each| each.min_domains.is_some_and(|least| least.item > 1))
                 || pod.claims.iter().any(|used| used.claim.as_ref().is_some_and(|claim| claim.volume_name.is_some()))

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::admission::Pod;
 use crate::explanation::Refusal;
 use crate::model::well_known::{ARCH, INSTANCE_TYPE, OS, ZONE, is_platform_key};
-use crate::model::{KarpenterPool, Label, Node, Requirement, Spanned, Taint};
+use crate::model::{KarpenterPool, Label, Node, Object, Requirement, Spanned, Taint};
 use crate::scheduler::{Assume, Cluster, NodeId};
 use crate::simulation::outcome::Obstacle;
 use crate::simulation::scheduling::{Log, Placer, diagnosis};
@@ -36,9 +37,13 @@ pub struct Drift {
 pub fn find(simulation: &Simulation) -> Vec<Drift> {
     let cluster = &simulation.world.cluster;
     let changed = cluster.inventory.karpenter_pools.iter().filter(|pool| !pool.meta.is_live()).filter_map(|pool| {
+        let live = cluster.inventory.updated.iter().find_map(|(live, _)| match live {
+            Object::KarpenterPool(live) if live.name() == pool.name() => Some(&**live),
+            _ => None,
+        });
         let members = cluster.node_ids().filter(|&id| !cluster.node(id).is_added && pool.includes(cluster.node(id)));
         let (nodes, differences): (Vec<NodeId>, Vec<_>) =
-            members.map(|id| (id, differences(pool, id, cluster))).filter(|(_, found)| !found.is_empty()).unzip();
+            members.map(|id| (id, differences(pool, live, id, cluster))).filter(|(_, found)| !found.is_empty()).unzip();
         Some((pool, nodes, differences.into_iter().next()?))
     });
     let changed = changed.collect_vec();
@@ -46,10 +51,10 @@ pub fn find(simulation: &Simulation) -> Vec<Drift> {
         return Vec::new();
     }
     // All at once, or the pods of one pool would find refuge on the doomed nodes of another.
-    let doomed = changed.iter().flat_map(|(_, nodes, _)| nodes).copied().collect_vec();
+    let doomed: FxHashSet<_> = changed.iter().flat_map(|(_, nodes, _)| nodes).copied().collect();
     let stranded = simulation.world.clone().trial(|world| replace(simulation, world, &doomed));
     let drifts = changed.into_iter().map(|(pool, nodes, differences)| {
-        let own = stranded.iter().filter(|(node, ..)| nodes.contains(node));
+        let own = stranded.iter().filter(|(node, ..)| nodes.binary_search(node).is_ok());
         let stranded = own.map(|(_, subject, refusal)| (*subject, refusal.clone())).collect();
         Drift { pool: pool.clone(), nodes: nodes.len(), differences, stranded }
     });
@@ -57,7 +62,7 @@ pub fn find(simulation: &Simulation) -> Vec<Drift> {
 }
 
 /// Mirrors `areRequirementsDrifted` and `areStaticFieldsDrifted`, as far as a Node shows them.
-fn differences(pool: &KarpenterPool, id: NodeId, cluster: &Cluster) -> Vec<Difference> {
+fn differences(pool: &KarpenterPool, live: Option<&KarpenterPool>, id: NodeId, cluster: &Cluster) -> Vec<Difference> {
     let node: &Node = cluster.node(id);
     let is_karpenters = |key: &str| {
         [ARCH, OS, ZONE, INSTANCE_TYPE].contains(&key) || key.starts_with("karpenter.") || is_platform_key(key)
@@ -72,14 +77,16 @@ fn differences(pool: &KarpenterPool, id: NodeId, cluster: &Cluster) -> Vec<Diffe
     let required =
         pods.flat_map(|pod| pod.spec.hard_requirements()).filter(|each| !each.is_exclusion() && !each.is_field);
     let dropped = required.map(|each| each.key.item).unique().filter(|&key| {
-        !is_karpenters(&key) && !key.starts_with("topology.") && pool.requirements_on(key).next().is_none()
+        // A label that the live pool does not set either comes from elsewhere, such as the NodeClass.
+        let sets = |pool: &KarpenterPool| pool.requirements_on(key).next().is_some();
+        !sets(pool) && live.map_or(!is_karpenters(&key) && !key.starts_with("topology."), sets)
     });
     let dropped = dropped.filter_map(|key| node.labels().find(key).copied()).map(Difference::DroppedLabel);
     unmet.cloned().map(Difference::Unmet).chain(new_taints.copied().map(Difference::NewTaint)).chain(dropped).collect()
 }
 
 /// Takes the nodes away, and returns who cannot come back, each with a node that it was on.
-fn replace(simulation: &Simulation, world: &mut World, doomed: &[NodeId]) -> Vec<(NodeId, usize, Refusal)> {
+fn replace(simulation: &Simulation, world: &mut World, doomed: &FxHashSet<NodeId>) -> Vec<(NodeId, usize, Refusal)> {
     let mut displaced: Vec<(usize, NodeId, Vec<Arc<Pod>>)> = Vec::new();
     for (index, (subject, status)) in simulation.subjects.iter().zip(&simulation.settled.statuses).enumerate() {
         let homes = status.running.iter().map(|replica| (replica, world.cluster.resident(replica.resident)));
@@ -93,7 +100,7 @@ fn replace(simulation: &Simulation, world: &mut World, doomed: &[NodeId]) -> Vec
         });
         displaced.push((index, first.node, pods.collect()));
     }
-    doomed.iter().for_each(|&node| world.cluster.lose_node(node));
+    doomed.iter().sorted().for_each(|&node| world.cluster.lose_node(node));
     displaced.sort_by_key(|(.., pods)| Reverse(pods[0].priority));
     // A second pass lets in those whose pod affinity waited for another.
     for _ in 0..2 {

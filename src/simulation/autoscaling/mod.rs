@@ -19,5 +19,5 @@ pub use evidence::autoscaler_at_work;
 pub use new_node::add_twin;
 pub use node_groups::add_minimum_nodes;
 pub use offers::{could_host_daemon, explain_pools, judge_new_nodes, new_node_titles};
-pub use pools::Pools;
+pub use pools::{Pools, is_made_to_order};
 pub use scale_up::{first_choices, scale_up};

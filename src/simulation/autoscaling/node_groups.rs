@@ -67,7 +67,11 @@ impl NodeGroup {
     /// Why it can have no more nodes. A pool of fixed size does not even replace one that is lost.
     pub fn fullness(&self, cluster: &Cluster) -> Option<PoolCause> {
         let SizedPool { min, max, max_span, .. } = self.pool;
-        (min == max || self.members(cluster).count() >= max).then_some(PoolCause::Maximum(Spanned::new(max, max_span)))
+        let most = Spanned::new(max, max_span);
+        if self.members(cluster).count() >= max {
+            return Some(PoolCause::Maximum(most));
+        }
+        (min == max).then_some(PoolCause::Fixed(most))
     }
 
     /// The pool's next node in each of its zones, the emptiest zone first.

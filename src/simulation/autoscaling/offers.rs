@@ -10,8 +10,8 @@ use super::node_groups::NodeGroup;
 use super::platforms;
 use super::scale_up::may_suit;
 use crate::admission::Pod;
-use crate::explanation::pools::{PoolCause, PoolRefusal};
-use crate::explanation::{Refusal, Row, Wording};
+use crate::explanation::pools::{PoolCause, PoolRefusal, new_node_title};
+use crate::explanation::{MoreNodes, Refusal, Row, Wording};
 use crate::model::{Name, Node};
 use crate::scheduler::{Assume, Judge, Rejection};
 use crate::simulation::daemon_pod;
@@ -20,6 +20,7 @@ use crate::simulation::world::World;
 /// What one pool could add for a pod.
 struct Offer {
     pool: Name,
+    /// Such as `NodePool general`.
     title: String,
     /// What it would add but for the causes. Empty if labels or taints already rule the pool out.
     nodes: Vec<Node>,
@@ -28,10 +29,6 @@ struct Offer {
     sample: Node,
     /// A NodePool's sample has only its taints.
     is_sample_whole: bool,
-}
-
-fn title(kind: &str, name: Name) -> String {
-    format!("{kind} {name}, a new node")
 }
 
 fn of_group(group: &NodeGroup, pod: &Pod, world: &World) -> Offer {
@@ -43,7 +40,7 @@ fn of_group(group: &NodeGroup, pod: &Pod, world: &World) -> Offer {
         causes.extend(group.fullness(&world.cluster));
     }
     let sample = named(group.templates[0].clone(), format!("a new node of {name}").as_str().into());
-    Offer { pool: name, title: title("pool", name), nodes, causes, sample, is_sample_whole: true }
+    Offer { pool: name, title: format!("pool {name}"), nodes, causes, sample, is_sample_whole: true }
 }
 
 fn of_node_pools(pod: &Pod, world: &World) -> Vec<Offer> {
@@ -63,7 +60,7 @@ fn of_node_pools(pod: &Pod, world: &World) -> Vec<Offer> {
         }
         let name = pool.spec.name();
         let sample = named(pool.bare_node(), name);
-        Offer { pool: name, title: title("NodePool", name), nodes, causes, sample, is_sample_whole: false }
+        Offer { pool: name, title: format!("NodePool {name}"), nodes, causes, sample, is_sample_whole: false }
     };
     world.pools.node_pools.iter().map(offer).collect()
 }
@@ -75,7 +72,7 @@ fn of_platforms(pod: &Pod, world: &World) -> Vec<Offer> {
             Ok(nodes) => (nodes, Vec::new()),
             Err(objection) => (Vec::new(), vec![PoolCause::Platform(objection)]),
         };
-        let (pool, title) = (Name::from(platform.name()), format!("{}, a new node", platform.name()));
+        let (pool, title) = (Name::from(platform.name()), platform.name().to_string());
         Some(Offer { pool, title, nodes, causes, sample: named(Node::default(), pool), is_sample_whole: false })
     });
     offers.collect()
@@ -91,7 +88,7 @@ fn rows(world: &mut World, pod: &Arc<Pod>, offers: Vec<Offer>) -> Vec<Row> {
     let mut ruled_out = rows_of_samples(world, pod, offers.iter().filter(|offer| offer.nodes.is_empty())).into_iter();
     let rows = offers.into_iter().filter_map(|Offer { pool, title, nodes, mut causes, .. }| {
         let row = if nodes.is_empty() { ruled_out.next()? } else { nearest_miss(world, pod, nodes, &mut causes)? };
-        Some(row.of_pool(title, PoolRefusal { pool, causes }, &Wording::new(pod, &world.cluster)))
+        Some(row.of_pool(PoolRefusal { pool, title, causes }, &Wording::new(pod, &world.cluster)))
     });
     rows.collect()
 }
@@ -146,15 +143,19 @@ pub fn could_host_daemon(world: &World, pod: &Pod) -> bool {
 /// In the order of `judge_new_nodes`.
 pub fn new_node_titles(world: &World) -> Vec<String> {
     let groups = world.pools.groups.iter().filter(|group| group.pool.max > group.pool.min);
-    let node_pools = world.pools.node_pools.iter().map(|pool| title("NodePool", pool.spec.name()));
-    groups.map(|group| title("pool", group.pool.name.item)).chain(node_pools).collect()
+    let node_pools = world.pools.node_pools.iter().map(|pool| format!("NodePool {}", pool.spec.name()));
+    groups
+        .map(|group| format!("pool {}", group.pool.name))
+        .chain(node_pools)
+        .map(|pool| new_node_title(&pool))
+        .collect()
 }
 
 /// For each pool that is not of fixed size, why its likeliest new node would refuse the pod.
 pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<Vec<Rejection>> {
     let titles = new_node_titles(world);
     let mut offers = of_pools(pod, world);
-    offers.retain(|offer| titles.contains(&offer.title));
+    offers.retain(|offer| titles.contains(&new_node_title(&offer.title)));
     rows(world, pod, offers).iter().map(|row| row.reasons.iter().map(|reason| reason.rejection).collect()).collect()
 }
 
@@ -171,6 +172,13 @@ pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
     // The nodes of a fixed pool have rows already, and say all that another would.
     offers.retain(|offer| !offer.nodes.is_empty() || !offer.is_sample_whole || !is_fixed(offer));
     offers.extend(of_platforms(&pod, world));
-    refusal.rows.extend(rows(world, &pod, offers).into_iter().filter(|row| !row.reasons.is_empty()));
+    let (willing, refusing): (Vec<_>, Vec<_>) =
+        rows(world, &pod, offers).into_iter().partition(|row| row.reasons.is_empty());
+    if let Some(pool) = willing.into_iter().find_map(|row| row.pool)
+        && refusal.more_nodes == MoreNodes::NotOfTheseKinds
+    {
+        refusal.more_nodes = MoreNodes::From(pool.title);
+    }
+    refusal.rows.extend(refusing);
     refusal.sort_rows();
 }

@@ -84,8 +84,22 @@ impl Pools {
         self.node_pools.iter().any(|pool| pool.could_offer(&stable))
     }
 
+    /// A stand-in node for each label of a NodePool that a pod might misspell.
+    pub fn label_samples(&self) -> impl Iterator<Item = Arc<Node>> {
+        self.node_pools.iter().flat_map(|pool| pool.telling_labels()).unique().map(|(key, value)| {
+            let mut node = Node::default();
+            node.meta.labels.set(key, value);
+            Arc::new(node)
+        })
+    }
+
     /// One node of each kind that a node group could add, and has none of yet.
     pub fn unrepresented_kinds(&self, cluster: &Cluster) -> Vec<Arc<Node>> {
         self.groups.iter().flat_map(|group| group.unrepresented_kinds(cluster)).map(Arc::new).collect()
     }
+}
+
+/// Whether a platform, or a NodePool in the input, decides what the node is like.
+pub fn is_made_to_order(node: &Node, inventory: &Inventory) -> bool {
+    inventory.provisioning.maker_of(node).is_some() || inventory.karpenter_pools.iter().any(|pool| pool.includes(node))
 }

@@ -1,13 +1,17 @@
 //! Works out the least change to a pool that would let some pods in. The `fix` module then tries it.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::karpenter::{Shape, alternatives, usage};
+use super::pools::Pools;
 use crate::admission::{Pod, Requests, amount_of, quantity_of};
 use crate::explanation::pools::{PoolCause, PoolRefusal};
-use crate::model::well_known::ARCH;
+use crate::explanation::spelling::nearest;
+use crate::model::ec2::name_labels;
+use crate::model::well_known::{ARCH, INSTANCE_TYPE, is_platform_key};
 use crate::model::{KarpenterPool, MOST_NODES, Name, Operator, Quantity, Requirement, ResourceList, Spanned, Word};
 use crate::scheduler::Assume;
 use crate::simulation::scheduling::{Log, Placer};
@@ -55,8 +59,11 @@ impl Widening {
     }
 }
 
+/// A pod, and how many like it wait.
+pub type Waiting = (Arc<Pod>, usize);
+
 #[derive(Clone, Debug, Default)]
-pub struct Relief {
+pub struct NodePoolChange {
     pub widenings: Vec<Widening>,
     /// Labels that the pool must give its nodes.
     pub labels: Vec<(Name, Name)>,
@@ -69,10 +76,10 @@ pub fn node_pool(world: &World, name: Name) -> Option<Arc<KarpenterPool>> {
     world.pools.node_pool(name).map(|pool| pool.spec.clone())
 }
 
-/// What would make a NodePool take `count` more such pods.
-pub fn for_node_pool(world: &mut World, refusal: &PoolRefusal, pod: &Arc<Pod>, count: usize) -> Option<Relief> {
-    let spec = node_pool(world, refusal.pool)?;
-    let mut relief = Relief::default();
+/// What would make a NodePool take all that wait. `refusal` is that of the first.
+pub fn for_node_pool(world: &mut World, refusal: &PoolRefusal, waiting: &[Waiting]) -> Option<NodePoolChange> {
+    let (spec, (pod, _)) = (node_pool(world, refusal.pool)?, waiting.first()?);
+    let mut relief = NodePoolChange::default();
     for cause in &refusal.causes {
         match cause {
             PoolCause::Limit { .. } => {}
@@ -84,7 +91,11 @@ pub fn for_node_pool(world: &mut World, refusal: &PoolRefusal, pod: &Arc<Pod>, c
             }
             PoolCause::Label { wish, own, .. } if wish.operator.item == Operator::In => {
                 let value = wish.values.first()?.item;
-                relief.labels.extend(own.is_empty().then_some((wish.key.item, value)));
+                if own.is_empty() {
+                    // Karpenter refuses some such labels, and the others would only pretend.
+                    let is_reserved = is_platform_key(&wish.key) || wish.key.starts_with("karpenter.");
+                    relief.labels.push((!is_reserved).then_some((wish.key.item, value))?);
+                }
                 for each in own.iter().filter(|each| !each.accepts(Some(value))) {
                     relief.widenings.push(Widening::of(each, value, &spec)?);
                 }
@@ -106,42 +117,63 @@ pub fn for_node_pool(world: &mut World, refusal: &PoolRefusal, pod: &Arc<Pod>, c
     let needed = world.trial(|world| {
         world.pools = Arc::new(world.pools.with_node_pool(relieved, &world.cluster.inventory));
         let pool = world.pools.node_pool(spec.name())?.clone();
-        let before = usage(&pool, world, None);
-        let scale = place(world, pod, count)?;
-        let after = usage(&pool, world, None);
-        Some(move |resource| before.get(resource) + (after.get(resource) - before.get(resource)).saturating_mul(scale))
+        let before = usage(&pool, &spec.limits, world, None);
+        let scale = place(world, waiting)? as i64;
+        let after = usage(&pool, &spec.limits, world, None);
+        let scaled =
+            |(_, before): (Name, i64), after: i64| before.saturating_add((after - before).saturating_mul(scale));
+        Some(before.into_iter().zip(after).map(|(before, (_, after))| scaled(before, after)).collect_vec())
     })?;
-    for limit in
-        spec.limits.iter().filter(|limit| needed(limit.resource) > amount_of(limit.resource, limit.quantity.item))
-    {
-        let step = if limit.resource == "memory" || limit.resource == "ephemeral-storage" { 1 << 30 } else { 1 };
-        let raised = quantity_of(limit.resource, (needed(limit.resource) + step - 1) / step * step);
-        relief.limits.push((limit.resource, limit.quantity.item, raised));
+    for (limit, needed) in spec.limits.iter().zip(needed) {
+        let (resource, now) = (limit.resource, limit.quantity.item);
+        let step = if resource == "memory" || resource == "ephemeral-storage" { 1 << 30 } else { 1 };
+        if needed > amount_of(resource, now) {
+            relief.limits.push((resource, now, quantity_of(resource, needed.saturating_add(step - 1) / step * step)));
+        }
     }
     (!relief.widenings.is_empty() || !relief.labels.is_empty() || !relief.limits.is_empty()).then_some(relief)
 }
 
-/// How many nodes a node group would need in all, to take `count` more such pods.
-pub fn for_node_group(world: &mut World, name: Name, pod: &Arc<Pod>, count: usize) -> Option<usize> {
+/// How many nodes a node group would need in all, to take all that wait.
+pub fn for_node_group(world: &mut World, name: Name, waiting: &[Waiting]) -> Option<usize> {
     let group = world.pools.groups.iter().find(|group| group.pool.name.item == name)?.clone();
     world.trial(|world| {
         world.pools = Arc::new(world.pools.with_maximum(name, MOST_NODES));
         let before = group.members(&world.cluster).count();
-        let scale = place(world, pod, count)? as usize;
+        let scale = place(world, waiting)?;
         let needed = before + (group.members(&world.cluster).count() - before) * scale;
         (group.pool.max + 1..=MOST_NODES).contains(&needed).then_some(needed)
     })
 }
 
 /// Places the pods, or a share of them, and says how many such shares there are. `None` if not even one fits.
-fn place(world: &mut World, pod: &Arc<Pod>, count: usize) -> Option<i64> {
-    let mut unseen = pod.unbound();
-    unseen.object = None;
-    let (pod, mut log) = (Arc::new(unseen), Log::default());
+fn place(world: &mut World, waiting: &[Waiting]) -> Option<usize> {
+    let mut log = Log::default();
     let mut placer = Placer::new(world, &mut log, Assume::DoubtsIfRefused);
-    let shares = count.div_ceil(MOST_PLACEMENTS).max(1);
-    let placed = (0..count.div_ceil(shares)).take_while(|_| placer.place(&pod).is_some()).count();
-    (placed > 0).then_some(shares as i64)
+    let shares = waiting.iter().map(|(_, count)| count).sum::<usize>().div_ceil(MOST_PLACEMENTS).max(1);
+    let placed = waiting.iter().map(|(pod, count)| {
+        let pod = Arc::new(Pod { object: None, ..pod.unbound() });
+        (0..count.div_ceil(shares)).take_while(|_| placer.place(&pod).is_some()).count()
+    });
+    (placed.sum::<usize>() > 0).then_some(shares)
+}
+
+/// Whether every pod gets a node, and evicts nobody, once the pools are these. `Some(true)` if nothing is in doubt.
+pub fn all_fit(world: &mut World, pools: Arc<Pools>, pods: &[Arc<Pod>]) -> Option<bool> {
+    let mut log = Log::default();
+    let fit = world.trial(|world| {
+        world.pools = pools;
+        let mut placer = Placer::new(world, &mut log, Assume::DoubtsIfRefused);
+        pods.iter().sorted_by_key(|pod| Reverse(pod.priority)).all(|pod| placer.place(pod).is_some())
+    });
+    (fit && log.preemptions.is_empty()).then_some(log.doubts.is_empty())
+}
+
+/// The type that a name which no type could have is a slip for.
+pub fn meant_type(world: &World, pool: Name, written: Name) -> Option<Name> {
+    let catalogue = &world.pools.node_pool(pool)?.catalogue;
+    let is_malformed = catalogue.cloud.is_ec2() && name_labels(&written).is_none();
+    nearest(&written, catalogue.shapes.iter().map(|shape| shape.name)).filter(|_| is_malformed)
 }
 
 /// The fewest widenings that allow a type which suits the pod; of those, the one most like the pool's present types.
@@ -155,8 +187,17 @@ fn to_allow_a_type(world: &World, spec: &KarpenterPool, pod: &Pod) -> Option<Vec
         shape.holds(&need)
             && ways.any(|way| way.iter().all(|wish| !pool.is_type_key(wish.key()) || shape.meets(&wish.requirement)))
     };
-    let family = |shape: &Shape| shape.name.as_str().split('.').next();
-    let present = |shape: &Shape| pool.shapes().iter().any(|own| family(own) == family(shape));
+    let named = spec.requirements_on(INSTANCE_TYPE.into()).filter(|each| each.operator.item == Operator::In);
+    let named = named.flat_map(|each| &each.values).map(|value| value.item).collect_vec();
+    let meant = named.iter().filter_map(|&name| meant_type(world, spec.name(), name)).collect_vec();
+    let family = |name: Name| name.as_str().split('.').next();
+    let category = |name: Name| name.as_str().split(|letter: char| letter.is_ascii_digit()).next();
+    let kin = pool.shapes().iter().map(|shape| shape.name).chain(named).unique_by(|&name| family(name)).collect_vec();
+    let strangeness = |name: Name| {
+        let shares = |part: &dyn Fn(Name) -> Option<&'static str>| kin.iter().any(|&own| part(own) == part(name));
+        let is_general_purpose = matches!(category(name), Some("c" | "m" | "r"));
+        [meant.contains(&name), shares(&family), shares(&category), is_general_purpose].map(|is_alike| !is_alike)
+    };
     let same_arch = |shape: &Shape| {
         let arch = |shape: &Shape| shape.labels.lookup(ARCH);
         pool.shapes().first().is_none_or(|own| arch(own) == arch(shape))
@@ -168,5 +209,5 @@ fn to_allow_a_type(world: &World, spec: &KarpenterPool, pod: &Pod) -> Option<Vec
             broken.map(|each| Widening::of(each, shape.labels.get(each.key.item)?, spec)).collect();
         widenings.filter(|all| (1..=MOST_WIDENINGS).contains(&all.len())).map(|all| (shape, all))
     });
-    candidates.min_by_key(|(shape, all)| (!same_arch(shape), all.len(), !present(shape))).map(|(_, all)| all)
+    candidates.min_by_key(|(shape, all)| (!same_arch(shape), all.len(), strangeness(shape.name))).map(|(_, all)| all)
 }

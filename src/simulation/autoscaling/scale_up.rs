@@ -9,7 +9,7 @@ use super::karpenter::{Domains, NodePool, Planner, Wish, alternatives, ignored_f
 use super::platforms;
 use crate::admission::{Doubt, Pod};
 use crate::model::well_known::HOSTNAME;
-use crate::model::{Effect, MOST_NODES, Node, Requirement, Spanned};
+use crate::model::{Effect, Node, Requirement, Spanned};
 use crate::scheduler::plugins::taint_toleration::tolerates_node;
 use crate::scheduler::{Assume, Judge, NodeId, Rejection};
 use crate::simulation::world::World;
@@ -21,7 +21,7 @@ const RECENT_CLAIMS: usize = 4;
 pub fn scale_up(world: &mut World, pod: &Arc<Pod>, assume: Assume) -> Option<NodeId> {
     let inventory = world.cluster.inventory.clone();
     let has_sources = inventory.has_pools() || !inventory.provisioning.platforms.is_empty();
-    if !has_sources || pod.spec.node_name.is_some() || world.next_node_id() >= inventory.nodes.len() + MOST_NODES {
+    if !has_sources || pod.spec.node_name.is_some() || world.has_grown_to_the_utmost() {
         return None;
     }
     let mut search = Search { world, pod, assume, doubtful: None };

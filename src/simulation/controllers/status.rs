@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::job;
 use super::replica_set::rank_for_deletion;
 use crate::admission::{Charge, Denial, Doubt, Pod};
-use crate::model::{Controller, Name};
+use crate::model::{Controller, Name, Unknowable};
 use crate::simulation::autoscaling::karpenter;
 use crate::simulation::outcome::{Obstacle, SkewAfterRollout, StuckRollout};
 use crate::simulation::scheduling::{Log, Placer, diagnosis};
@@ -257,6 +257,8 @@ impl WorkloadStatus {
 fn is_beyond_simulating(placer: &Placer<'_>) -> bool {
     let (log, inventory) = (&placer.log, &placer.world.cluster.inventory);
     let unbounded = || log.added_nodes.iter().filter(|&&pool| karpenter::is_unbounded(pool, inventory)).count();
-    (log.placements >= MOST_UNSIZED_PLACEMENTS && log.doubts.contains(&Doubt::NodeSize))
+    let is_about_size =
+        |doubt: &Doubt| matches!(doubt, Doubt::NodeSize | Doubt::NewNode(Unknowable::UnlistedType { .. }));
+    (log.placements >= MOST_UNSIZED_PLACEMENTS && log.doubts.iter().any(is_about_size))
         || (log.added_nodes.len() >= MOST_UNBOUNDED_NODES && unbounded() >= MOST_UNBOUNDED_NODES)
 }

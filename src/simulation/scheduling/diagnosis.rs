@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::placer::{Log, Placer};
 use crate::admission::{Doubt, Pod};
 use crate::explanation::{MoreNodes, Refusal};
+use crate::model::Unknowable;
 use crate::model::well_known::lifecycle_repair;
-use crate::model::{Node, Unknowable};
 use crate::scheduler::{
     Assume, Cluster, Cycle, Decision, Judge, NodeId, PostFilter, Rejection, nominated_node, preemption,
     scheduler_message,
 };
+use crate::simulation::autoscaling::karpenter::is_imagined;
 use crate::simulation::outcome::{Obstacle, Preemption, Verdict};
 use crate::simulation::world::World;
 use crate::simulation::{autoscaling, daemon_pod};
@@ -104,6 +105,10 @@ pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], 
             log.note(&[Doubt::NewNode(Unknowable::OtherNodes)]);
             return is_unexplained.then(|| Obstacle::Unexplained { pod: pod.clone(), fits_on: Vec::new() });
         }
+        if world.has_grown_to_the_utmost() && matches!(refusal.more_nodes, MoreNodes::Like(_) | MoreNodes::From(_)) {
+            log.note(&[Doubt::NewNode(Unknowable::TooManyNodes)]);
+            return None;
+        }
         if is_unexplained && let Some(obstacle) = world.trial(|world| after_launching(world, pending, log)) {
             return Some(obstacle);
         }
@@ -166,10 +171,13 @@ fn by_nodes(cluster: &Cluster, judge: &mut Judge, targets: &[NodeId]) -> Refusal
         Some(None) => vec![(vec![Rejection::OtherNodeNamed], cluster.node_ids().collect())],
         None => judge.groups(cluster, cluster.node_ids()),
     };
-    let groups: Vec<_> = groups.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect();
+    let mut groups: Vec<_> = groups.into_iter().filter(|(_, nodes)| !nodes.is_empty()).collect();
     let message =
         scheduler_message(&pod, cluster, groups.iter().map(|(rejections, nodes)| (&rejections[..], &nodes[..])));
     let mut refusal = if targets.is_empty() {
+        if named.is_none() {
+            drop_nodes_made_for_others(&mut groups, cluster);
+        }
         Refusal::new(&pod, cluster, &groups)
     } else {
         let anywhere = daemon_pod::unpinned(&pod);
@@ -181,6 +189,21 @@ fn by_nodes(cluster: &Cluster, judge: &mut Judge, targets: &[NodeId]) -> Refusal
     refusal
 }
 
+/// The labels and size of a node that was made to order say nothing of what this pod could get. Its maker's row does.
+fn drop_nodes_made_for_others(groups: &mut Vec<(Vec<Rejection>, Vec<NodeId>)>, cluster: &Cluster) {
+    let inventory = &cluster.inventory;
+    let is_general =
+        |rejection: &Rejection| matches!(rejection, Rejection::Claim { .. } | Rejection::ClaimInUse { .. });
+    for (rejections, nodes) in groups.iter_mut().filter(|(rejections, _)| !rejections.iter().any(is_general)) {
+        let is_crowded = rejections.iter().all(|each| each.depends_on_other_pods());
+        nodes.retain(|&id| {
+            let node = cluster.node(id);
+            !is_imagined(node, inventory) || (is_crowded && inventory.provisioning.maker_of(node).is_none())
+        });
+    }
+    groups.retain(|(_, nodes)| !nodes.is_empty());
+}
+
 /// Tries a fresh copy of each kind of node whose only trouble is its state or its other pods.
 fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
     let is_passing = |rejection: Rejection| match rejection {
@@ -190,11 +213,8 @@ fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
     let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));
     let inventory = world.cluster.inventory.clone();
     // Such nodes come only when their maker sees fit, and its own row says why it does not.
-    let is_made_to_order = |node: &Node| {
-        inventory.provisioning.maker_of(node).is_some()
-            || inventory.karpenter_pools.iter().any(|pool| pool.includes(node))
-    };
-    let hopeful = hopeful.filter(|row| !is_made_to_order(&row.sample) && world.loss_of(&row.sample).is_none());
+    let hopeful = hopeful
+        .filter(|row| !autoscaling::is_made_to_order(&row.sample, &inventory) && world.loss_of(&row.sample).is_none());
     // A copy of a broken node would be broken too.
     let hopeful: Vec<_> = hopeful.filter(|row| !row.sample.is_broken()).collect();
     let helps = hopeful.into_iter().take(MOST_TWINS).find(|row| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::admission::{Doubt, Pod};
-use crate::model::Name;
+use crate::model::{Name, Unknowable};
 use crate::scheduler::{
     Assume, Change, Checkpoint, Cluster, Cycle, Decision, NodeId, PostFilter, ResidentId, is_interchangeable,
     preemption, reserve,
@@ -143,7 +143,8 @@ impl<'a> Placer<'a> {
         let own = autoscaling::doubts_on(pod, world.cluster.node(node), world);
         if !own.is_empty() {
             // These say more exactly what is missing.
-            doubts.retain(|doubt| *doubt != Doubt::NodePlatform);
+            let is_unlisted = own.iter().any(|doubt| matches!(doubt, Doubt::NewNode(Unknowable::UnlistedType { .. })));
+            doubts.retain(|doubt| *doubt != Doubt::NodePlatform && !(is_unlisted && *doubt == Doubt::NodeSize));
             doubts.extend(own);
         }
         self.log.note(&doubts);

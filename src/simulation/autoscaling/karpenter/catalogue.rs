@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::cloud::{Cloud, KeyKind};
-use crate::admission::Requests;
+use crate::admission::{Requests, amount_of};
 use crate::model::ec2::{AmiFamily, LABEL_SUFFIXES, NodeClass, name_labels};
-use crate::model::well_known::{ARCH, INSTANCE_TYPE, is_extended_resource};
-use crate::model::{Inventory, Labels, Name, Node, Requirement};
+use crate::model::well_known::{ARCH, CPU, INSTANCE_TYPE, is_extended_resource};
+use crate::model::{Inventory, Labels, Name, Node, Requirement, ResourceList};
 
 const AUTO_MODE_POD_SLOTS: i64 = 110;
 const AUTO_MODE_DISK_GIB: i64 = 80;
@@ -150,9 +150,17 @@ fn dumped_shape(name: Name, node: &Node, listed: Option<Shape>, cloud: Cloud) ->
     }
 }
 
-/// What a node counts for against its pool's limits. A machine has whole vCPUs, whatever is kept back.
+/// What a node counts for against its pool's limits.
 pub fn capacity_of(node: &Node) -> Requests {
-    let mut capacity = Requests::of_list(if node.capacity.is_empty() { &node.allocatable } else { &node.capacity });
-    capacity.cpu = (capacity.cpu + 999) / 1000 * 1000;
-    capacity
+    Requests { cpu: capacity_in(node, *CPU), ..Requests::of_list(stated_capacity(node)) }
+}
+
+/// One resource of `capacity_of`. A machine has whole vCPUs, whatever is kept back.
+pub fn capacity_in(node: &Node, resource: Name) -> i64 {
+    let amount = amount_of(resource, stated_capacity(node).get(resource).unwrap_or_default());
+    if resource == *CPU { (amount + 999) / 1000 * 1000 } else { amount }
+}
+
+fn stated_capacity(node: &Node) -> &ResourceList {
+    if node.capacity.is_empty() { &node.allocatable } else { &node.capacity }
 }

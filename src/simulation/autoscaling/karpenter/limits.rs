@@ -1,23 +1,27 @@
 //! A NodePool's limits, which count its nodes' capacity and not their pods' requests.
 
-use super::catalogue::{Shape, capacity_of};
+use itertools::Itertools;
+
+use super::catalogue::{Shape, capacity_in};
 use super::node_pool::NodePool;
-use crate::admission::{Requests, amount_of};
+use crate::admission::amount_of;
 use crate::explanation::pools::PoolCause;
-use crate::model::{Amount, Name, Spanned};
+use crate::model::{Amount, Name, ResourceList, Spanned};
 use crate::scheduler::NodeId;
 use crate::simulation::world::World;
 
 const NODES: &str = "nodes";
 
-/// What the pool's nodes amount to, leaving one out. Under `nodes` is their number.
-pub fn usage(pool: &NodePool, world: &World, except: Option<NodeId>) -> Requests {
-    let mut used = Requests { other: vec![(NODES.into(), 0)], ..Requests::default() };
-    used.add(&pool.unseen, 1);
-    let members = members(pool, world).filter(|&id| Some(id) != except);
-    let nodes = members.map(|id| used.add(&capacity_of(world.cluster.node(id)), 1)).count();
-    used.other[0].1 = nodes as i64;
-    used
+/// What the pool's nodes amount to in each of `limits`, leaving one out.
+pub fn usage(pool: &NodePool, limits: &ResourceList, world: &World, except: Option<NodeId>) -> Vec<(Name, i64)> {
+    let members = members(pool, world).filter(|&id| Some(id) != except).map(|id| world.cluster.node(id)).collect_vec();
+    let total = |resource: Name| match resource.as_str() {
+        NODES => members.len() as i64,
+        _ => {
+            members.iter().map(|node| capacity_in(node, resource)).fold(pool.unseen.get(resource), i64::saturating_add)
+        }
+    };
+    limits.iter().map(|limit| (limit.resource, total(limit.resource))).collect()
 }
 
 fn members(pool: &NodePool, world: &World) -> impl Iterator<Item = NodeId> {
@@ -30,7 +34,7 @@ fn members(pool: &NodePool, world: &World) -> impl Iterator<Item = NodeId> {
 /// What is left of a pool's limits for one node.
 pub struct Headroom<'a> {
     pool: &'a NodePool,
-    used: Requests,
+    used: Vec<(Name, i64)>,
     /// Those that are not merely planned.
     launched_nodes: i64,
 }
@@ -39,19 +43,19 @@ impl<'a> Headroom<'a> {
     /// `claim` is the planned node that the next one would replace.
     pub fn new(pool: &'a NodePool, world: &World, claim: Option<NodeId>) -> Headroom<'a> {
         if pool.spec.limits.is_empty() {
-            return Headroom { pool, used: Requests::default(), launched_nodes: 0 };
+            return Headroom { pool, used: Vec::new(), launched_nodes: 0 };
         }
         let launched_nodes = members(pool, world).filter(|&id| !world.is_planned(id)).count() as i64;
-        Headroom { pool, used: usage(pool, world, claim), launched_nodes }
+        Headroom { pool, used: usage(pool, &pool.spec.limits, world, claim), launched_nodes }
+    }
+
+    fn used(&self, resource: Name) -> i64 {
+        self.used.iter().find(|&&(own, _)| own == resource).map_or(0, |&(_, amount)| amount)
     }
 
     /// Karpenter looks at `limits.nodes` only between rounds. Mirrors `filterByRemainingResources`.
     fn counted(&self, resource: Name, shape: &Shape) -> (i64, i64) {
-        if resource == NODES {
-            (self.launched_nodes, 1)
-        } else {
-            (self.used.get(resource), shape.capacity.get(resource))
-        }
+        if resource == NODES { (self.launched_nodes, 1) } else { (self.used(resource), shape.capacity.get(resource)) }
     }
 
     fn broken_by(&self, shape: &Shape) -> Option<&'a Amount> {
@@ -66,7 +70,7 @@ impl<'a> Headroom<'a> {
     }
 
     pub fn passes_node_limit(&self) -> bool {
-        self.pool.spec.limits.get(NODES.into()).is_some_and(|limit| self.used.get(NODES.into()) >= limit.units())
+        self.pool.spec.limits.get(NODES.into()).is_some_and(|limit| self.used(NODES.into()) >= limit.units())
     }
 
     /// The limit that keeps out the first of `shapes` to break one.
@@ -90,5 +94,7 @@ pub fn fullness(pool: &NodePool, world: &World) -> Option<PoolCause> {
         .into_iter()
         .filter(|&is_member| is_member);
     let most = replicas.item.max(0) as usize;
-    (ever.count() >= most).then_some(PoolCause::Maximum(Spanned::new(most, replicas.span)))
+    let has_lost = members(pool, world).count() < most;
+    let most = Spanned::new(most, replicas.span);
+    (ever.count() >= most.item).then_some(if has_lost { PoolCause::Fixed(most) } else { PoolCause::Maximum(most) })
 }

@@ -10,10 +10,13 @@ use super::unlisted;
 use super::wishes::{Wish, accepted, included, named_values, own_alternatives};
 use crate::admission::{Pod, Requests};
 use crate::model::ec2::AmiFamily;
-use crate::model::well_known::{HOSTNAME, KARPENTER_POOL, PODS, ZONE, is_platform_key};
+use crate::model::well_known::{ARCH, HOSTNAME, KARPENTER_POOL, OS, PODS, REGION, ZONE, is_platform_key};
 use crate::model::{Inventory, KarpenterPool, Name, Node, Operator, PodSpec, Requirement, Spanned, Unknowable};
 use crate::scheduler::{Cluster, NodeId};
 use crate::simulation::autoscaling::zones::{USUAL_ZONES, Zones, invented, is_invented};
+
+/// Labels that every new node gets, whether or not the pool constrains them.
+const ALWAYS_SET: [&str; 4] = [OS, ZONE, REGION, CAPACITY_TYPE];
 
 #[derive(Debug)]
 pub struct NodePool {
@@ -31,6 +34,7 @@ pub struct NodePool {
     region: Option<Name>,
     /// Made when first needed, since most pools are ruled out by a label or a taint.
     shapes: OnceLock<(Vec<Arc<Shape>>, Requests)>,
+    usual_labels: OnceLock<Vec<(Name, Vec<Option<Name>>)>>,
 }
 
 /// Whether the simulation made the node for particular pods, so that it says nothing about what others could get.
@@ -96,6 +100,7 @@ impl NodePool {
             has_open_zones,
             region,
             shapes: OnceLock::new(),
+            usual_labels: OnceLock::new(),
         }
     }
 
@@ -159,9 +164,9 @@ impl NodePool {
 
     /// Whether a node of the pool can have this value, or no such label. Not for the instance type's labels.
     pub(super) fn permits(&self, key: Name, value: Option<Name>) -> bool {
-        let own = self.on(key);
+        let own = || self.requirements.iter().filter(|each| each.key.item == key);
         let is = |wanted: &str| value.is_some_and(|value| value == wanted);
-        own.iter().all(|each| each.accepts(value))
+        own().all(|each| each.accepts(value))
             && match self.cloud().kind_of(&key) {
                 KeyKind::Zone => value.is_some_and(|zone| {
                     self.sure_zones.contains(&zone) || (self.has_open_zones && self.zones.is_plausible(zone))
@@ -169,11 +174,11 @@ impl NodePool {
                 KeyKind::Region => value.is_some() && self.region.is_none_or(|region| is(&region)),
                 KeyKind::Os => match &self.catalogue.class {
                     Some(class) => is(if class.family == AmiFamily::Windows { "windows" } else { "linux" }),
-                    None => is("linux") || (is("windows") && !own.is_empty()),
+                    None => is("linux") || (is("windows") && own().next().is_some()),
                 },
                 KeyKind::CapacityType => CAPACITY_TYPES.into_iter().any(is),
                 KeyKind::Account | KeyKind::InstanceType => true,
-                KeyKind::Custom => value.is_none() || !own.is_empty(),
+                KeyKind::Custom => value.is_none() || own().next().is_some(),
             }
     }
 
@@ -192,6 +197,12 @@ impl NodePool {
             KeyKind::Account | KeyKind::Custom => included(&self.on(key)).collect(),
         };
         values.into_iter().filter(|&value| self.permits(key, Some(value))).collect()
+    }
+
+    /// The labels that a pod may have meant by one that it misspells. Zones and types are all nearly alike.
+    pub fn telling_labels(&self) -> impl Iterator<Item = (Name, Name)> {
+        let keys = self.usual_labels().iter().map(|&(key, _)| key).filter(|&key| key != ZONE && key != REGION);
+        keys.chain([ARCH.into()]).flat_map(|key| self.domains(key).into_iter().map(move |value| (key, value)))
     }
 
     /// Whether it may offer more values than `domains` gives.
@@ -214,6 +225,24 @@ impl NodePool {
         accepted(wishes, values).filter(|&value| self.permits(key, value)).collect()
     }
 
+    /// The labels that its nodes get unasked, other than the instance type's, each with its `values`.
+    pub(super) fn usual_labels(&self) -> &[(Name, Vec<Option<Name>>)] {
+        self.usual_labels.get_or_init(|| {
+            let keys = ALWAYS_SET.map(Name::from).into_iter().chain(self.requirements.iter().map(|each| each.key.item));
+            let keys = keys.unique().filter(|&key| key != HOSTNAME && !self.is_type_key(key));
+            keys.map(|key| (key, self.values(key, &[], &[]))).collect()
+        })
+    }
+
+    /// Whether `values` would give any. Most wishes list theirs, which spares that search.
+    fn has_value(&self, key: Name, wishes: &[&Requirement]) -> bool {
+        match wishes.iter().find(|wish| wish.operator.item == Operator::In) {
+            Some(listed) => accepted(wishes, listed.values.iter().map(|value| Some(value.item)))
+                .any(|value| self.permits(key, value)),
+            None => !self.values(key, wishes, &[]).is_empty(),
+        }
+    }
+
     /// What the input cannot show about giving the label this value.
     pub(super) fn unknown_about(&self, key: Name, value: Name) -> Option<Unknowable> {
         let pool = self.spec.name();
@@ -230,9 +259,7 @@ impl NodePool {
         firsts.filter_map(|first| {
             let alike = wishes.iter().filter(|wish| wish.key() == first.key()).collect_vec();
             let so_far = |count: usize| alike[..count].iter().map(|wish| &wish.requirement.item).collect_vec();
-            (1..=alike.len())
-                .find(|&count| self.values(first.key(), &so_far(count), &[]).is_empty())
-                .map(|count| alike[count - 1])
+            (1..=alike.len()).find(|&count| !self.has_value(first.key(), &so_far(count))).map(|count| alike[count - 1])
         })
     }
 
@@ -248,7 +275,7 @@ impl NodePool {
             return requirement.operator.item == Operator::Exists;
         }
         if !self.is_type_key(key) {
-            return !self.values(key, &[requirement], &[]).is_empty();
+            return self.has_value(key, &[requirement]);
         }
         self.shapes().iter().any(|shape| shape.meets(requirement))
             || !self.unlisted_shapes(&[requirement], &Requests::default()).is_empty()

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::catalogue::Shape;
-use super::cloud::CAPACITY_TYPE;
 use super::domains::Domains;
 use super::limits::{Headroom, fullness};
 use super::node_pool::NodePool;
@@ -16,15 +15,12 @@ use super::unlisted::AMPLE;
 use super::wishes::{Wish, own_alternatives};
 use crate::admission::{Pod, Requests, quantity_of};
 use crate::explanation::pools::PoolCause;
-use crate::model::well_known::{HOSTNAME, INSTANCE_TYPE, OS, PODS, REGION, RENAMED_LABELS, ZONE};
+use crate::model::well_known::{HOSTNAME, INSTANCE_TYPE, PODS, RENAMED_LABELS, ZONE};
 use crate::model::{Amount, Label, Name, Node, Operator, Requirement, ResourceList, Spanned, Unknowable, Word};
 use crate::scheduler::plugins::inter_pod_affinity::terms_against;
 use crate::scheduler::{NodeId, Rejection};
 use crate::simulation::autoscaling::naming::{fresh_name, named};
 use crate::simulation::world::World;
-
-/// Labels that every new node gets, whether or not the pool constrains them.
-const ALWAYS_SET: [&str; 4] = [OS, ZONE, REGION, CAPACITY_TYPE];
 
 #[derive(Default)]
 pub struct Plan {
@@ -77,9 +73,18 @@ impl Planner<'_> {
         let on_types = wishes.iter().filter(|wish| pool.is_type_key(wish.key())).chain(&spread).collect_vec();
         let required = on_types.iter().map(|wish| &wish.requirement.item).collect_vec();
         let unlisted = pool.unlisted_shapes(&required, &need);
-        let listed =
-            pool.shapes().iter().map(Arc::as_ref).filter(|shape| required.iter().all(|each| shape.meets(each)));
-        let matching = listed.chain(&unlisted).collect_vec();
+        let headroom = Headroom::new(pool, self.world, claim);
+        let meets = |shape: &&Shape| required.iter().all(|each| shape.meets(each));
+        let listed = pool.shapes().iter().map(Arc::as_ref);
+        // Of more than a thousand types, the cheapest that will do is usually all that matters.
+        let needs_all = !pool.spec.min_values.is_empty()
+            || pool.spec.replicas.is_some()
+            || varying.iter().any(|&key| pool.is_type_key(key));
+        let will_do = |shape: &&Shape| shape.holds(&need) && meets(shape) && headroom.allows(shape);
+        let matching = match (!needs_all).then(|| listed.clone().find(will_do)).flatten() {
+            Some(cheapest) => vec![cheapest],
+            None => listed.filter(meets).chain(&unlisted).collect_vec(),
+        };
         if matching.is_empty() {
             return Err(vec![self.blame(&on_types)]);
         }
@@ -90,7 +95,6 @@ impl Planner<'_> {
         roomy.sort_by_cached_key(|shape| (!shape.is_listed, !shape.holds(&need)));
         let roomy = self.with_enough_values(roomy).map_err(|cause| vec![cause])?;
 
-        let headroom = Headroom::new(pool, self.world, claim);
         let affordable = roomy.iter().copied().filter(|shape| headroom.allows(shape)).collect_vec();
         let (shapes, limit) = match self.with_enough_values(affordable) {
             Ok(shapes) if !shapes.is_empty() => (shapes, None),
@@ -154,12 +158,15 @@ impl Planner<'_> {
 
     fn choices(&self, wishes: &[Wish], varying: &[Name], claim: Option<NodeId>) -> Result<Vec<Choice>, PoolCause> {
         let (pool, cluster) = (self.pool, &self.world.cluster);
-        let keys = ALWAYS_SET.map(Name::from).into_iter().chain(pool.requirements.iter().map(|each| each.key.item));
-        let keys = keys.chain(wishes.iter().map(Wish::key)).chain(varying.iter().copied());
+        let usual = pool.usual_labels();
+        let keys = usual.iter().map(|&(key, _)| key).chain(wishes.iter().map(Wish::key)).chain(varying.iter().copied());
         let choices = keys.unique().filter(|&key| key != HOSTNAME && !pool.is_type_key(key)).map(|key| {
             let own = wishes.iter().filter(|wish| wish.key() == key).map(|wish| &wish.requirement.item).collect_vec();
             let seen = if varying.contains(&key) { cluster.topology(key).values.clone() } else { Vec::new() };
-            let mut values = pool.values(key, &own, &seen);
+            let mut values = match usual.iter().find(|(known, _)| *known == key) {
+                Some((_, values)) if own.is_empty() && seen.is_empty() => values.clone(),
+                _ => pool.values(key, &own, &seen),
+            };
             if values.is_empty() {
                 return Err(PoolCause::NoTypes(pool.spec.requirements_on(key).cloned().collect()));
             }
@@ -298,7 +305,7 @@ impl Planner<'_> {
         let (spec, pool) = (&self.pool.spec, self.pool.spec.name());
         let of_other_pools = self.domains.iter().filter(|each| !self.pool.is_open(each.key));
         let unknowns = [
-            spec.requirements.iter().any(|each| each.is_unknown).then_some(Unknowable::Variable { pool }),
+            spec.has_variable.then_some(Unknowable::Variable { pool }),
             headroom.passes_node_limit().then_some(Unknowable::NodeLimit { pool }),
             // A static pool launches its cheapest type, whatever waits.
             (spec.replicas.is_some() && types > 1).then_some(Unknowable::Sizes { pool }),
