@@ -108,7 +108,7 @@ impl PoolCause {
             | PoolCause::MinValues { .. }
             | PoolCause::NotReady(_)
             | PoolCause::Lost { .. }
-            | PoolCause::Platform(_) => Rejection::Cordoned,
+            | PoolCause::Platform(_) => Rejection::NotOffered,
         }
     }
 }

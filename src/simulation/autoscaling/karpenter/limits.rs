@@ -17,9 +17,10 @@ pub fn usage(pool: &NodePool, limits: &ResourceList, world: &World, except: Opti
     let members = members(pool, world).filter(|&id| Some(id) != except).map(|id| world.cluster.node(id)).collect_vec();
     let total = |resource: Name| match resource.as_str() {
         NODES => members.len() as i64,
-        _ => {
-            members.iter().map(|node| capacity_in(node, resource)).fold(pool.unseen.get(resource), i64::saturating_add)
-        }
+        _ => members
+            .iter()
+            .map(|node| capacity_in(node, resource))
+            .fold(pool.unseen.get(resource).max(0), i64::saturating_add),
     };
     limits.iter().map(|limit| (limit.resource, total(limit.resource))).collect()
 }
