@@ -126,6 +126,7 @@ impl<'a> Wording<'a> {
             Taint(taint) => self.taint(&taint, nodes),
             OtherNodeNamed => self.other_node_named(),
             OperatingSystem => self.operating_system(nodes),
+            NotOffered => Draft::new("its pool makes no such node", distance::INTENDED),
             Selector { entry, .. } => self.selector(entry, nodes),
             Affinity { term, requirement, .. } => self.affinity(term, requirement, nodes),
             NoUsableTerm => self.no_usable_term(),

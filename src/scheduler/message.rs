@@ -85,7 +85,7 @@ fn reason(rejection: Rejection, features: Features) -> String {
         Resource { name, .. } => return format!("Insufficient {name}"),
         TooManyPods => return "Too many pods".into(),
         Cordoned => "were unschedulable",
-        OtherNodeNamed | OperatingSystem => "didn't match the requested node name",
+        OtherNodeNamed | OperatingSystem | NotOffered => "didn't match the requested node name",
         Taint(taint) if !features.has(Feature::TaintUnnamedInMessage) => {
             return format!("node(s) had untolerated taint {{{}: {}}}", taint.key, taint.value);
         }

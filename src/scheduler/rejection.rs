@@ -11,6 +11,8 @@ pub enum Rejection {
     Cordoned,
     OtherNodeNamed,
     OperatingSystem,
+    /// No filter's: a pool or a platform makes no node for the pod, for reasons of its own.
+    NotOffered,
     Taint(Taint),
     Selector {
         entry: usize,
@@ -103,7 +105,7 @@ impl Rejection {
             Cordoned => Plugin::NodeUnschedulable,
             OtherNodeNamed | OperatingSystem => Plugin::NodeName,
             Taint(_) => Plugin::TaintToleration,
-            Selector { .. } | Affinity { .. } | NoUsableTerm => Plugin::NodeAffinity,
+            Selector { .. } | Affinity { .. } | NoUsableTerm | NotOffered => Plugin::NodeAffinity,
             Port { .. } => Plugin::NodePorts,
             TooManyPods | Resource { .. } => Plugin::NodeResourcesFit,
             DiskInUse { .. } | ClaimInUse { .. } => Plugin::VolumeRestrictions,
@@ -124,6 +126,7 @@ impl Rejection {
         match self {
             Cordoned => "cordon",
             OtherNodeNamed | OperatingSystem => "nodeName",
+            NotOffered => "pool",
             Taint(_) => "taint",
             Selector { .. } | Affinity { .. } | NoUsableTerm => "labels",
             Port { .. } => "host port",
@@ -155,7 +158,7 @@ impl Rejection {
             Skew { .. } | AntiAffinity { .. } | Repelled { .. } => Cause::PodsOnTheNode,
             AffinityUnmet { .. } | VolumeAffinity { .. } | NoVolume { .. } => Cause::EarlierPlacements,
             Cordoned | OtherNodeNamed | OperatingSystem | Taint(_) => Cause::PodAndNode,
-            Selector { .. } | Affinity { .. } | NoUsableTerm => Cause::PodAndNode,
+            Selector { .. } | Affinity { .. } | NoUsableTerm | NotOffered => Cause::PodAndNode,
             Resource { exceeds_node: true, .. } => Cause::PodAndNode,
             Claim { .. } | SelectedOtherNode { .. } | VolumeZone { .. } => Cause::PodAndNode,
             OutsideClassTopology { .. } | NoStorage { .. } => Cause::PodAndNode,
