@@ -8,12 +8,13 @@ use super::args::Format;
 use super::invocation::Invocation;
 use super::output::{Error, Status, abandon, print};
 use super::what_if_args::{MOST_NEW_NODES, WhatIfArgs};
+use crate::driver;
 use crate::explanation::{NodeLabels, spelling, text};
 use crate::model::{Effect, Name, Node, Taint};
 use crate::report::{human, json};
 use crate::scheduler::{Cluster, NodeId};
 use crate::simulation::simulate;
-use crate::simulation::what_if::{self, NodeChange, Scenario};
+use crate::simulation::what_if::{NodeChange, Scenario};
 
 /// A change as typed: its description, the nodes that it names, and what it does to them.
 type Typed<'a> = (String, &'a str, NodeChange);
@@ -37,7 +38,7 @@ pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Err
         Some(key) => losing_each(key, &common, &simulation.world.cluster)?,
         None => vec![common],
     };
-    let mut played = what_if::play(&mut simulation, &scenarios);
+    let mut played = driver::what_if(invocation.settings, &project, &mut simulation, &scenarios);
 
     let subjects = &simulation.subjects;
     // With nothing but `--cluster` to go on, its workloads are evidently what the question is about.

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use super::error::Error;
 use super::explain::named;
 use super::settings::Settings;
-use super::tracing::{Tracer, spans_of_refusal};
+use super::tracing::{Tracer, spans_of_obstacle};
 use crate::project::Project;
 use crate::simulation::capacity::{self, Demand, Headroom, Room};
-use crate::simulation::{Obstacle, Simulation, simulate};
+use crate::simulation::{Simulation, simulate};
 
 pub struct Measured {
     pub simulation: Simulation,
@@ -24,11 +24,8 @@ pub fn capacity(settings: &Settings, project: &Project, name: Option<&str>) -> R
     let simulation = simulate(stage);
     let subjects = requests.iter().map(|request| request.subject).unique();
     let mut headrooms = subjects.map(|index| capacity::headroom(&simulation, index)).collect_vec();
-    for headroom in &mut headrooms {
-        if let Some(Obstacle::Refused(refusal)) = &mut headroom.obstacle {
-            Tracer::new(settings, project).lead(spans_of_refusal(refusal).collect());
-        }
-    }
+    let obstacles = headrooms.iter_mut().filter_map(|headroom| headroom.obstacle.as_mut());
+    Tracer::new(settings, project).lead(obstacles.flat_map(spans_of_obstacle).collect());
     let (rooms, demand) = (capacity::rooms(&simulation.world.cluster), capacity::demand(&simulation));
     Ok(Measured { simulation, rooms, demand, headrooms })
 }

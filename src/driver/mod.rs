@@ -10,6 +10,7 @@ mod fix;
 mod judge;
 mod settings;
 mod tracing;
+mod what_if;
 
 pub use capacity::{Measured, capacity};
 pub use check::check;
@@ -18,3 +19,4 @@ pub use error::Error;
 pub use explain::{Company, Explanations, Selection, explain};
 pub use fix::{EditedFile, Plan, Risk, plan_fixes};
 pub use settings::{Base, BaselineUse, Role, Run, Settings};
+pub use what_if::what_if;

@@ -11,7 +11,7 @@ use crate::explanation::{Reason, Refusal};
 use crate::project::Project;
 use crate::render::{self, Purpose, Recipe, Rendering, Runner, Survey, Translation};
 use crate::rules::{self, Finding, Fix};
-use crate::simulation::Explanation;
+use crate::simulation::{Explanation, Obstacle};
 use crate::source::{FileId, Sources, Span};
 
 /// Each fix takes a few renderings, so those of later findings are shown without their edits.
@@ -154,7 +154,15 @@ fn spans_of_reason(reason: &mut Reason) -> impl Iterator<Item = &mut Span> {
     reason.marks.iter_mut().map(|mark| &mut mark.span).chain(&mut reason.evidence)
 }
 
-pub fn spans_of_refusal(refusal: &mut Refusal) -> impl Iterator<Item = &mut Span> {
+pub fn spans_of_obstacle(obstacle: &mut Obstacle) -> Vec<&mut Span> {
+    match obstacle {
+        Obstacle::Refused(refusal) => spans_of_refusal(refusal).collect(),
+        Obstacle::Denied(denial) => denial.labels.iter_mut().map(|(span, _)| span).collect(),
+        Obstacle::Gated(_) | Obstacle::Unexplained { .. } => Vec::new(),
+    }
+}
+
+fn spans_of_refusal(refusal: &mut Refusal) -> impl Iterator<Item = &mut Span> {
     let reasons = refusal.everywhere.iter_mut().chain(refusal.rows.iter_mut().flat_map(|row| &mut row.reasons));
     reasons.flat_map(spans_of_reason)
 }
