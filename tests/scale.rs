@@ -33,7 +33,7 @@ fn deployment(name: &str, replicas: u64, spec: Value) -> Value {
 
 #[test]
 fn a_count_that_no_cluster_could_hold_is_answered() {
-    for (slots, verdict, placed) in [("110", "unschedulable", Some(110)), ("4294967296", "unknown", None)] {
+    for (slots, verdict, placed) in [("110", "pending", Some(110)), ("4294967296", "unknown", None)] {
         let report = run(&["check"], &[node("n", "4", slots), deployment("many", 2_147_483_647, spec("0"))]);
         let workload = &report["workloads"][0];
         assert_eq!(workload["verdict"], verdict, "{workload}");
@@ -62,7 +62,7 @@ fn a_pod_that_another_repels_does_not_speak_for_one_that_differs_only_in_its_lab
     let report =
         run(&["check"], &[node("n", "4", "110"), shy, deployment("a", 1, spec("1")), deployment("b", 1, spec("1"))]);
     let verdicts: Vec<_> = report["workloads"].as_array().unwrap().iter().map(|each| &each["verdict"]).collect();
-    assert_eq!(verdicts, ["fits", "unschedulable", "fits"]);
+    assert_eq!(verdicts, ["fits", "pending", "fits"]);
 }
 
 #[test]

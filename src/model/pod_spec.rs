@@ -242,6 +242,11 @@ impl HostPort {
             && (self.ip == other.ip || self.is_on_any_address() || other.is_on_any_address())
     }
 
+    /// As the scheduler keeps it. Mirrors `sanitize`.
+    pub fn sanitized(self) -> HostPort {
+        HostPort { ip: if self.ip.is_empty() { ANY_ADDRESS.into() } else { self.ip }, ..self }
+    }
+
     fn is_on_any_address(&self) -> bool {
         self.ip.is_empty() || self.ip == ANY_ADDRESS
     }

@@ -45,7 +45,7 @@ impl Filter for NodePorts {
             if clashing.peek().is_none() {
                 continue;
             }
-            let holders = self.holders.entry((change.node, held.item)).or_default();
+            let holders = self.holders.entry((change.node, held.sanitized())).or_default();
             let was_held = *holders > 0;
             // The scheduler keeps a set of ports, so to preemption one victim frees a port that two pods hold.
             let is_victim = change.is_supposed && change.pod.spec.node_name.is_some();

@@ -13,7 +13,7 @@ use super::rescheduling::Rescheduling;
 use super::scenario::Scenario;
 use crate::admission::Pod;
 use crate::model::{Meta, Name, Node, PodObject, PodStatus};
-use crate::scheduler::{Assume, NodeId, ResidentId};
+use crate::scheduler::{Assume, NodeId, ResidentId, is_affected_by, minds_other_nodes};
 use crate::simulation::autoscaling::add_twin;
 use crate::simulation::controllers::WorkloadStatus;
 use crate::simulation::controllers::disruption::Budgets;
@@ -75,8 +75,8 @@ pub(super) struct Replay<'a> {
     /// The subjects that may get further if they try now, and those that have tried and still wait.
     due: BTreeSet<usize>,
     waiting: BTreeSet<usize>,
-    /// Those of the waiting that any pod's coming or going may help.
-    watching: BTreeSet<usize>,
+    /// Those of the waiting that a pod's coming or going may help even on another node, each with its first pod.
+    watching: FxHashMap<usize, Arc<Pod>>,
     arrivals: FxHashMap<NodeId, Vec<Owned>>,
     departed: FxHashSet<ResidentId>,
     /// For each added node, the one that it was made after.
@@ -136,7 +136,7 @@ impl<'a> Replay<'a> {
             own.displace(replica, self.world);
         }
         self.due.insert(index);
-        self.wake_watchers();
+        self.wake_watchers_of(replica);
     }
 
     fn take_off(&mut self, index: usize, replica: Replica) -> &mut Rescheduling<'a> {
@@ -150,8 +150,14 @@ impl<'a> Replay<'a> {
         self.due.extend(std::mem::take(&mut self.waiting));
     }
 
-    fn wake_watchers(&mut self) {
-        for index in std::mem::take(&mut self.watching) {
+    /// Wakes those to whom it may matter where this replica is.
+    fn wake_watchers_of(&mut self, replica: Replica) {
+        let moved = self.pod(replica).clone();
+        self.wake_watchers(|pod| is_affected_by(pod, &moved));
+    }
+
+    fn wake_watchers(&mut self, is_woken: impl Fn(&Pod) -> bool) {
+        for (index, _) in self.watching.extract_if(|_, pod| is_woken(pod)) {
             self.waiting.remove(&index);
             self.due.insert(index);
         }
@@ -205,7 +211,7 @@ impl<'a> Replay<'a> {
         }
         self.follow_node(&before, after.as_deref(), &replicas);
         if after.is_none() {
-            self.wake_watchers();
+            self.wake_watchers(|_| true);
         }
     }
 
@@ -259,25 +265,23 @@ impl<'a> Replay<'a> {
             let rank = |&index: &usize| (Reverse(self.cast.subjects[index].sample.priority), !is_displaced(index));
             let turns = self.due.iter().copied().sorted_by_key(rank).collect_vec();
             self.due.clear();
-            let mut has_changed = false;
-            for index in turns {
-                has_changed |= self.attempt(index);
-            }
-            if has_changed {
-                self.wake_watchers();
+            for replica in turns.into_iter().flat_map(|index| self.attempt(index)).collect_vec() {
+                self.wake_watchers_of(replica);
             }
         }
     }
 
-    fn attempt(&mut self, index: usize) -> bool {
+    /// Returns the replicas that got a node.
+    fn attempt(&mut self, index: usize) -> Vec<Replica> {
         self.attempts += 1;
         let known = self.subject(index).log.preemptions.len();
-        let Some(own) = self.touched.get_mut(&index) else { return false };
+        let Some(own) = self.touched.get_mut(&index) else { return Vec::new() };
         let placed = own.attempt(self.world);
         let preempted_on = own.log.preemptions[known..].iter().map(|preemption| preemption.node).collect_vec();
         if own.waiting_pods().next().is_some() {
             self.waiting.insert(index);
-            self.watching.extend(own.waits_for_others().then_some(index));
+            self.watching
+                .extend(own.waiting_pods().next().filter(|pod| minds_other_nodes(pod)).map(|pod| (index, pod.clone())));
         }
         for &replica in &placed {
             self.arrivals.entry(self.world.cluster.resident(replica.resident).node).or_default().push((index, replica));
@@ -288,7 +292,7 @@ impl<'a> Replay<'a> {
             victims.into_iter().for_each(|victim| self.evict(victim));
             self.wake_all();
         }
-        !placed.is_empty()
+        placed
     }
 
     /// Why the subject has pods without a node, whether or not it had them before.

@@ -131,12 +131,6 @@ impl<'a> Rescheduling<'a> {
         created.chain(self.status.pending.iter().filter(|_| self.may_be_let_in).map(|waiting| &waiting.pod))
     }
 
-    /// Whether another pod's coming or going could make room for it, even on another node.
-    pub fn waits_for_others(&self) -> bool {
-        let first = self.waiting_pods().next();
-        first.is_some_and(|pod| !pod.spec.pod_terms.is_empty() || !pod.spec.spread.is_empty() || !pod.claims.is_empty())
-    }
-
     /// Returns the replicas that got a node.
     pub fn attempt(&mut self, world: &mut World) -> Vec<Replica> {
         let mut log = std::mem::take(&mut self.log);
