@@ -16,6 +16,9 @@ _schedlint() {
             ",$1")
                 cmd="schedlint"
                 ;;
+            schedlint,capacity)
+                cmd="schedlint__subcmd__capacity"
+                ;;
             schedlint,check)
                 cmd="schedlint__subcmd__check"
                 ;;
@@ -42,6 +45,9 @@ _schedlint() {
                 ;;
             schedlint,what-if)
                 cmd="schedlint__subcmd__what__subcmd__if"
+                ;;
+            schedlint__subcmd__help,capacity)
+                cmd="schedlint__subcmd__help__subcmd__capacity"
                 ;;
             schedlint__subcmd__help,check)
                 cmd="schedlint__subcmd__help__subcmd__check"
@@ -77,13 +83,150 @@ _schedlint() {
 
     case "${cmd}" in
         schedlint)
-            opts="-n -f -v -h -V --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help --version check explain matrix what-if fix snapshot rules completions help"
+            opts="-n -f -v -h -V --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help --version check explain matrix what-if capacity fix snapshot rules completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -f)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "human short json sarif github junit gitlab" -- "${cur}"))
+                    return 0
+                    ;;
+                --min-severity)
+                    COMPREPLY=($(compgen -W "error warning note" -- "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
+                    COMPREPLY=($(compgen -W "error warning note never" -- "${cur}"))
+                    return 0
+                    ;;
+                --baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --write-baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        schedlint__subcmd__capacity)
+            opts="-n -f -v -h --for --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --for)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -202,13 +345,17 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__check)
-            opts="-n -f -v -h --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -327,13 +474,17 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__completions)
-            opts="-n -f -v -h --man --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help bash elvish fish powershell zsh"
+            opts="-n -f -v -h --man --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -452,7 +603,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__explain)
-            opts="-n -f -v -h --for --alone --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --for --alone --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -463,6 +614,10 @@ _schedlint() {
                     return 0
                     ;;
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -581,13 +736,17 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__fix)
-            opts="-n -f -v -h --diff --unsafe --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --diff --unsafe --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -706,8 +865,22 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__help)
-            opts="check explain matrix what-if fix snapshot rules completions help"
+            opts="check explain matrix what-if capacity fix snapshot rules completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        schedlint__subcmd__help__subcmd__capacity)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -846,13 +1019,17 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__matrix)
-            opts="-n -f -v -h --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -971,13 +1148,17 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__rules)
-            opts="-n -f -v -h --markdown --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --markdown --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1096,13 +1277,17 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__snapshot)
-            opts="-n -f -v -h --nodes-only --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --nodes-only --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1221,7 +1406,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__what__subcmd__if)
-            opts="-n -f -v -h --lose --cordon --uncordon --taint --label --lose-each --cluster --complete --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
+            opts="-n -f -v -h --lose --cordon --uncordon --taint --label --add --drain --upgrade --surge --force --delete-emptydir-data --lose-each --cluster --complete --kube-version --namespace --env --values --no-render --base --format --min-severity --fail-on --baseline --write-baseline --config --no-config --no-stdin --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1247,11 +1432,31 @@ _schedlint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --add)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drain)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --surge)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --lose-each)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

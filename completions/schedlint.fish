@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_schedlint_global_optspecs
-    string join \n cluster= complete n/namespace= env= f/values= no-render base= format= min-severity= fail-on= baseline= write-baseline= config= no-config no-stdin color= v/verbose h/help V/version
+    string join \n cluster= complete kube-version= n/namespace= env= f/values= no-render base= format= min-severity= fail-on= baseline= write-baseline= config= no-config no-stdin color= v/verbose h/help V/version
 end
 
 function __fish_schedlint_needs_command
@@ -25,6 +25,7 @@ function __fish_schedlint_using_subcommand
 end
 
 complete -c schedlint -n "__fish_schedlint_needs_command" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_needs_command" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_needs_command" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_needs_command" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_needs_command" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -60,12 +61,14 @@ complete -c schedlint -n "__fish_schedlint_needs_command" -a "check" -d 'Lint, p
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "explain" -d 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "matrix" -d 'Show which workloads fit on which groups of nodes'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "what-if" -d 'Show who is displaced by a change to the nodes, and who then cannot come back'
+complete -c schedlint -n "__fish_schedlint_needs_command" -a "capacity" -d 'Show the free room by pool and zone, the nodes to add for all that is Pending, or how many more replicas fit'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "fix" -d 'Apply checked fixes, or print them as a patch'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "snapshot" -d 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "rules" -d 'List the rules, or explain one'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "completions" -d 'Print completions for a shell, or the man page'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -98,6 +101,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s v -l verbo
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l for -d 'The subject: `web`, `shop/web` or `deploy/web`. Without it, every workload and unbound Pod' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -130,6 +134,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-stdin
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -165,8 +170,13 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l cordon -
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l uncordon -d 'Uncordon these nodes' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l taint -d 'Add the taint key=value:Effect, or remove it with a trailing `-`' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l label -d 'Set the label key=value, or remove it with `key-`' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l add -d 'Add N nodes like these' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l drain -d 'Drain these nodes one at a time, under their pods\' disruption budgets' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l upgrade -d 'Replace these nodes one at a time: add, drain, delete' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l surge -d 'How many nodes an upgrade adds ahead of its drains [default: 1]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l lose-each -d 'Make one scenario for each value of this label, in which its nodes are lost' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -191,13 +201,49 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l config -
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l force -d 'Let a drain delete pods that have no controller'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l delete-emptydir-data -d 'Let a drain evict pods that have an emptyDir'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-render -d 'Run neither helm nor kustomize'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s h -l help -d 'Print help'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l for -d 'Say how many more replicas of this workload fit, and what stops the next: `web`, `shop/web` or `deploy/web`' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l base -d 'Report only what is new or worse than at this git revision' -r
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l format -d 'How to print the result' -r -f -a "human\t''
+short\t''
+json\t''
+sarif\t''
+github\t''
+junit\t''
+gitlab\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l min-severity -d 'Hide findings below this severity [default: warning]' -r -f -a "error\t''
+warning\t''
+note\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l fail-on -d 'Exit 1 on a finding of this severity or worse [default: error]' -r -f -a "error\t''
+warning\t''
+note\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l baseline -d 'Do not report the findings that this file lists' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l write-baseline -d 'Record today\'s findings in this file, so that only new ones are reported' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l config -d 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l color -d 'When to use colour; NO_COLOR is honoured' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l complete -d 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l no-render -d 'Run neither helm nor kustomize'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l no-config -d 'Read no configuration'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -231,6 +277,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-stdin -d 
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -263,6 +310,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-stdi
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -295,6 +343,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-stdin -
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l kube-version -d 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s n -l namespace -d 'The namespace of manifests that name none [default: default]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l env -d 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s f -l values -d 'Values for a chart named as INPUT. Repeatable, and the last wins' -r -F
@@ -326,12 +375,13 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-c
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "check" -d 'Lint, place every workload, and explain each one that does not fit (the default)'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "explain" -d 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "matrix" -d 'Show which workloads fit on which groups of nodes'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "what-if" -d 'Show who is displaced by a change to the nodes, and who then cannot come back'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "fix" -d 'Apply checked fixes, or print them as a patch'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "snapshot" -d 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "rules" -d 'List the rules, or explain one'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "completions" -d 'Print completions for a shell, or the man page'
-complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if fix snapshot rules completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "check" -d 'Lint, place every workload, and explain each one that does not fit (the default)'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "explain" -d 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "matrix" -d 'Show which workloads fit on which groups of nodes'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "what-if" -d 'Show who is displaced by a change to the nodes, and who then cannot come back'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "capacity" -d 'Show the free room by pool and zone, the nodes to add for all that is Pending, or how many more replicas fit'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "fix" -d 'Apply checked fixes, or print them as a patch'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "snapshot" -d 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "rules" -d 'List the rules, or explain one'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "completions" -d 'Print completions for a shell, or the man page'
+complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain matrix what-if capacity fix snapshot rules completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -22,6 +22,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
     $completions = @(switch ($command) {
         'schedlint' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -49,6 +50,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit')
             [CompletionResult]::new('matrix', 'matrix', [CompletionResultType]::ParameterValue, 'Show which workloads fit on which groups of nodes')
             [CompletionResult]::new('what-if', 'what-if', [CompletionResultType]::ParameterValue, 'Show who is displaced by a change to the nodes, and who then cannot come back')
+            [CompletionResult]::new('capacity', 'capacity', [CompletionResultType]::ParameterValue, 'Show the free room by pool and zone, the nodes to add for all that is Pending, or how many more replicas fit')
             [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Apply checked fixes, or print them as a patch')
             [CompletionResult]::new('snapshot', 'snapshot', [CompletionResultType]::ParameterValue, 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List the rules, or explain one')
@@ -58,6 +60,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         }
         'schedlint;check' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -84,6 +87,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         'schedlint;explain' {
             [CompletionResult]::new('--for', '--for', [CompletionResultType]::ParameterName, 'The subject: `web`, `shop/web` or `deploy/web`. Without it, every workload and unbound Pod')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -110,6 +114,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         }
         'schedlint;matrix' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -139,8 +144,42 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--uncordon', '--uncordon', [CompletionResultType]::ParameterName, 'Uncordon these nodes')
             [CompletionResult]::new('--taint', '--taint', [CompletionResultType]::ParameterName, 'Add the taint key=value:Effect, or remove it with a trailing `-`')
             [CompletionResult]::new('--label', '--label', [CompletionResultType]::ParameterName, 'Set the label key=value, or remove it with `key-`')
+            [CompletionResult]::new('--add', '--add', [CompletionResultType]::ParameterName, 'Add N nodes like these')
+            [CompletionResult]::new('--drain', '--drain', [CompletionResultType]::ParameterName, 'Drain these nodes one at a time, under their pods'' disruption budgets')
+            [CompletionResult]::new('--upgrade', '--upgrade', [CompletionResultType]::ParameterName, 'Replace these nodes one at a time: add, drain, delete')
+            [CompletionResult]::new('--surge', '--surge', [CompletionResultType]::ParameterName, 'How many nodes an upgrade adds ahead of its drains [default: 1]')
             [CompletionResult]::new('--lose-each', '--lose-each', [CompletionResultType]::ParameterName, 'Make one scenario for each value of this label, in which its nodes are lost')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Values for a chart named as INPUT. Repeatable, and the last wins')
+            [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'Values for a chart named as INPUT. Repeatable, and the last wins')
+            [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'Report only what is new or worse than at this git revision')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the result')
+            [CompletionResult]::new('--min-severity', '--min-severity', [CompletionResultType]::ParameterName, 'Hide findings below this severity [default: warning]')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 on a finding of this severity or worse [default: error]')
+            [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Do not report the findings that this file lists')
+            [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Record today''s findings in this file, so that only new ones are reported')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The configuration [default: the nearest .schedlint.yaml in or above the working folder]')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour; NO_COLOR is honoured')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Let a drain delete pods that have no controller')
+            [CompletionResult]::new('--delete-emptydir-data', '--delete-emptydir-data', [CompletionResultType]::ParameterName, 'Let a drain evict pods that have an emptyDir')
+            [CompletionResult]::new('--complete', '--complete', [CompletionResultType]::ParameterName, 'The input is the whole cluster: what it lacks does not exist, and nothing is assumed')
+            [CompletionResult]::new('--no-render', '--no-render', [CompletionResultType]::ParameterName, 'Run neither helm nor kustomize')
+            [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no configuration')
+            [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'schedlint;capacity' {
+            [CompletionResult]::new('--for', '--for', [CompletionResultType]::ParameterName, 'Say how many more replicas of this workload fit, and what stops the next: `web`, `shop/web` or `deploy/web`')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -166,6 +205,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         }
         'schedlint;fix' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -193,6 +233,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         }
         'schedlint;snapshot' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -219,6 +260,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         }
         'schedlint;rules' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -245,6 +287,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
         }
         'schedlint;completions' {
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Cluster state to judge against; its objects are not reported on. Repeatable')
+            [CompletionResult]::new('--kube-version', '--kube-version', [CompletionResultType]::ParameterName, 'Answer as this Kubernetes version [default: the newest kubelet among the nodes, else 1.34]')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of manifests that name none [default: default]')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Check only this configured environment [default: all of them, when there is no INPUT]. Repeatable')
@@ -274,6 +317,7 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit')
             [CompletionResult]::new('matrix', 'matrix', [CompletionResultType]::ParameterValue, 'Show which workloads fit on which groups of nodes')
             [CompletionResult]::new('what-if', 'what-if', [CompletionResultType]::ParameterValue, 'Show who is displaced by a change to the nodes, and who then cannot come back')
+            [CompletionResult]::new('capacity', 'capacity', [CompletionResultType]::ParameterValue, 'Show the free room by pool and zone, the nodes to add for all that is Pending, or how many more replicas fit')
             [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Apply checked fixes, or print them as a patch')
             [CompletionResult]::new('snapshot', 'snapshot', [CompletionResultType]::ParameterValue, 'Cut a dump down to a small, sorted file that gives the same verdicts and is safe to commit')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List the rules, or explain one')
@@ -291,6 +335,9 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             break
         }
         'schedlint;help;what-if' {
+            break
+        }
+        'schedlint;help;capacity' {
             break
         }
         'schedlint;help;fix' {

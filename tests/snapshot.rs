@@ -72,7 +72,11 @@ fn every_recorded_case_gets_the_same_verdicts_and_scores() {
         cases.retain(|path| !MISWRITTEN.iter().any(|name| path.ends_with(name)));
         assert!(!cases.is_empty());
         cases.par_iter().for_each(|path| {
-            assert_same_verdicts(&path.display().to_string(), &fs::read_to_string(path).unwrap(), &[command]);
+            // A snapshot drops what is terminating, which `incidents.rs` tests.
+            let case = fs::read_to_string(path).unwrap();
+            let lasting: String =
+                case.split_inclusive('\n').filter(|line| !line.starts_with("  deletionTimestamp:")).collect();
+            assert_same_verdicts(&path.display().to_string(), &lasting, &[command]);
         });
     }
 }

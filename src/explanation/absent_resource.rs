@@ -30,9 +30,10 @@ impl Wording<'_> {
             return Draft::new(lack, distance::HARDWARE).advise(format!("add nodes that offer {resource}"));
         }
         let meant = meant_resource(resource, self.cluster);
-        let offers = |meant: &Name| nodes.iter().any(|&node| self.cluster.allocatable(node).get(*meant) > 0);
-        if let Some(meant) = meant.filter(offers) {
-            return Draft::new(format!("{lack}, and it offers {meant}"), distance::SLIP)
+        let offering = |meant| nodes.iter().find(|&&node| self.cluster.allocatable(node).get(meant) > 0);
+        if let Some((meant, &node)) = meant.zip(meant.and_then(offering)) {
+            let name = self.cluster.node(node).name();
+            return Draft::new(format!("{lack}, and {name} offers {meant}"), distance::SLIP)
                 .advise(format!("did you mean {meant}?"));
         }
         let vendor = resource.split(['.', '/']).next().unwrap_or_default();

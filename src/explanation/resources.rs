@@ -4,26 +4,12 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Draft, Wording, distance, text};
-use crate::admission::{Pod, amount_of, quantity_of};
+use super::text::{self, amount, node_amount};
+use super::{Draft, Wording, distance};
+use crate::admission::{Pod, amount_of};
 use crate::model::well_known::{PODS, is_extended_resource};
 use crate::model::{Amount, AmountSource, ContainerRole, Name, Quantity, format_amount};
 use crate::scheduler::NodeId;
-
-fn amount(resource: Name, amount: i64) -> String {
-    format_amount(&resource, quantity_of(resource, amount))
-}
-
-/// A node's figure. Large ones are all in one unit, whichever happens to divide them, and are rounded down.
-fn node_amount(resource: Name, bytes: i64) -> String {
-    const GIBIBYTE: i64 = 1 << 30;
-    let exact = amount(resource, bytes);
-    if bytes < 10 * GIBIBYTE || !exact.ends_with("Mi") && !exact.contains('.') || exact.ends_with("Ti") {
-        return exact;
-    }
-    let tenths = bytes / (GIBIBYTE / 10);
-    format!("{}.{}Gi", tenths / 10, tenths % 10)
-}
 
 /// One part of a pod's request.
 #[derive(Clone)]
@@ -167,10 +153,12 @@ impl Wording<'_> {
     fn largest_holders(&self, node: NodeId, resource: Name) -> String {
         let holders = self.occupants(node).filter(|pod| pod.held().get(resource) > 0);
         let holders = holders.sorted_by_key(|pod| (!pod.is_terminating(), Reverse(pod.held().get(resource)), pod.name));
-        text::list(
-            holders.map(|pod| format!("{} ({})", self.mention(pod), amount(resource, pod.held().get(resource)))),
-            2,
-        )
+        let holders = holders.map(|pod| (self.mention(pod), amount(resource, pod.held().get(resource))));
+        let holders = holders.dedup_with_count().map(|(pods, (who, held))| match pods {
+            1 => format!("{who} ({held})"),
+            _ => format!("{who} ({held}, {pods} times)"),
+        });
+        text::list(holders, 2)
     }
 
     /// Made from the same manifest, or from the revision that it replaces.

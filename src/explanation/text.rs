@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use crate::admission::quantity_of;
 use crate::model::well_known::HOSTNAME;
-use crate::model::{Node, NodeState};
+use crate::model::{Name, Node, NodeState, format_amount};
 
 /// `1 node`, `2 nodes`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -75,4 +76,20 @@ pub fn node_order<'a>(nodes: impl IntoIterator<Item = (&'a Node, usize)>) -> Str
         }
     });
     kinds.into_iter().join(", and ")
+}
+
+/// In millicores for cpu, and whole units otherwise.
+pub fn amount(resource: Name, amount: i64) -> String {
+    format_amount(&resource, quantity_of(resource, amount))
+}
+
+/// A node's figure. Large ones are all in one unit, whichever happens to divide them, and are rounded down.
+pub fn node_amount(resource: Name, bytes: i64) -> String {
+    const GIBIBYTE: i64 = 1 << 30;
+    let exact = amount(resource, bytes);
+    if bytes < 10 * GIBIBYTE || !exact.ends_with("Mi") && !exact.contains('.') || exact.ends_with("Ti") {
+        return exact;
+    }
+    let tenths = bytes / (GIBIBYTE / 10);
+    format!("{}.{}Gi", tenths / 10, tenths % 10)
 }

@@ -168,7 +168,8 @@ impl Wording<'_> {
             .about_claim(index, &predicate)
             .mark(claim.volume_name.map_or(claim.meta.name_span, |name| name.span), "the claim");
         let advice = self.misnamed_label(terms).unwrap_or_else(|| self.advice_on_location(index, &home));
-        self.against_terms(draft, terms, nodes).advise(advice)
+        // A volume cannot move, so the nodes that reach it are the nearer miss, whatever rule keeps the pod off them.
+        Draft { distance: distance::UNRELATED, ..self.against_terms(draft, terms, nodes).advise(advice) }
     }
 
     /// For a volume that asks for a label which no node has, though some have its value under a like key.

@@ -6,6 +6,7 @@ mod neighbour_remedies;
 mod node_remedies;
 mod pod_remedies;
 mod pool_remedies;
+mod priority;
 mod relief;
 mod remedy;
 mod rollout_remedies;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::relief::priority_classes_above;
+use super::priority::priority_classes_above;
 use super::remedy::{Remedy, cost};
 use crate::admission::{Pod, amount_of, quantity_of};
 use crate::explanation::spelling::nearest;

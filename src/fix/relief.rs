@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::node_remedies::kubectl;
+use super::priority::priority_classes_above;
 use super::remedy::cost;
 use crate::admission::Pod;
 use crate::explanation::text::{self, node_order};
@@ -12,8 +13,6 @@ use crate::model::{Node, NodeState, Topic};
 use crate::rules::Fix;
 use crate::scheduler::Cluster;
 use crate::simulation::{Means, Relief, Simulation, Step, World, relieve};
-
-const SYSTEM_NODE_CRITICAL: (&str, i64) = ("system-node-critical", 2_000_001_000);
 
 /// Finds the remedies for the refused pods of some subjects.
 pub struct Reliever<'a> {
@@ -237,15 +236,4 @@ impl<'a> Reliever<'a> {
             ["max node group size", "exceed limits", "limit reached"].iter().any(|part| each.message.contains(part))
         }) || refusals.any(|refusal| refusal.full_pools().next().is_some())
     }
-}
-
-/// The cluster's own lowest and highest that may preempt, then the one that every cluster has.
-pub fn priority_classes_above(priority: i64, cluster: &Cluster) -> Vec<(&'static str, i64)> {
-    let classes = cluster.inventory.priority_classes.values().filter(|class| !class.never_preempts);
-    let own = classes.map(|class| (class.meta.id.name.as_str(), class.value));
-    let own = own
-        .filter(|&(name, value)| value > priority && !name.starts_with("system-"))
-        .minmax_by_key(|&(_, value)| value);
-    let system = (priority < SYSTEM_NODE_CRITICAL.1).then_some(SYSTEM_NODE_CRITICAL);
-    own.into_option().into_iter().flat_map(|(lowest, highest)| [lowest, highest]).chain(system).dedup().collect()
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::node_remedies::more_nodes;
 use super::pod_remedies::FixTarget;
 use super::pool_remedies::pool_remedies;
-use super::remedy::{Action, Remedy, cost};
+use super::remedy::{Action, PoolChange, Remedy, cost};
 use super::rollout_remedies::{awaits_deletion, restrategise, with_deletion};
 use super::trial::{Scope, Trial, TrialRunner};
 use super::verdict::{Harm, describe, is_cured, is_no_worse, is_placed, unchecked};
@@ -28,6 +28,14 @@ type Recipe = Vec<Remedy>;
 
 fn price(recipe: &[Remedy]) -> u32 {
     recipe.iter().map(|remedy| remedy.cost).sum()
+}
+
+/// The most that a recipe may cost, and still be worth showing beside this cure.
+fn dearest_beside(cure: &[Remedy]) -> u32 {
+    // Raising a node group's maximum is buying nodes, which the manifest's author may have no say in.
+    let buys_nodes = |remedy: &Remedy| matches!(&remedy.action, Action::EditPool(edit) if matches!(edit.change, PoolChange::Maximum(_)));
+    let floor = if cure.iter().any(buys_nodes) { cost::NEW_NODES } else { 0 };
+    price(cure).max(floor) + COST_WINDOW
 }
 
 fn refusal_of(outcome: &Outcome) -> Option<&Refusal> {
@@ -59,7 +67,7 @@ pub fn cures(runner: &mut TrialRunner<'_>, final_scope: Scope) -> Vec<(u32, Fix)
         let recipe = queue.remove(position);
         let clean_cures = found.iter().filter(|(rank, recipe, _)| *rank == price(recipe)).collect_vec();
         if clean_cures.len() >= MOST_SHOWN
-            || clean_cures.first().is_some_and(|(best, ..)| price(&recipe) > best + COST_WINDOW)
+            || clean_cures.first().is_some_and(|(_, best, _)| price(&recipe) > dearest_beside(best))
         {
             break;
         }
@@ -199,10 +207,12 @@ fn to_fix(runner: &TrialRunner<'_>, recipe: &[Remedy], trial: &Trial) -> Fix {
     } else {
         ("it stays valid; without nodes, placement is unchecked".into(), None)
     };
+    let evicted_before = runner.subject.map_or(0, |index| simulation.outcomes[index].preemptions.len());
+    let is_harmless = trial.harm.found().is_empty() && trial.outcome.preemptions.len() <= evicted_before;
     let fix = Fix {
         title: recipe.iter().map(|remedy| &remedy.title).join(", and "),
         outcome,
-        is_applicable: is_whole && trial.harm.found().is_empty() && unchecked.is_none() && !edits.is_empty(),
+        is_applicable: is_whole && is_harmless && unchecked.is_none() && !edits.is_empty(),
         unchecked,
         is_safe: false,
         commands: commands.collect(),

@@ -21,6 +21,8 @@ pub enum Topic {
     Attaching,
     /// Mounting volumes and making the sandbox.
     Starting,
+    /// Why an image cannot be pulled, which `ImagePullBackOff` leaves out.
+    Pulling,
     Provisioning,
     /// Repeated for as long as a claim waits, so it would always outdate the provisioner's own answer.
     AwaitingProvisioner,
@@ -68,6 +70,10 @@ impl<'a> Event<'a> {
         self.field(&["source.component", "reportingController", "reportingComponent", "deprecatedSource.component"])
     }
 
+    fn words(self) -> Value<'a> {
+        self.field(&["message", "note"])
+    }
+
     pub fn autoscaler(self) -> Option<Autoscaler> {
         match self.reporter().text() {
             "cluster-autoscaler" => Some(Autoscaler::ClusterAutoscaler),
@@ -89,6 +95,7 @@ impl<'a> Event<'a> {
             ("Pod", "FailedAttachVolume" | "SuccessfulAttachVolume") => Topic::Attaching,
             ("Pod", "FailedCreatePodSandBox" | "FailedCreatePodContainer" | "NetworkNotReady") => Topic::Starting,
             ("Pod", "FailedMount" | "FailedMapVolume" | "Pulling" | "Pulled") => Topic::Starting,
+            ("Pod", "Failed") if self.words().text().starts_with("Failed to pull") => Topic::Pulling,
             ("PersistentVolumeClaim", "ProvisioningFailed" | "FailedBinding" | "VolumeMismatch") => Topic::Provisioning,
             ("PersistentVolumeClaim", "ProvisioningSucceeded") => Topic::Provisioning,
             ("PersistentVolumeClaim", "ExternalProvisioning") => Topic::AwaitingProvisioner,
@@ -107,7 +114,7 @@ impl<'a> Event<'a> {
         (!is_good_news).then(|| Statement {
             reporter: reporter.into(),
             reason: name(reason),
-            message: message(self.field(&["message", "note"])),
+            message: message(self.words()),
         })
     }
 }

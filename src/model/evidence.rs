@@ -10,13 +10,16 @@ use super::autoscaler_status::{StalledGroup, stalled_groups};
 use super::condition::{Condition, Timestamp, timestamp};
 use super::event::{Autoscaler, Event, Statement, Topic};
 use super::meta::ObjectId;
-use super::node::{Node, NodeState};
+use super::node::Node;
 use super::pod::{Phase, PodObject};
 use super::spanned::{Name, name};
 use super::storage::Claim;
-use super::workload::Workload;
+use super::workload::{Controller, Workload};
 use crate::source::Span;
 use crate::syntax::Value;
+
+/// Far longer than a busy scheduler or kubelet takes to answer, or a dump takes to make.
+const PATIENCE_SECONDS: u64 = 300;
 
 /// The last word on one topic about one object. The fields are in the order that decides which is later.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,8 +46,10 @@ pub struct Evidence {
     events: Arc<FxHashMap<u64, Latest>>,
     /// By the workload that people know: a Deployment rather than its ReplicaSet.
     pub creation_failures: FxHashMap<ObjectId, CreationFailure>,
-    /// The pods of each StatefulSet that are terminating on a node that no longer reports.
+    /// The pods of each StatefulSet that will not finish terminating: their node is silent, or they are long overdue.
     pub stranded: FxHashMap<ObjectId, Vec<Arc<PodObject>>>,
+    /// The StatefulSets that have a terminating pod, stranded or not.
+    pub replacing: FxHashSet<ObjectId>,
     /// One that has written Events.
     pub autoscaler: Option<Autoscaler>,
     pub stalled_groups: Vec<StalledGroup>,
@@ -60,6 +65,11 @@ fn key(kind: &str, namespace: &str, name: &str, topic: Topic) -> u64 {
 }
 
 impl Evidence {
+    /// The seconds from `then` to the dump, if that is too long to still be waiting.
+    pub fn long_since(&self, then: Option<Timestamp>) -> Option<u64> {
+        Some(self.now?.saturating_sub(then?)).filter(|&seconds| seconds >= PATIENCE_SECONDS)
+    }
+
     pub fn about_pod(&self, pod: &PodObject, topic: Topic) -> Option<&Statement> {
         self.about(pod.meta.id, pod.status.incarnation, topic)
     }
@@ -84,6 +94,8 @@ struct Notes {
     statements: FxHashSet<Arc<Statement>>,
     /// The workloads that some Event says could not create a pod, and where it says so.
     failed_creators: FxHashMap<ObjectId, (Span, bool)>,
+    /// When each terminating pod's grace period ends.
+    deadlines: FxHashMap<ObjectId, Timestamp>,
 }
 
 /// Gathers evidence while a dump streams past on several threads. Seeing an object twice changes nothing.
@@ -112,6 +124,14 @@ impl EvidenceLog {
             ("apps", "Deployment" | "ReplicaSet") | ("", "ReplicationController") => {
                 self.note_replica_failure(root, kind, is_context)
             }
+            ("", "Pod") if !is_context => {
+                let metadata = root.get("metadata");
+                if let Some(deadline) = timestamp(metadata.get("deletionTimestamp")) {
+                    let namespace = self.namespace([metadata.get("namespace"); 2]);
+                    let id = ObjectId::new(kind.into(), namespace.into(), own_name().into());
+                    self.notes().deadlines.insert(id, deadline);
+                }
+            }
             ("", "ConfigMap") if own_name() == "cluster-autoscaler-status" => {
                 self.notes().evidence.stalled_groups.extend(stalled_groups(root.get("data").get("status").text()));
             }
@@ -129,7 +149,7 @@ impl EvidenceLog {
     fn note_event(&self, event: Event<'_>, is_context: bool) {
         let (time, autoscaler, topic) = (event.time(), event.autoscaler(), event.topic());
         let statement = topic.and_then(|_| event.statement());
-        let Notes { evidence, statements, failed_creators } = &mut *self.notes();
+        let Notes { evidence, statements, failed_creators, .. } = &mut *self.notes();
         evidence.now = evidence.now.max(time.filter(|_| !is_context));
         evidence.autoscaler = evidence.autoscaler.into_iter().chain(autoscaler).min();
         let Some(topic) = topic else { return };
@@ -189,8 +209,15 @@ impl EvidenceLog {
         evidence.now = heartbeats.chain(births).fold(evidence.now, Option::max);
         evidence.stalled_groups.sort();
         evidence.stalled_groups.dedup();
-        for pod in pods {
-            if let Some(owner) = stranded_owner(pod, nodes) {
+        for pod in pods.iter().filter(|pod| pod.meta.is_terminating) {
+            let Some(owner) = pod.meta.owner.filter(|owner| owner.kind == "StatefulSet") else { continue };
+            let is_overdue = evidence.long_since(notes.deadlines.get(&pod.meta.id).copied()).is_some();
+            let owner = ObjectId::new(owner.kind, pod.meta.id.namespace, owner.name);
+            if workloads.get(&owner).is_some_and(|set| is_scaled_away(pod, set)) {
+                continue;
+            }
+            evidence.replacing.insert(owner);
+            if is_overdue || is_on_silent_node(pod, nodes) {
                 evidence.stranded.entry(owner).or_default().push(pod.clone());
             }
         }
@@ -210,10 +237,14 @@ fn top_owner(id: ObjectId, workloads: &FxHashMap<ObjectId, Arc<Workload>>) -> Ob
     deployment.filter(|deployment| workloads.contains_key(deployment)).unwrap_or(id)
 }
 
-fn stranded_owner(pod: &PodObject, nodes: &[Arc<Node>]) -> Option<ObjectId> {
-    let is_leaving = pod.meta.is_terminating && pod.status.phase.item != Phase::Finished;
-    let owner = pod.meta.owner.filter(|owner| is_leaving && owner.kind == "StatefulSet")?;
-    let home = pod.spec.node_name?.item;
-    let node = &nodes[nodes.binary_search_by_key(&home, |node| node.name()).ok()?];
-    (node.state() == NodeState::Down).then(|| ObjectId::new(owner.kind, pod.meta.id.namespace, owner.name))
+/// Nothing is to take its place.
+fn is_scaled_away(pod: &PodObject, set: &Workload) -> bool {
+    let Controller::StatefulSet { first_ordinal, .. } = set.controller else { return false };
+    let ordinal = pod.meta.id.name.rsplit('-').next().and_then(|digits| digits.parse::<i64>().ok());
+    ordinal.zip(set.replicas).is_some_and(|(ordinal, replicas)| ordinal >= first_ordinal.saturating_add(replicas.item))
+}
+
+fn is_on_silent_node(pod: &PodObject, nodes: &[Arc<Node>]) -> bool {
+    let home = pod.spec.node_name.and_then(|home| nodes.binary_search_by_key(&home.item, |node| node.name()).ok());
+    pod.status.phase.item != Phase::Finished && home.is_some_and(|index| nodes[index].is_silent())
 }

@@ -119,6 +119,12 @@ impl Node {
         of_taints.map(|taint| NodeState::of_taint(&taint.key)).fold(cordon, NodeState::max)
     }
 
+    /// Its condition says so a little before its taint does.
+    pub fn is_silent(&self) -> bool {
+        let is_unknown = |own: &Condition| own.kind == "Ready" && own.status == "Unknown";
+        self.state() == NodeState::Down || self.complaints.iter().any(is_unknown)
+    }
+
     pub fn is_broken(&self) -> bool {
         matches!(self.state(), NodeState::Starting | NodeState::Unhealthy | NodeState::Down)
     }

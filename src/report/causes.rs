@@ -8,6 +8,9 @@ use crate::explanation::text::count;
 use crate::model::ObjectId;
 use crate::rules::{Absence, Cause, Finding, Fix, Reach, Severity};
 
+/// Each pod may be told the same thing in words of its own.
+const MOST_QUOTES: usize = 3;
+
 #[derive(Debug)]
 pub struct SharedCause {
     pub message: String,
@@ -53,12 +56,7 @@ impl SharedCause {
             reach: cause.reach,
             severity: group.iter().map(|(_, finding, _)| finding.severity).fold(first.severity, Severity::max),
             pods: workloads.iter().map(|&(_, pods)| pods).sum(),
-            said: group
-                .iter()
-                .map(|(_, _, cause)| &cause.said)
-                .find(|said| !said.is_empty())
-                .cloned()
-                .unwrap_or_default(),
+            said: group.iter().flat_map(|(_, _, cause)| &cause.said).unique().take(MOST_QUOTES).cloned().collect(),
             fixes: fixes.cloned().collect(),
             help: first.help.first().cloned(),
             findings: group.iter().filter_map(|(index, ..)| *index).collect(),

@@ -24,6 +24,6 @@ pub fn describe(doubt: &Doubt) -> String {
         Doubt::Variable(_) => "a scheduling field holds a variable; substitute it first, as in: envsubst < FILE | schedlint -".into(),
         Doubt::Invalid => "the manifest is invalid, so it was not simulated; `schedlint check` says why".into(),
         Doubt::InvalidTarget(_) => "its pod affinity waits for a workload whose manifest is invalid".into(),
-        Doubt::StatusDisagrees => "its status disagrees with what the input predicts; the input may lack nodes, pods or claims".into(),
+        Doubt::StatusDisagrees => "its status disagrees with what the input predicts".into(),
     }
 }

@@ -174,7 +174,7 @@ impl Page {
     pub fn command(&mut self, indent: &str, command: &str) {
         const CONTINUATION: &str = " \\";
         let text = printable(command);
-        let room = self.columns.filter(|_| !text.contains('\''));
+        let room = self.columns.filter(|_| !text.split('\'').skip(1).step_by(2).any(|quoted| quoted.contains(' ')));
         let room = room.map(|columns| columns.saturating_sub(indent.len() + CONTINUATION.len()).max(NARROWEST_COLUMN));
         let lines = room.map_or_else(|| vec![Cow::from(&*text)], |room| textwrap::wrap(&text, wrapping(room)));
         for (index, line) in lines.iter().enumerate() {

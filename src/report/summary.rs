@@ -103,7 +103,7 @@ impl Summary {
             _ if self.found_nothing_to_check => "nothing to check".into(),
             nothing if nothing.is_empty() && self.existing > Some(0) => "nothing new".into(),
             nothing if nothing.is_empty() => match &self.absent_pods {
-                Some(pods) => format!("{pods}, and there are no errors"),
+                Some(pods) => format!("{pods}; no errors"),
                 None => "no problems found".into(),
             },
             found => found,

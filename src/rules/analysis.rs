@@ -70,8 +70,6 @@ impl<'a> Analysis<'a> {
 }
 
 fn scheduler_outage(inventory: &Inventory) -> Option<String> {
-    /// A Lease is renewed every two seconds. The rest is for a dump that takes its time.
-    const STALE_SECONDS: u64 = 300;
     let is_scheduler = |pod: &&Arc<PodObject>| {
         let mut names = ["component", "k8s-app", "app"].into_iter().filter_map(|key| pod.meta.labels.lookup(key));
         pod.status.phase.item != Phase::Finished
@@ -81,9 +79,8 @@ fn scheduler_outage(inventory: &Inventory) -> Option<String> {
     let ailments: Option<Vec<String>> =
         pods.map(|pod| Some(format!("{} is {}", pod.meta.id.qualified_name(), pod.status.ailment()?))).collect();
     let silence = || {
-        let seconds = inventory.evidence.now?.saturating_sub(inventory.evidence.scheduler_heartbeat?);
-        (seconds >= STALE_SECONDS)
-            .then(|| format!("its Lease was last renewed {} before the dump", text::duration(seconds)))
+        let seconds = inventory.evidence.long_since(inventory.evidence.scheduler_heartbeat)?;
+        Some(format!("its Lease was last renewed {} before the dump", text::duration(seconds)))
     };
     ailments.filter(|all| !all.is_empty()).map(|all| text::list(all, 2)).or_else(silence)
 }
@@ -135,6 +132,15 @@ impl<'a> Case<'a> {
             subject_index: Some(self.index),
             notes: if rule.category == Category::Pending { self.injections() } else { Vec::new() },
             ..Finding::new(rule, format!("{}{}", self.subject.id.phrase(), predicate.as_ref()))
+        }
+    }
+
+    /// Continues the subject's name: ` is Pending` of a bare pod, and otherwise ` has 2 Pending pods`.
+    pub(super) fn has_pending(&self, pods: usize) -> String {
+        if self.subject.is_bare_pod() {
+            " is Pending".into()
+        } else {
+            format!(" has {}", text::count(pods, "Pending pod"))
         }
     }
 

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use super::analysis::Analysis;
 use super::finding::{Cause, Finding, Reach};
 use crate::admission::quantity_of;
-use crate::explanation::{Refusal, Row, text};
+use crate::explanation::text::{self, node_amount};
+use crate::explanation::{Refusal, Row};
 use crate::model::well_known::is_extended_resource;
 use crate::model::{Name, Node, NodeState, format_amount};
 use crate::scheduler::{Cluster, NodeId, Rejection};
@@ -26,6 +27,8 @@ enum Kind {
     /// The pools, and the one zone that the pods are held to.
     Full(BTreeSet<Option<Name>>, Option<Name>),
     DaemonNodesFull,
+    /// The resource, and the most of it that a node open to the pods has when empty.
+    TooSmall(Name, i64),
 }
 
 /// The nodes that would take the pods, but for their state or their room.
@@ -35,6 +38,8 @@ struct Scene {
     full: BTreeSet<NodeId>,
     /// What the full ones lack, in each combination that occurs.
     lacking: BTreeSet<BTreeSet<&'static str>>,
+    /// What a start-up taint waits for.
+    awaited: Option<String>,
 }
 
 /// Words the causes that findings with a refusal have left open.
@@ -55,6 +60,7 @@ pub(super) fn name_causes(analysis: &Analysis<'_>, findings: &mut [Finding]) {
             whole.out_of_service.extend(scene.out_of_service);
             whole.full.extend(scene.full);
             whole.lacking.extend(scene.lacking);
+            whole.awaited = whole.awaited.take().or(scene.awaited);
             Some(kind)
         });
         if let Some(kind) = kind.clone() {
@@ -98,6 +104,20 @@ fn rejections(row: &Row) -> impl Iterator<Item = Rejection> {
     row.reasons.iter().map(|reason| reason.rejection)
 }
 
+/// When the nearest miss is too small, whatever else runs on it.
+fn too_small(refusal: &Refusal) -> Option<Kind> {
+    let open = || refusal.rows.iter().filter(|row| rejections(row).all(is_room));
+    let lacking = rejections(refusal.rows.first()?).find_map(|rejection| match rejection {
+        Rejection::Resource { name, exceeds_node: true } => Some(name),
+        _ => None,
+    })?;
+    let rejection = Rejection::Resource { name: lacking, exceeds_node: true };
+    let size = |row: &Row| row.reasons.iter().find(|reason| reason.rejection == rejection)?.room;
+    // A node that is large enough in this, and too small in something else, makes it a longer story.
+    let most = open().map(size).collect::<Option<Vec<i64>>>()?.into_iter().max()?;
+    (most > 0).then_some(Kind::TooSmall(lacking, most))
+}
+
 impl Scene {
     fn of(refusal: &Refusal, cluster: &Cluster) -> Scene {
         let mut scene = Scene::default();
@@ -109,6 +129,9 @@ impl Scene {
             scene.full.extend(ids(row));
             scene.lacking.insert(rejections(row).map(Rejection::kind).collect());
         }
+        let is_start_up = |rejection| matches!(rejection, Rejection::Taint(taint) if NodeState::of_taint(&taint.key) == NodeState::Starting);
+        let mut reasons = out.iter().flat_map(|row| &row.reasons);
+        scene.awaited = reasons.find(|reason| is_start_up(reason.rejection)).map(|reason| reason.text.clone());
         // A node that would be full anyway is to blame only when no node in service is a candidate.
         if scene.full.is_empty() || out.iter().any(|row| rejections(row).all(is_state)) {
             let large_enough = out.into_iter().filter(|row| !rejections(row).any(is_too_small));
@@ -130,7 +153,7 @@ impl Scene {
             return Some(Kind::OutOfService(state));
         }
         if self.full.is_empty() {
-            return None;
+            return too_small(refusal).filter(|_| !is_daemon_set);
         }
         if is_daemon_set {
             return Some(Kind::DaemonNodesFull);
@@ -182,7 +205,12 @@ impl Scene {
                     others => format!(", and the other {others} are full"),
                 };
                 let complaint = out.iter().find_map(|node| node.complaints.first());
-                let complaint = complaint.filter(|_| *state == NodeState::Unhealthy).map(|own| format!(" ({own})"));
+                let complaint = match state {
+                    NodeState::Unhealthy => complaint.map(ToString::to_string),
+                    NodeState::Starting => self.awaited.clone(),
+                    _ => None,
+                };
+                let complaint = complaint.map(|own| format!(" ({own})"));
                 format!("{} {}{}{rest}", subject(&out), text::node_state(*state), complaint.unwrap_or_default())
             }
             Kind::Scattered(resource) => {
@@ -209,6 +237,12 @@ impl Scene {
                     _ if full.len() == cluster.node_ids().count() => format!("{} short of {lacking}", subject(&full)),
                     _ => format!("{} short of {lacking}{place}, and no other node will do", subject(&full)),
                 }
+            }
+            Kind::TooSmall(resource, most) => {
+                let most = node_amount(*resource, *most);
+                format!(
+                    "it takes a larger node: none that the pods may use has more than {most} {resource}, even empty"
+                )
             }
             Kind::DaemonNodesFull => format!("{} short of {lacking} for a DaemonSet's pod", subject(&full)),
         }

@@ -2,7 +2,8 @@
 
 use std::hash::Hasher;
 
-use super::{Category, Finding};
+use super::finding::Finding;
+use super::rule::Category;
 use crate::source::Sources;
 
 impl Finding {

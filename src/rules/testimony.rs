@@ -1,5 +1,7 @@
 //! Quotes what the cluster's components say about a pod that has no node.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
 use super::scheduler_status::without_suffix;
@@ -35,9 +37,9 @@ pub fn of_node_groups(refusal: &Refusal, inventory: &Inventory) -> Vec<String> {
         return Vec::new();
     }
     // A cloud wraps the pool's name in a prefix and an id. A group that matches no pool may be any of them.
-    let pools = || inventory.nodes.iter().filter_map(|node| node.pool_name);
+    let pools = LazyCell::new(|| inventory.nodes.iter().filter_map(|node| node.pool_name).unique().collect_vec());
     let is_relevant = |group: &str| {
-        let pool = pools().filter(|pool| group.contains(pool.as_str())).max_by_key(|pool| pool.len());
+        let pool = pools.iter().copied().filter(|pool| group.contains(pool.as_str())).max_by_key(|pool| pool.len());
         pool.is_none() || wanted.contains(&pool)
     };
     let stalled = inventory.evidence.stalled_groups.iter().filter(|group| is_relevant(&group.name));

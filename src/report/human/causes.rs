@@ -50,7 +50,7 @@ pub fn overview(page: &mut Page, causes: &[SharedCause], detail: Detail) -> Vec<
             told.push(said.clone());
         }
         let shown = &cause.fixes[..cause.fixes.len().min(most)];
-        fixes(page, shown, "    ");
+        fixes(page, shown, 0, "    ");
         told.extend(shown.iter().map(ToString::to_string));
         if let Some(help) = cause.help.as_ref().filter(|_| shown.is_empty()) {
             page.hanging((DIM, "    help: "), (PLAIN, help));

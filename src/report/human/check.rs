@@ -110,8 +110,7 @@ fn finding(page: &mut Page, finding: &Finding, causes: &[&Finding], told: &[Stri
     let superseded = superseded(&finding.fixes, finding.refusal.as_deref());
     let is_news = |line: &&String| !told.contains(line) && !superseded.contains(line);
     helps.unique().filter(is_news).for_each(|help| page.help(help));
-    let untold = finding.fixes.iter().filter(|fix| !told.contains(&fix.to_string())).cloned().collect_vec();
-    fixes(page, &untold, "  ");
+    fixes(page, &finding.fixes, finding.fixes.iter().take_while(|fix| told.contains(&fix.to_string())).count(), "  ");
     for note in finding.notes.iter().chain(causes.iter().flat_map(|cause| &cause.notes)).unique().filter(is_news) {
         page.labelled(DIM, "note", note);
     }

@@ -6,7 +6,10 @@ use itertools::Itertools;
 
 use super::excerpt::excerpt;
 use super::fixes::{fixes, superseded};
-use super::node_table::{FEW_NODES, cited, quoted_marks, tally, two_columns, without_restatements};
+use super::node_table::{
+    FEW_NODES, cited, is_cordon_taint, is_dedication, is_selector, quoted_marks, tally, two_columns,
+    without_restatements,
+};
 use super::ranking::ranking;
 use super::unchecked::Detail;
 use crate::explanation::text::{count, list};
@@ -15,6 +18,7 @@ use crate::project::Project;
 use crate::report::page::{BOLD, DIM, GOOD, Page, severity_style};
 use crate::report::{Answer, doubts};
 use crate::rules::{Fix, Severity, refusal_notes};
+use crate::scheduler::Rejection;
 use crate::simulation::{Explanation, NodeExplanation};
 use crate::source::Sources;
 
@@ -68,21 +72,24 @@ pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], proj
         page.help(&denial.help);
     }
     if let Some(refusal) = &explanation.refusal {
-        excerpt(
-            page,
-            &quoted_marks(&without_restatements(&refusal.marks(), Some(refusal)), Some(refusal)),
-            sources,
-            style,
-        );
+        let mut marks = without_restatements(&refusal.marks(), Some(refusal));
+        marks.sort_by_key(|mark| is_condensed && !refusal.pod.spec.span.contains(mark.span));
+        excerpt(page, &quoted_marks(&marks, Some(refusal)), sources, style);
     }
     page.blank();
+    // Among many nodes, the remedy would be pushed off the screen.
+    if is_condensed {
+        remedies(page, explanation, checked);
+        page.blank();
+    }
     ranking(page, explanation, if is_condensed { MOST_GROUPS } else { usize::MAX });
     refusing_nodes(page, explanation, if is_condensed { Detail::Brief } else { Detail::Verbose }, sources);
     page.blank();
+    if !is_condensed {
+        remedies(page, explanation, checked);
+    }
     if let Some(refusal) = &explanation.refusal {
         let superseded = superseded(checked, Some(refusal));
-        refusal.advice().iter().filter(|help| !superseded.contains(help)).for_each(|help| page.help(help));
-        fixes(page, checked, "  ");
         let notes = refusal_notes(refusal, &project.admission.inventory);
         notes.iter().filter(|note| !superseded.contains(note)).for_each(|note| page.labelled(DIM, "note", note));
     }
@@ -91,6 +98,13 @@ pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], proj
         page.paragraph(BOLD, &closing_tally(explanation));
     }
     page.blank();
+}
+
+fn remedies(page: &mut Page, explanation: &Explanation, checked: &[Fix]) {
+    let Some(refusal) = &explanation.refusal else { return };
+    let superseded = superseded(checked, Some(refusal));
+    refusal.advice().iter().filter(|help| !superseded.contains(help)).for_each(|help| page.help(help));
+    fixes(page, checked, 0, "  ");
 }
 
 fn closing_tally(explanation: &Explanation) -> String {
@@ -111,7 +125,15 @@ fn refusing_nodes(page: &mut Page, explanation: &Explanation, detail: Detail, so
     general.iter().for_each(|reason| page.labelled(BOLD, "on every node", &cited(reason, sources)));
     let own_reasons = |node: &NodeExplanation| {
         let own = node.reasons.iter().filter(|reason| general.iter().all(|each| each.rejection != reason.rejection));
-        own.unique_by(|reason| &reason.text).cloned().collect_vec()
+        let mut own = own.unique_by(|reason| &reason.text).cloned().collect_vec();
+        if own.iter().any(|reason| reason.rejection == Rejection::Cordoned) {
+            own.retain(|reason| !is_cordon_taint(reason.rejection));
+        }
+        // A node that was never meant for the pod is not told apart by how full it is.
+        if detail == Detail::Brief && own.iter().any(|reason| is_selector(reason) || is_dedication(reason)) {
+            own.retain(|reason| !reason.rejection.depends_on_other_pods());
+        }
+        own
     };
     let refusing =
         explanation.nodes.iter().map(|node| (node, own_reasons(node))).filter(|(_, reasons)| !reasons.is_empty());

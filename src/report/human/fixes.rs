@@ -6,8 +6,9 @@ use crate::report::page::{GOOD, PLAIN, Page};
 use crate::rules::{Fix, more_nodes_note};
 use crate::scheduler::Rejection;
 
-pub fn fixes(page: &mut Page, fixes: &[Fix], indent: &str) {
-    for (index, fix) in fixes.iter().enumerate() {
+/// Leaves out the first `told`, which the reader has seen.
+pub fn fixes(page: &mut Page, fixes: &[Fix], told: usize, indent: &str) {
+    for (index, fix) in fixes.iter().enumerate().skip(told) {
         let label = if index == 0 { "fix" } else { " or" };
         page.hanging((GOOD, &format!("{indent}{label}: ")), (PLAIN, &fix.to_string()));
         for command in &fix.commands {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use owo_colors::Style;
 
+use super::node_table::kind;
 use super::unchecked::Detail;
 use crate::explanation::text::count;
 use crate::report::doubts;
@@ -27,8 +28,10 @@ struct Line {
 pub fn matrix(page: &mut Page, matrix: &Matrix, subjects: &[Subject], detail: Detail) {
     let is_grouped = matrix.rows.len() > MOST_ROWS && detail == Detail::Brief;
     let lines = lines(matrix, subjects, is_grouped);
+    // A large cluster has many columns, and short cells let them stand side by side.
+    let most_kinds = if is_grouped { 1 } else { usize::MAX };
     let columns = (0..matrix.columns.len()).map(|column| {
-        let cells = lines.iter().map(|line| cell(matrix, &line.rows, column)).collect_vec();
+        let cells = lines.iter().map(|line| cell(matrix, &line.rows, column, most_kinds)).collect_vec();
         (matrix.columns[column].title.clone(), cells)
     });
     let first_width = lines.iter().map(|line| width(&line.title)).max().unwrap_or(0);
@@ -48,7 +51,7 @@ pub fn matrix(page: &mut Page, matrix: &Matrix, subjects: &[Subject], detail: De
     let nodes = count(matrix.columns.iter().map(|column| column.names.len()).sum(), "node");
     let (all, placed) = (count(matrix.rows.len(), "workload"), matrix.rows.len() - homeless);
     page.paragraph(BOLD, &format!("{all} on {nodes}: {placed} with a node to go to, {homeless} with none"));
-    let more = if is_grouped { " --verbose gives each workload a row." } else { "" };
+    let more = if is_grouped { " +N counts others that fare alike; --verbose gives each a row." } else { "" };
     page.paragraph(
         DIM,
         &format!("Each cell judges one pod alone. `schedlint explain --for NAME` gives the reasons in full.{more}"),
@@ -76,23 +79,26 @@ fn lines(matrix: &Matrix, subjects: &[Subject], is_grouped: bool) -> Vec<Line> {
     };
     let lines = groups.into_iter().map(|rows| {
         let id = subjects[matrix.rows[rows[0]].subject].id;
-        let title =
-            if rows.len() == 1 { id.phrase() } else { format!("{} and {} more", id.qualified_name(), rows.len() - 1) };
+        let title = match rows.len() {
+            _ if !is_grouped => id.phrase(),
+            1 => id.qualified_name(),
+            all => format!("{} +{}", id.qualified_name(), all - 1),
+        };
         Line { rows, title }
     });
     lines.collect()
 }
 
-fn cell(matrix: &Matrix, rows: &[usize], column: usize) -> Cell {
+fn cell(matrix: &Matrix, rows: &[usize], column: usize, most_kinds: usize) -> Cell {
     let (cells, size) =
         (rows.iter().map(|&row| &matrix.rows[row].cells[column]), matrix.columns[column].names.len().max(1));
-    let kinds = |row: usize| matrix.rows[row].cells[column].rejections.iter().map(|rejection| rejection.kind());
-    let why = kinds(rows[0]).unique().join(", ");
+    let kinds = |row: usize| matrix.rows[row].cells[column].rejections.iter().map(|&rejection| kind(rejection));
+    let why = kinds(rows[0]).unique().take(most_kinds).join(", ");
     let unsure = if matrix.rows[rows[0]].doubts.is_empty() { "" } else { "?" };
     match cells.map(|cell| cell.feasible).minmax().into_option().unwrap_or_default() {
         (_, 0) => {
-            let shared =
-                kinds(rows[0]).unique().filter(|kind| rows.iter().all(|&row| kinds(row).contains(kind))).join(", ");
+            let shared = kinds(rows[0]).unique().filter(|kind| rows.iter().all(|&row| kinds(row).contains(kind)));
+            let shared = shared.take(most_kinds).join(", ");
             (PLAIN, if shared.is_empty() { "no".into() } else { format!("no: {shared}") })
         }
         (fewest, _) if fewest == size => (GOOD, format!("yes{unsure}")),

@@ -103,19 +103,34 @@ pub fn node_table(page: &mut Page, refusal: &Refusal, sources: &Sources) {
 /// `cpu on 40, taint on 3`, of reasons that each hold on so many nodes.
 pub fn tally<'a>(groups: impl Iterator<Item = (&'a [Reason], usize)>) -> String {
     let kinds = groups.flat_map(|(reasons, nodes)| {
-        reasons.iter().map(|reason| reason.rejection.kind()).unique().map(move |kind| (kind, nodes))
+        reasons.iter().map(|reason| kind(reason.rejection)).unique().map(move |kind| (kind, nodes))
     });
     let kinds = kinds.into_grouping_map().sum().into_iter().sorted_by_key(|&(kind, nodes)| (Reverse(nodes), kind));
     kinds.map(|(kind, nodes)| format!("{kind} on {nodes}")).join(", ")
 }
 
+pub fn is_selector(reason: &Reason) -> bool {
+    matches!(reason.rejection, Rejection::Selector { .. } | Rejection::Affinity { .. })
+}
+
+pub fn is_dedication(reason: &Reason) -> bool {
+    matches!(reason.rejection, Rejection::Taint(taint) if NodeState::of_taint(&taint.key) == NodeState::InService)
+}
+
+/// It comes with every cordon, and says the same.
+pub fn is_cordon_taint(rejection: Rejection) -> bool {
+    matches!(rejection, Rejection::Taint(taint) if NodeState::of_taint(&taint.key) == NodeState::Cordoned)
+}
+
+/// `taint`, `cpu`.
+pub fn kind(rejection: Rejection) -> &'static str {
+    if is_cordon_taint(rejection) { Rejection::Cordoned } else { rejection }.kind()
+}
+
 /// Sets apart the nodes that were never meant for the pod, under the one reason that shows it.
 fn near_and_far(rows: &[Row]) -> (Vec<&Row>, Vec<(String, Vec<&Row>)>) {
-    let is_selector =
-        |reason: &Reason| matches!(reason.rejection, Rejection::Selector { .. } | Rejection::Affinity { .. });
     let is_volume =
         |reason: &Reason| matches!(reason.rejection, Rejection::VolumeAffinity { .. } | Rejection::VolumeZone { .. });
-    let is_dedication = |reason: &Reason| matches!(reason.rejection, Rejection::Taint(taint) if NodeState::of_taint(&taint.key) == NodeState::InService);
     let tests: [(&dyn Fn(&Reason) -> bool, &str, usize); 3] = [
         (&is_selector, "ruled out by the pod's own selector", 0),
         (&is_volume, "out of reach of its volume", FEW_ROWS),

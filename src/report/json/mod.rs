@@ -5,6 +5,7 @@ mod check;
 mod explain;
 mod fixes;
 mod joined;
+mod parts;
 mod scenarios;
 mod stream;
 mod text;
@@ -14,104 +15,8 @@ pub use capacity::capacity;
 pub use check::check;
 pub use explain::explain;
 pub use joined::{joined, labelled};
+use parts::{VERSION, node_groups, object, rejections, span, spans, strings, unchecked};
+pub use parts::{rules, with_unchecked};
 pub use scenarios::{matrix, what_if};
-use serde_json::{Value, json};
 pub use stream::{Document, OpenList};
 pub use text::to_text;
-
-use crate::explanation::{Mark, Reason, Refusal};
-use crate::input::Unchecked;
-use crate::rules::Rule;
-use crate::source::{Sources, Span};
-
-const VERSION: u32 = 1;
-
-pub fn rules(rules: &[&Rule]) -> Value {
-    let rules = rules.iter().map(|rule| {
-        json!({"id": rule.id, "category": rule.category, "severity": rule.severity, "summary": rule.summary, "details": rule.details.trim()})
-    });
-    json!({"version": VERSION, "rules": Value::from_iter(rules)})
-}
-
-/// Leaves out the fields that have no value, and takes ownership so that large parts are not copied.
-fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
-    Value::Object(
-        fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)).collect(),
-    )
-}
-
-/// Adds to the document of a command that has no findings.
-pub fn with_unchecked(mut document: Value, all: &[Unchecked], sources: &Sources) -> Value {
-    document["unchecked"] = unchecked(all, sources);
-    document
-}
-
-fn unchecked(all: &[Unchecked], sources: &Sources) -> Value {
-    let entry = |each: &Unchecked| {
-        object([
-            ("file", sources.name(each.span.file).into()),
-            ("line", sources.locate(each.span).line.into()),
-            ("subject", each.subject.as_ref().map(ToString::to_string).into()),
-            ("reason", each.reason.to_string().into()),
-            ("help", each.reason.advice().into()),
-        ])
-    };
-    all.iter().map(entry).collect()
-}
-
-fn strings(items: impl IntoIterator<Item = impl ToString>) -> Value {
-    items.into_iter().map(|item| item.to_string()).collect()
-}
-
-fn span(sources: &Sources, span: Span, (key, text): (&str, &str)) -> Value {
-    let at = sources.locate(span);
-    object([
-        ("file", sources.name(span.file).into()),
-        ("line", at.line.into()),
-        ("column", at.column.into()),
-        ("end_line", at.end_line.into()),
-        ("end_column", at.end_column.into()),
-        (key, text.into()),
-        ("rendered_from", sources.rendered_from(span).into()),
-    ])
-}
-
-fn spans(sources: &Sources, marks: &[Mark]) -> Value {
-    marks.iter().map(|mark| span(sources, mark.span, ("label", &mark.text))).collect()
-}
-
-fn rejections<'a>(sources: &Sources, reasons: impl IntoIterator<Item = &'a Reason>) -> Value {
-    let rejection = |reason: &Reason| {
-        object([
-            ("plugin", reason.rejection.plugin().to_string().into()),
-            ("message", reason.text.as_str().into()),
-            ("spans", spans(sources, &reason.marks)),
-        ])
-    };
-    reasons.into_iter().map(rejection).collect()
-}
-
-/// Nodes that fail alike, nearest miss first. Causes that hold on every node come first, with no names.
-fn node_groups(sources: &Sources, refusal: &Refusal) -> Value {
-    /// Thousands of names for each of hundreds of findings would bury the rest; `explain` has them all.
-    const MOST_NAMES: usize = 100;
-    let general = (!refusal.everywhere.is_empty()).then_some((
-        "every node",
-        refusal.node_count,
-        [].as_slice(),
-        &refusal.everywhere,
-    ));
-    let groups = general
-        .into_iter()
-        .chain(refusal.rows.iter().map(|row| (row.title.as_str(), row.names.len(), &*row.names, &row.reasons)));
-    let groups = groups.map(|(title, count, names, reasons)| {
-        let names = strings(names.iter().take(MOST_NAMES));
-        object([
-            ("title", title.into()),
-            ("count", count.into()),
-            ("nodes", names),
-            ("rejections", rejections(sources, reasons)),
-        ])
-    });
-    groups.collect()
-}

@@ -66,6 +66,9 @@ fn short_of_pods(case: &Case<'_>) -> Option<Finding> {
         case.subject.existing.iter().any(|each| each.pod.status().is_some_and(|own| own.ailment().is_some()));
     let (why, help) = match is_ordered && is_held_up {
         true => ("a StatefulSet makes no later pod until the earlier ones are ready", ""),
+        false if evidence.replacing.contains(&case.subject.id) => {
+            ("a StatefulSet waits for its old pod to finish terminating", "")
+        }
         false => ("not created yet, and the dump does not say why", "look for FailedCreate: kubectl get events -A"),
     };
     let finding = case.finding(&RULE, format!(" lacks {}: {why}", text::count(missing, "pod")));

@@ -4,6 +4,7 @@ mod affinity_annotation;
 mod autoscaler_max_does_not_fit;
 mod budget_allows_no_eviction;
 mod budget_holds_drain;
+mod claim_not_provisioned;
 mod contradictory_rule;
 mod daemonset_limited_by_namespace;
 mod daemonset_matches_no_node;
@@ -28,6 +29,7 @@ mod overlapping_budgets;
 mod pods_not_created;
 mod pool_change_strands_pods;
 mod preempts_pods;
+mod prelude;
 mod read_write_once_rollout;
 mod removed_api_version;
 mod replicas_do_not_fit;
@@ -76,6 +78,7 @@ pub static RULES: &[&super::Rule] = &[
     &unschedulable::RULE,
     &never_scheduled::RULE,
     &node_name_delayed_claim::RULE,
+    &claim_not_provisioned::RULE,
     &replicas_do_not_fit::RULE,
     &pods_not_created::RULE,
     &rollout_deadlock::RULE,
@@ -119,17 +122,3 @@ pub static RULES: &[&super::Rule] = &[
     &tolerates_everything::RULE,
     &mixed_platform_nodes::RULE,
 ];
-
-/// What most rules need.
-mod prelude {
-    pub use itertools::Itertools;
-
-    pub use crate::admission::Pod;
-    pub use crate::explanation::{Mark, text};
-    pub use crate::model::Controller;
-    pub use crate::rules::analysis::Case;
-    pub use crate::rules::obstacles::{downgrade, with_obstacle, with_refusal};
-    pub(in crate::rules) use crate::rules::rule::Check;
-    pub use crate::rules::{Alteration, Category, Example, Finding, Proposal, Rule, Severity};
-    pub use crate::simulation::{Obstacle, Origin, Outcome};
-}

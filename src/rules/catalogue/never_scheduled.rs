@@ -1,5 +1,6 @@
+use super::claim_not_provisioned::stalled_claim;
 use super::prelude::*;
-use crate::model::{Inventory, PodObject, Topic};
+use crate::model::{Inventory, Topic};
 use crate::rules::Cause;
 
 pub static RULE: Rule = Rule {
@@ -44,19 +45,24 @@ status: {phase: Running}
     check: Check::Outcome(check),
 };
 
-/// Far longer than a scheduler with a backlog takes.
-const PATIENCE_SECONDS: u64 = 300;
-
-fn is_unseen(pod: &PodObject, inventory: &Inventory) -> bool {
-    !pod.status.was_considered && inventory.evidence.about_pod(pod, Topic::Scheduling).is_none()
+fn is_unseen(pod: &Pod, inventory: &Inventory) -> bool {
+    // While it waits for a volume, the scheduler has written on the claim and not yet on the pod.
+    let is_binding = pod
+        .claims
+        .iter()
+        .filter_map(|used| used.claim.as_ref())
+        .any(|claim| claim.selected_node.is_some() && claim.volume_name.is_none())
+        || stalled_claim(pod, inventory).is_some();
+    pod.object.as_ref().is_some_and(|own| {
+        !is_binding && !own.status.was_considered && inventory.evidence.about_pod(own, Topic::Scheduling).is_none()
+    })
 }
 
 fn check(case: &Case<'_>) -> Option<Finding> {
-    let objects = case.queued_pods().filter_map(|pod| pod.object.as_deref());
-    let unseen = objects.filter(|pod| is_unseen(pod, case.inventory)).collect_vec();
+    let unseen = case.queued_pods().filter(|pod| is_unseen(pod, case.inventory));
+    let unseen = unseen.filter_map(|pod| pod.object.as_deref()).collect_vec();
     let pod = unseen.iter().min_by_key(|pod| pod.status.created)?;
-    let waited = case.inventory.evidence.now.zip(pod.status.created).map(|(now, then)| now.saturating_sub(then));
-    let waited = waited.filter(|&seconds| seconds >= PATIENCE_SECONDS);
+    let waited = case.inventory.evidence.long_since(pod.status.created);
     let outage = if pod.spec.other_scheduler.is_none() { case.analysis.scheduler_outage() } else { None };
     let scheduler = pod.spec.other_scheduler.map_or("the scheduler".into(), |name| format!("scheduler {name}"));
     let (severity, cause) = match (outage, waited) {
@@ -67,12 +73,14 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         (None, None) => (Severity::Note, format!("{scheduler} has not answered yet, and may be about to")),
     };
     let time = waited.map(|seconds| format!(" in {}", text::duration(seconds))).unwrap_or_default();
-    let pods = text::count(unseen.len(), "Pending pod");
-    let mut finding = case.finding(&RULE, format!(" has {pods} that no scheduler has looked at{time}"));
+    let them = if unseen.len() == 1 { "it" } else { "them" };
+    let predicate = format!("{}, and no scheduler has looked at {them}{time}", case.has_pending(unseen.len()));
+    let mut finding = case.finding(&RULE, predicate);
     finding = match pod.spec.other_scheduler {
         Some(name) => finding
             .mark(name.span, "only this scheduler will")
             .help(format!("check that a scheduler named {name} runs, or remove schedulerName")),
+        None if severity == Severity::Note => finding.mark(pod.meta.name_span, "").help("dump again in a minute"),
         None => finding
             .mark(pod.meta.name_span, "has no PodScheduled condition")
             .help("read kube-scheduler's log; on a managed cluster, ask the provider about the control plane"),

@@ -87,13 +87,17 @@ fn as_recorded(case: &Case<'_>) -> Option<Finding> {
         has => format!(" gets only {has} of {wanted} pods"),
     };
     // The pod's name differs from one workload to the next, and the reason may not.
-    let why = failure.message.split_once("is forbidden: ").map_or(failure.message.as_str(), |(_, why)| why);
+    let after = |preamble| Some(failure.message.split_once(preamble)?.1);
+    let why = ["is forbidden: ", " failed error: ", "Error creating: "]
+        .into_iter()
+        .find_map(after)
+        .unwrap_or(&failure.message);
     let mut finding = case
         .finding(&RULE, format!("{lack}: \"{why}\""))
         .mark(case.subject.meta().name_span, "")
         .help(advice(why, case));
-    if why.contains("quota") {
-        finding.notes.extend(injected_containers(case));
+    if let Some(sidecars) = injected_containers(case).filter(|_| why.contains("quota")) {
+        finding.notes = vec![sidecars];
     }
     let summary = why.split(", requested:").next().unwrap_or(why);
     let cause = Cause::missing(missing, format!("the API server refuses them: {summary}"));

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::rules::Cause;
 
 pub static RULE: Rule = Rule {
     id: "preempts-pods",
@@ -67,6 +68,9 @@ spec:
 fn check(case: &Case<'_>) -> Option<Finding> {
     let preemptions = &case.outcome.preemptions;
     let first = preemptions.first()?;
+    if let Some(finding) = awaiting_victims(case) {
+        return Some(finding);
+    }
     let name = |victim: &Pod| {
         if victim.object.is_some() {
             victim.qualified_name()
@@ -94,4 +98,23 @@ fn check(case: &Case<'_>) -> Option<Finding> {
         finding = finding.note(format!("this breaks PodDisruptionBudget {broken}: no node spares it"));
     }
     Some(Finding { is_pending_now: case.subject.origin != Origin::Manifest, ..finding })
+}
+
+/// The evictions have been made, and what is left to tell is who has yet to go.
+fn awaiting_victims(case: &Case<'_>) -> Option<Finding> {
+    let pod = case.queued_pods().next()?;
+    let victims = case.outcome.preemptions.iter().flat_map(|each| &each.victims).collect_vec();
+    if !victims.iter().all(|victim| victim.is_terminating()) {
+        return None;
+    }
+    let names = text::list(victims.iter().map(|victim| victim.qualified_name()), 2);
+    let finalizers = victims.iter().filter_map(|victim| victim.status()).flat_map(|status| &status.finalizers);
+    let help = match text::list(finalizers.unique(), 2) {
+        none if none.is_empty() => "if this lasts beyond the grace period, check that node's kubelet".into(),
+        finalizers => format!("if this lasts, see what should remove the finalizer {finalizers}"),
+    };
+    let why = format!("the room is held by {names}, still terminating");
+    let pods = case.queued_pods().count();
+    let finding = case.finding(&RULE, format!("{}: {why}", case.has_pending(pods))).mark(pod.name_span, "").help(help);
+    Some(finding.caused_by(Cause::pending(pods, why)))
 }

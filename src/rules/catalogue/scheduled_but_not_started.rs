@@ -96,7 +96,10 @@ fn stall(pod: &Pod, case: &Case<'_>) -> Option<Stall> {
     let is_past_sandbox = object.status.has_sandbox
         || waiting.is_some_and(|waiting| !waiting.is_normal() || waiting.reason.item == "Running");
     let failure = if is_past_sandbox { None } else { failure_before_containers(pod, object, case) };
-    let stall = failure.unwrap_or_else(|| of_container(waiting, &target));
+    let mut stall = failure.unwrap_or_else(|| of_container(waiting, &target));
+    if waiting.is_some_and(|waiting| waiting.reason.item == "ImagePullBackOff") {
+        stall.said = case.inventory.evidence.about_pod(object, Topic::Pulling).map(Statement::to_string).or(stall.said);
+    }
     let node = node_of(object, case);
     let names_no_os = pod.spec.os.is_none()
         && pod
@@ -114,6 +117,9 @@ fn stall(pod: &Pod, case: &Case<'_>) -> Option<Stall> {
         Some(node) if node.is_broken() && stall.severity == Severity::Note => {
             let cause = format!("its node is {}", text::node_state(node.state()));
             Stall::new(Severity::Warning, cause, format!("repair {}, or drain it", node.name()))
+        }
+        None if waiting.is_none() && case.inventory.shows_all("Node") => {
+            Stall::new(stall.severity, "its node is not in the dump", "if the node is gone, Kubernetes deletes the pod")
         }
         _ => stall,
     })

@@ -1,17 +1,21 @@
 use super::prelude::*;
+use crate::model::{Node, PodObject};
 use crate::rules::{Analysis, Cause};
 
 pub static RULE: Rule = Rule {
     id: "stuck-terminating",
     category: Category::Pending,
     severity: Severity::Error,
-    summary: "A StatefulSet's pod is terminating on a node that is down, so it is never replaced.",
+    summary: "A StatefulSet's pod does not finish terminating, so it is never replaced.",
     details: "
 Only the kubelet can confirm that a pod has stopped, and a StatefulSet makes no replacement until the name is free.
 When the node has stopped reporting, that never happens by itself, and no Pending pod shows it.
 
 Make sure that the machine is off, since two copies of the pod could corrupt its data. Then taint the node
 `node.kubernetes.io/out-of-service`, which deletes its pods and detaches their volumes, or delete the Node.
+
+On a node that does report, the rule fires once the dump shows a time five minutes past the pod's grace period, and
+names its finalizers.
 ",
     bad: Example::Manifest(
         "
@@ -52,22 +56,18 @@ status: {phase: Running}
 
 fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
     let (inventory, cluster) = (&analysis.simulation.admission.inventory, &analysis.simulation.world.cluster);
+    let silent_home = |pod: &PodObject| {
+        let node: &Node = cluster.node(cluster.find_node(pod.spec.node_name?.item)?);
+        node.is_silent().then_some(node)
+    };
     let findings = inventory.evidence.stranded.iter().filter_map(|(&owner, pods)| {
         let pod = pods.first().filter(|pod| !pod.meta.is_context)?;
-        let homes = pods.iter().filter_map(|pod| pod.spec.node_name).map(|name| name.item).unique().collect_vec();
-        let node = cluster.node(cluster.find_node(homes[0])?);
-        let (names, places) = (text::list(pods.iter().map(|pod| pod.meta.id.name), 3), text::list(&homes, 3));
-        let message = format!("{} cannot replace {names}, stuck terminating on {places}", owner.phrase());
-        let state = node.complaints.first().map_or("it is unreachable".into(), ToString::to_string);
-        let finding = Finding::new(&RULE, message)
-            .mark(pod.meta.name_span, "only its kubelet can confirm that it stopped")
-            .note(format!("{} is down: {state}", node.name()))
-            .help(format!(
-                "once the machine is known to be off: kubectl taint nodes {} \
-                 node.kubernetes.io/out-of-service=nodeshutdown:NoExecute",
-                homes.iter().map(|name| text::shell_word(name)).join(" ")
-            ));
-        let cause = Cause::missing(pods.len(), "a StatefulSet's old pod is stuck terminating on a node that is down");
+        let homes = pods.iter().filter_map(|pod| silent_home(pod)).unique_by(|node| node.name()).collect_vec();
+        let names = text::list(pods.iter().map(|pod| pod.meta.id.name), 3);
+        let message = format!("{} cannot replace {names}, stuck terminating", owner.phrase());
+        let (finding, how) =
+            if homes.is_empty() { overdue(message, pod) } else { on_silent_nodes(message, pod, &homes) };
+        let cause = Cause::missing(pods.len(), format!("a StatefulSet's old pod is stuck terminating {how}"));
         Some(Finding {
             subject: Some(owner),
             object: inventory.live_workloads.get(&owner).map_or(pod.meta.span, |workload| workload.meta.span),
@@ -76,4 +76,29 @@ fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
         })
     });
     findings.collect()
+}
+
+fn on_silent_nodes(message: String, pod: &PodObject, homes: &[&Node]) -> (Finding, String) {
+    let state = homes[0].complaints.first().map_or("it is unreachable".into(), ToString::to_string);
+    let finding = Finding::new(&RULE, format!("{message} on {}", text::list(homes.iter().map(|node| node.name()), 3)))
+        .mark(pod.meta.name_span, "only its kubelet can confirm that it stopped")
+        .note(format!("{} is down: {state}", homes[0].name()))
+        .help(format!(
+            "once the machine is known to be off: kubectl taint nodes {} \
+             node.kubernetes.io/out-of-service=nodeshutdown:NoExecute",
+            homes.iter().map(|node| text::shell_word(&node.name())).join(" ")
+        ));
+    (finding, "on a node that is down".into())
+}
+
+fn overdue(message: String, pod: &PodObject) -> (Finding, String) {
+    let (how, help) = match text::list(&pod.status.finalizers, 2) {
+        none if none.is_empty() => {
+            ("long past its grace period".into(), "check the kubelet and the runtime on its node")
+        }
+        finalizers => {
+            (format!("on the finalizer {finalizers}"), "check the controller that should remove the finalizer")
+        }
+    };
+    (Finding::new(&RULE, format!("{message} {how}")).mark(pod.meta.name_span, "").help(help), how)
 }

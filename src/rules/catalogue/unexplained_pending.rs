@@ -1,5 +1,6 @@
+use super::claim_not_provisioned::stalled_claim;
 use super::prelude::*;
-use crate::explanation::{absent_driver, claim_testimony};
+use crate::explanation::claim_testimony;
 use crate::rules::scheduler_status::what_may_be_lacking;
 use crate::rules::{Cause, testimony};
 
@@ -55,6 +56,9 @@ status:
 
 fn check(case: &Case<'_>) -> Option<Finding> {
     let Obstacle::Unexplained { pod, fits_on } = case.outcome.obstacle.as_ref()? else { return None };
+    if stalled_claim(pod, case.inventory).is_some() {
+        return None;
+    }
     let recorded = testimony::scheduler_reason(pod, case.inventory);
     let (predicate, help) = if fits_on.is_empty() && !case.inventory.can_place() {
         (
@@ -91,10 +95,7 @@ fn quotes(pod: &Pod, case: &Case<'_>) -> Vec<String> {
         testimony::scheduler_reason(pod, case.inventory).map(|words| format!("the scheduler said: {words}"));
     let claims = pod.claims.iter().filter_map(|used| used.claim.as_deref()).filter(|claim| claim.has_phase("Pending"));
     let of_claims = claims.filter_map(|claim| {
-        let absent =
-            absent_driver(claim, case.inventory).map(|driver| format!("no node runs its provisioner, {driver}"));
-        let said = absent.into_iter().chain(claim_testimony(claim, case.inventory)).join("; ");
-        (!said.is_empty()).then(|| format!("claim {} is not bound: {said}", claim.meta.id.name))
+        Some(format!("claim {} is not bound: {}", claim.meta.id.name, claim_testimony(claim, case.inventory)?))
     });
     of_claims.chain(scheduler).chain(testimony::of_autoscaler([pod], case.inventory)).collect()
 }
@@ -113,7 +114,7 @@ pub(in crate::rules) fn the_rest(case: &Case<'_>, count: usize) -> Option<Findin
         _ if is_refused && !case.inventory.is_cut_off => (Severity::Warning, UNEXPLAINED),
         _ => (Severity::Note, "not on a node yet, and the input does not show why"),
     };
-    let finding = case.finding(&RULE, format!(" has {}: {why}", text::count(count, "Pending pod")));
+    let finding = case.finding(&RULE, format!("{}: {why}", case.has_pending(count)));
     let cause = Cause { said: quotes(pod, case), ..Cause::pending(count, why) };
     Some(finding.mark(pod.name_span, "Pending").with_severity(severity).caused_by(cause))
 }

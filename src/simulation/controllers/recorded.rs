@@ -13,9 +13,9 @@ pub fn denial(subject: &Subject, pod: &Pod, has: usize, inventory: &Inventory) -
     let mut stranded = evidence.stranded.get(&subject.id).into_iter().flatten();
     if let Some(old) = stranded.find(|old| old.meta.id.name == pod.name) {
         return Some(Denial {
-            message: format!("pod {} still exists, terminating on a node that is down", pod.name),
+            message: format!("pod {} still exists, stuck terminating", pod.name),
             labels: vec![(old.meta.name_span, "holds the name".into())],
-            help: "once the machine is known to be off, delete its Node".into(),
+            help: "`schedlint check` says what holds it".into(),
         });
     }
     // What it has made before, it can make again in the place of a pod that is lost.
