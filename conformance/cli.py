@@ -10,6 +10,7 @@ from conformance import commands
 from conformance.cases import Mode
 from conformance.errors import SetupError
 from conformance.generate import changes, themes
+from conformance.kube.programs import KUBERNETES_VERSION
 
 THEMES = [*themes.THEMES, *changes.THEMES]
 EXIT_DISAGREEMENT = 1
@@ -51,7 +52,10 @@ def parser() -> argparse.ArgumentParser:
     )
     add = top.add_subparsers(dest="command", required=True).add_parser
     add("run", parents=[binary, seeds, out, shrinking], help="generate, record, compare and shrink")
-    add("generate", parents=[seeds, out], help="write random cases")
+    generate = add("generate", parents=[seeds, out], help="write random cases")
+    generate.add_argument(
+        "--kube-version", default=KUBERNETES_VERSION, metavar="X.Y.Z", help="of the nodes (default: %(default)s)"
+    )
     record = add("record", parents=[paths], help="write Kubernetes' answer beside each case")
     record.add_argument("--mode", type=Mode, choices=list(Mode), help="default: live for workloads, else probe")
     record.add_argument(
@@ -76,7 +80,7 @@ def dispatch(args: argparse.Namespace) -> bool:
             return commands.shrink(args.binary, args.paths, args.out, args.shrink_seconds)
     chosen, seeds = args.theme or THEMES, range(args.seed, args.seed + args.count)
     if args.command == "generate":
-        return commands.generate(chosen, seeds, args.out)
+        return commands.generate(chosen, seeds, args.out, f"v{args.kube_version.removeprefix('v')}")
     return commands.run(args.binary, chosen, seeds, args.out, args.shrink_seconds)
 
 

@@ -12,7 +12,7 @@ from conformance.compare import Comparison, compare
 from conformance.errors import CaseError, ChanceError
 from conformance.generate import changes as change_themes
 from conformance.generate import themes
-from conformance.kube.programs import KUBERNETES_VERSION, RECORDED_MINORS
+from conformance.kube.programs import RECORDED_MINORS
 from conformance.objects import minor_of
 from conformance.record.change import essence
 from conformance.record.recorder import Recorder, recorder
@@ -141,8 +141,8 @@ def run(binary: Path, theme_names: list[str], seeds: range, out: Path, shrink_se
     return tally.conclude()
 
 
-def generate(theme_names: list[str], seeds: range, out: Path) -> bool:
-    for case in write_cases(theme_names, seeds, out, f"v{KUBERNETES_VERSION}"):
+def generate(theme_names: list[str], seeds: range, out: Path, version: str) -> bool:
+    for case in write_cases(theme_names, seeds, out, version):
         print(case)
     return True
 

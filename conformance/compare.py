@@ -66,6 +66,9 @@ def compare_pods(binary: Path, case: Path, answer: Json) -> list[Comparison]:
     subjects = {s["id"]: s for s in report(binary, case, "explain", "--complete", "--alone")["subjects"]}
     comparisons = []
     for name, verdict in answer.items():
+        if verdict.get("unknown_field"):
+            comparisons.append(compare_unknown_field(binary, case, name))
+            continue
         subject = subjects.get(f"Pod/{name}")
         real, ours = {"message": None, **verdict}, verdict_of(subject) if subject else {}
         if "rejected" in real:
@@ -75,6 +78,13 @@ def compare_pods(binary: Path, case: Path, answer: Json) -> list[Comparison]:
             real["message"] = ours["message"] if ours.get("message") in errors else errors[0]
         comparisons.append(Comparison(name, real, ours))
     return comparisons
+
+
+def compare_unknown_field(binary: Path, case: Path, name: str) -> Comparison:
+    """An older API server refuses the pod, so there is no verdict, and there must be a warning."""
+    said = [d for d in report(binary, case, "check", "--complete")["diagnostics"] if d.get("subject") == f"Pod/{name}"]
+    is_warned = any(d["rule"] == "unsupported-field" and "refuses" in d["message"] for d in said)
+    return Comparison(name, {"refused": True}, {"refused": is_warned})
 
 
 def verdict_of(subject: Json) -> Json:

@@ -9,6 +9,7 @@ use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
+use fancy_regex::Regex;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
@@ -112,9 +113,21 @@ fn compare_pods(case: &Path, answer: &Value) -> Vec<Comparison> {
             // Where none was recorded this adds a null, so that a message on a pod that fits is a disagreement.
             real["message"] = verdict["message"].clone();
             let ours = with_id(&explained["subjects"], &subject).map_or(Value::Null, verdict_of);
+            // Which node fails first is chance, so any of the errors is right.
+            if let Some(errors) = real.as_object_mut().unwrap().remove("errors") {
+                real["message"] = items(&errors).find(|&error| *error == ours["message"]).unwrap_or(&errors[0]).clone();
+            }
+            if verdict.get("rejected").is_none() {
+                real.as_object_mut().unwrap().remove("rejected");
+            }
             Comparison { subject, real, ours }
         })
         .collect()
+}
+
+/// Which device breaks a constraint depends on the order of the slices, which is random.
+fn steady(message: &str) -> String {
+    Regex::new(r"cannot add device \S+").unwrap().replace(message, "cannot add device *").into()
 }
 
 /// One subject of `explain`, in the shape of a recorded verdict.
@@ -138,7 +151,7 @@ fn verdict_of(subject: &Value) -> Value {
     json!({
         "feasible": scores.keys().collect::<Vec<_>>(),
         "rejected": rejected,
-        "message": subject["scheduler_message"],
+        "message": subject["scheduler_message"].as_str().map(steady),
         "preemptible": victims.keys().collect::<Vec<_>>(),
         "victims": victims,
         "scores": scores,

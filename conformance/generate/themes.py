@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from conformance import cases
-from conformance.generate import devices, pod_themes, profiles, workloads
+from conformance.generate import device_workloads, devices, pod_themes, profiles, workloads
 from conformance.generate.draft import Draft
 from conformance.kube.programs import KUBERNETES_VERSION
 from conformance.objects import DEVICES_SINCE, Json, minor_of, of_kind
@@ -23,11 +23,12 @@ THEMES: dict[str, Callable[[Draft], None]] = {
     "devices": devices.device_claims,
     "profiles": profiles.scheduler_profiles,
     "workloads": workloads.workloads,
+    "device-workloads": device_workloads.device_workloads,
 }
 
 
 def suits(theme: str, version: str) -> bool:
-    return theme != "devices" or minor_of(version) >= DEVICES_SINCE
+    return not theme.startswith("device") or minor_of(version) >= DEVICES_SINCE
 
 
 def generate(theme: str, seed: int, version: str = f"v{KUBERNETES_VERSION}") -> list[Json]:

@@ -23,7 +23,10 @@ PATIENCE_SECONDS = 180
 FIRST_POLL_SECONDS = 0.005
 LONGEST_POLL_SECONDS = 0.2
 LOG_TAIL_CHARACTERS = 2000
-CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,persistentvolume-binder,resourcequota,ephemeral-volume"
+CONTROLLERS = (
+    "deployment,replicaset,statefulset,daemonset,job,persistentvolume-binder,resourcequota,ephemeral-volume,"
+    "resource-claim-controller"
+)
 # Each of these waits for a kubelet or a controller that is not here.
 DISABLED_ADMISSION = "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection"
 

@@ -104,7 +104,9 @@ class Probe:
         for nominee in self._nominees:
             node = None if nominee is pod else nominated_node(nominee)
             self._plane.api.patch_status(nominee, {"nominatedNodeName": node})
-        if not self.profiles.serves(pod) or self._has_unknown_field(pod):
+        if self._has_unknown_field(pod):
+            return {"feasible": [], "unknown_field": True}
+        if not self.profiles.serves(pod):
             return {"feasible": []}
         refusals = self._claim_refusals(pod)
         if any(map(devices.keeps_out_of_queue, refusals.values())):
@@ -162,8 +164,6 @@ class Probe:
         self._witness.to_score[scored] = feasible
         self._await_verdict(self._submit(pod, SCORE))
         lines = sorted(line for line in SCORE_LINE.findall(self._plane.log("kube-scheduler")) if line[0] == scored)
-        if not lines:
-            raise CaseError(f"the scheduler logged no scores for {id_of(pod)}")
         scores: Json = {node: {} for node in feasible}
         for _, plugin, node, score in lines:
             if int(score):

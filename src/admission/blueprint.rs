@@ -145,6 +145,7 @@ fn stamp(workload: &Workload, revision: Name, index: usize, admission: &Admissio
     pod.doubts.extend(workload.unknown_replicas.map(Doubt::Variable));
     pod.doubts.extend(workload.template_ref.map(|absent| Doubt::Undumped("Deployment", absent.span)));
     pod.find_claims(&admission.inventory, claims);
+    pod.meet_scheduler(&admission.inventory);
     (pod, denial)
 }
 

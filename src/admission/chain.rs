@@ -37,8 +37,9 @@ impl Admission {
             self.admit(meta, meta.labels.clone(), PodSpec::clone(&object.spec))
         };
         pod.object = Some(object.clone());
-        pod.resized = Requests::while_resizing(&pod.spec, &object.status);
+        pod.resized = Requests::while_resizing(&pod.spec, &object.status, self.inventory.features);
         pod.find_claims(&self.inventory, &[]);
+        pod.meet_scheduler(&self.inventory);
         (pod, denial)
     }
 
@@ -58,6 +59,7 @@ impl Admission {
         let (inventory, ObjectId { namespace, .. }) = (&*self.inventory, owner.id);
         let mut doubts = Vec::new();
         injection::inject_configured(&mut spec, namespace, &labels, inventory);
+        defaulting::drop_disabled_fields(&mut spec, inventory);
         defaulting::default_requests(&mut spec);
         let limits = limit_ranger::apply(&mut spec, namespace, inventory);
         let selector = match inventory.namespace_selectors.get(&namespace) {

@@ -2,9 +2,21 @@
 
 use super::requests::aggregate;
 use crate::model::well_known::{CPU, MEMORY, NOT_READY_TAINT, UNREACHABLE_TAINT, is_extended_resource};
-use crate::model::{Amount, AmountSource, Effect, Feature, Features, Labels, Operator, PodSpec, Taint, Toleration};
+use crate::model::{
+    Amount, AmountSource, Effect, Feature, Features, Inventory, Labels, Operator, PodSpec, Resources, Taint, Toleration,
+};
 
 const DEFAULT_TOLERATION_SECONDS: i64 = 300;
+
+/// Mirrors `DropDisabledPodFields`, for the feature gates as they come.
+pub fn drop_disabled_fields(spec: &mut PodSpec, inventory: &Inventory) {
+    if !inventory.features.has(Feature::PodLevelResources) {
+        spec.resources = Resources::default();
+    }
+    if !inventory.takes_device_claims() {
+        spec.resource_claims.clear();
+    }
+}
 
 pub fn default_requests(spec: &mut PodSpec) {
     for container in &mut spec.containers {

@@ -1,5 +1,6 @@
 //! What the input leaves open.
 
+use crate::model::profile::Gap;
 use crate::model::{Name, Unknowable};
 use crate::source::Span;
 
@@ -17,7 +18,8 @@ pub enum Doubt {
     /// The value at the span refers to an object of a kind that was not dumped.
     Undumped(&'static str, Span),
     OtherScheduler(Name, Span),
-    ResourceClaims(Span),
+    Profile(Gap, Span),
+    Devices(DeviceDoubt, Span),
     Variable(Span),
     /// The API server would refuse the manifest itself.
     Invalid,
@@ -29,10 +31,28 @@ pub enum Doubt {
     BeyondAnyCluster,
 }
 
+/// Why we cannot tell whether a pod gets its devices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceDoubt {
+    /// A selector cannot be evaluated, for this reason.
+    Selector(Name),
+    /// A claim or a device has this field, which is not modelled.
+    Field(Name),
+    /// There are too many ways to choose among the devices.
+    Search,
+    NewNode,
+    /// The scheduler would free the claim's devices and try again.
+    MayBeFreed,
+    /// The allocator fails on some nodes, and so many others fit that the scheduler may not come to those.
+    FailsOnSomeNodes,
+    /// The pod skips the scheduler, which is what allocates and reserves claims.
+    Unscheduled,
+}
+
 impl Doubt {
     /// Whether the pod may get a node by means that we cannot follow.
     pub fn may_overturn_refusal(&self) -> bool {
-        matches!(self, Doubt::OtherScheduler(..)) || self.is_about("PriorityClass")
+        matches!(self, Doubt::OtherScheduler(..) | Doubt::Profile(Gap::Plugin(_), _)) || self.is_about("PriorityClass")
     }
 
     pub fn is_about(&self, kind: &str) -> bool {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::devices::DeviceUse;
 use super::doubt::Doubt;
 use super::requests::Requests;
 use crate::model::{
     Claim, Inventory, LabelSelector, Labels, Meta, Name, ObjectId, PodObject, PodSpec, PodStatus, PodVolume, Polarity,
-    Spanned, Word,
+    Spanned, Spread, Word,
 };
 use crate::source::Span;
 
@@ -26,6 +27,9 @@ pub struct Pod {
     pub resized: Option<Requests>,
     pub priority: i64,
     pub claims: Vec<ClaimUse>,
+    pub devices: Vec<DeviceUse>,
+    /// The constraints in `spec.spread` are those of its scheduler's profile.
+    pub has_default_spread: bool,
     /// The selector of the controller that makes it, by which the scheduler spreads pods by default.
     pub siblings: Option<LabelSelector>,
     /// Set for a pod that the input holds as a Pod, rather than as a template.
@@ -47,9 +51,6 @@ pub struct ClaimUse {
 
 impl Pod {
     pub(super) fn new(meta: &Meta, labels: Labels, spec: Arc<PodSpec>) -> Pod {
-        let scheduler = spec.other_scheduler.map(|name| Doubt::OtherScheduler(name.item, name.span));
-        let doubts =
-            [scheduler, spec.resource_claims.map(Doubt::ResourceClaims), spec.placeholder.map(Doubt::Variable)];
         Pod {
             namespace: meta.id.namespace,
             name: meta.id.name,
@@ -60,14 +61,16 @@ impl Pod {
             resized: None,
             priority: spec.priority.map_or(0, |priority| priority.item),
             claims: Vec::new(),
+            devices: Vec::new(),
+            has_default_spread: false,
             siblings: None,
             object: None,
-            doubts: doubts.into_iter().flatten().collect(),
+            doubts: spec.placeholder.map(Doubt::Variable).into_iter().collect(),
             spec,
         }
     }
 
-    /// Looks up the claims of its volumes. A StatefulSet's `templates` replace volumes of the same name.
+    /// Looks up the claims for its volumes and devices. A StatefulSet's `templates` replace volumes of the same name.
     pub(super) fn find_claims(&mut self, inventory: &Inventory, templates: &[Arc<Claim>]) {
         let is_live = self.object.as_ref().is_some_and(|object| object.meta.is_dumped);
         let find = |name: Word, template: Option<&Arc<Claim>>, is_ephemeral| {
@@ -91,6 +94,7 @@ impl Pod {
             _ => None,
         });
         self.claims = from_templates.chain(from_volumes).collect();
+        self.devices = DeviceUse::all(self.namespace, &self.spec, &self.requests, self.object.as_deref(), inventory);
     }
 
     pub fn id(&self) -> ObjectId {
@@ -122,11 +126,12 @@ impl Pod {
         self.spec.preemption_policy.is_none_or(|policy| policy.item != "Never")
     }
 
-    /// The pod that its controller would make in its place: on no node yet, and with ephemeral volumes to come.
+    /// The pod that its controller would make in its place: on no node yet, and with its own claims to come.
     pub fn unbound(&self) -> Pod {
         let mut pod = Pod { resized: None, ..self.clone() };
         Arc::make_mut(&mut pod.spec).node_name = None;
         pod.claims.retain(|used| !used.is_ephemeral);
+        pod.devices.iter_mut().filter(|used| used.entry.is_template).for_each(|used| used.key = None);
         pod
     }
 
@@ -134,7 +139,20 @@ impl Pod {
     pub fn may_gain_from_doubt(&self, inventory: &Inventory) -> bool {
         let seeks_pods = self.spec.required_pod_terms(Polarity::Attract).next().is_some();
         let may_be_guessed = inventory.has_partial_nodes || !inventory.sized_pools.is_empty();
-        !self.doubts.is_empty() || (!inventory.is_complete && (seeks_pods || may_be_guessed || !self.claims.is_empty()))
+        !self.doubts.is_empty()
+            || !self.devices.is_empty()
+            || (!inventory.is_complete && (seeks_pods || may_be_guessed || !self.claims.is_empty()))
+    }
+
+    pub fn own_spread(&self) -> &[Spanned<Spread>] {
+        if self.has_default_spread { &[] } else { &self.spec.spread }
+    }
+
+    /// Whether it has no node, and a claim made for it alone is no longer as its template.
+    fn waits_on_own_claim(&self) -> bool {
+        let made = self.devices.iter().filter(|used| used.entry.is_template && used.key.is_some());
+        self.spec.node_name.is_none()
+            && made.flat_map(|used| &used.claim).any(|claim| claim.allocation.is_some() || claim.meta.is_terminating)
     }
 
     /// Whether the scheduler could tell the two apart, labels aside.
@@ -145,7 +163,9 @@ impl Pod {
             && ours.node_selector.iter().all(|entry| theirs.node_selector.contains(entry))
             && ours.node_affinity == theirs.node_affinity
             && ours.pod_terms == theirs.pod_terms
-            && ours.spread == theirs.spread
+            && self.own_spread() == other.own_spread()
+            && ours.resource_claims == theirs.resource_claims
+            && (std::ptr::eq(self, other) || !(self.waits_on_own_claim() || other.waits_on_own_claim()))
             && ours.tolerations == theirs.tolerations
             && ours.host_ports().eq(theirs.host_ports())
             && ours.gates == theirs.gates

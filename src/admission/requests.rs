@@ -3,7 +3,9 @@
 use itertools::Itertools;
 
 use crate::model::well_known::{CPU, MEMORY};
-use crate::model::{Container, ContainerRole, Name, PodSpec, PodStatus, Quantity, ResourceList, Resources};
+use crate::model::{
+    Container, ContainerRole, Feature, Features, Name, PodSpec, PodStatus, Quantity, ResourceList, Resources,
+};
 
 /// Far above any real node, and low enough that scoring's multiplications cannot overflow.
 const LARGEST_AMOUNT: i64 = 1 << 55;
@@ -21,6 +23,10 @@ pub struct Requests {
     pub padded: [i64; 2],
     /// The same for the pod being scored, whose pod-level requests LeastAllocated overlooks.
     pub padded_containers: [i64; 2],
+}
+
+fn stand_ins() -> [(Name, Quantity); 2] {
+    [(*CPU, Quantity::from_millis(ASSUMED_MILLICORES)), (*MEMORY, Quantity::from_units(ASSUMED_BYTES))]
 }
 
 /// A quantity in the scheduler's units.
@@ -58,6 +64,25 @@ impl Requests {
         Requests::sum(spec, |container, resource| container.resources.requests.get(resource))
     }
 
+    /// Pads as releases did that counted sidecars beside the init containers, but not beside the others.
+    pub(super) fn pad_without_sidecars(&mut self, spec: &PodSpec) {
+        self.padded = stand_ins().map(|(resource, stand_in)| {
+            let (mut apps, mut sidecars, mut init_peak) = (Quantity::ZERO, None, Quantity::ZERO);
+            for container in &spec.containers {
+                let own = container.resources.requests.get(resource);
+                let with_sidecars = own.into_iter().chain(sidecars).reduce(|one, other| one + other);
+                match container.role {
+                    ContainerRole::App => apps = apps + own.unwrap_or(stand_in),
+                    _ => init_peak = init_peak.max(with_sidecars.unwrap_or(stand_in)),
+                }
+                if container.role == ContainerRole::Sidecar {
+                    sidecars = with_sidecars;
+                }
+            }
+            amount_of(resource, apps.max(init_peak) + spec.overhead.get(resource).unwrap_or_default())
+        });
+    }
+
     pub fn of_list(list: &ResourceList) -> Requests {
         let mut requests = Requests::default();
         list.iter()
@@ -66,7 +91,7 @@ impl Requests {
     }
 
     /// During a resize a container holds the largest of what it asks for, has and was allocated.
-    pub(super) fn while_resizing(spec: &PodSpec, status: &PodStatus) -> Option<Requests> {
+    pub(super) fn while_resizing(spec: &PodSpec, status: &PodStatus, features: Features) -> Option<Requests> {
         let held = |container: &Container, resource| {
             let asked = container.resources.requests.get(resource);
             let lists = status.allocated.iter().filter(|(name, _)| *name == container.name.item);
@@ -76,7 +101,7 @@ impl Requests {
                 _ => asked,
             }
         };
-        (!status.allocated.is_empty()).then(|| Requests::sum(spec, held))
+        (!status.allocated.is_empty() && features.has(Feature::ResizingInPlace)).then(|| Requests::sum(spec, held))
     }
 
     fn sum(spec: &PodSpec, request: impl Fn(&Container, Name) -> Option<Quantity>) -> Requests {
@@ -100,8 +125,6 @@ impl Requests {
             }
         };
         let (cpu, memory) = (*CPU, *MEMORY);
-        let stand_ins =
-            [(cpu, Quantity::from_millis(ASSUMED_MILLICORES)), (memory, Quantity::from_units(ASSUMED_BYTES))];
         let lists = spec.containers.iter().map(|container| &container.resources.requests);
         let named = lists.chain([&spec.resources.requests, &spec.overhead]).flat_map(ResourceList::iter);
         let others = named.map(|amount| amount.resource).filter(|&resource| resource != cpu && resource != memory);
@@ -109,8 +132,8 @@ impl Requests {
             cpu: total(cpu),
             memory: total(memory),
             other: others.sorted().dedup().map(|resource| (resource, total(resource))).collect(),
-            padded: stand_ins.map(pad),
-            padded_containers: stand_ins.map(pad_containers),
+            padded: stand_ins().map(pad),
+            padded_containers: stand_ins().map(pad_containers),
         }
     }
 

@@ -29,7 +29,7 @@ impl Wording<'_> {
         draft
     }
 
-    fn unmet(&self, requirement: &Spanned<Requirement>, source: &str, nodes: &[NodeId]) -> Draft {
+    pub(super) fn unmet(&self, requirement: &Spanned<Requirement>, source: &str, nodes: &[NodeId]) -> Draft {
         let (node, key) = (self.first(nodes), requirement.key.item);
         let wish = match (requirement.operator.item, requirement.values.as_slice()) {
             (Operator::In, values) => format!("wants {}", values.iter().map(|value| text::value(value)).join(" or ")),

@@ -3,11 +3,14 @@
 mod absent_resource;
 mod agents;
 mod claims;
+mod device_survey;
+mod devices;
 mod labels;
 mod neighbours;
 mod node_labels;
 mod platforms;
 pub mod pools;
+mod profiles;
 mod refusal;
 mod resources;
 pub mod spelling;
@@ -26,6 +29,7 @@ pub use taints::near_toleration;
 
 use crate::admission::Pod;
 use crate::model::Node;
+use crate::scheduler::devices::Demand;
 use crate::scheduler::plugins::pod_topology_spread::HardConstraint;
 use crate::scheduler::{Cluster, NodeId, Rejection};
 use crate::source::Span;
@@ -111,11 +115,17 @@ pub struct Wording<'a> {
     pod: &'a Pod,
     cluster: &'a Cluster,
     spreads: Vec<OnceCell<HardConstraint>>,
+    demand: OnceCell<Demand>,
 }
 
 impl<'a> Wording<'a> {
     pub fn new(pod: &'a Pod, cluster: &'a Cluster) -> Wording<'a> {
-        Wording { pod, cluster, spreads: pod.spec.spread.iter().map(|_| OnceCell::new()).collect() }
+        Wording {
+            pod,
+            cluster,
+            spreads: pod.spec.spread.iter().map(|_| OnceCell::new()).collect(),
+            demand: OnceCell::new(),
+        }
     }
 
     /// `nodes` all have this rejection, and are not empty.
@@ -143,12 +153,18 @@ impl<'a> Wording<'a> {
             NoVolume { claim } => self.no_volume(claim),
             OutsideClassTopology { claim } => self.outside_class_topology(claim, nodes),
             NoStorage { claim } => self.no_storage(claim),
-            SpreadKeyMissing { constraint } => self.spread_key_missing(constraint, nodes),
-            Skew { constraint } => self.skew(constraint, nodes),
+            SpreadKeyMissing { constraint } => {
+                self.whose_spread(self.spread_key_missing(constraint, nodes), constraint)
+            }
+            Skew { constraint } => self.whose_spread(self.skew(constraint, nodes), constraint),
             AffinityKeyMissing { term } => self.affinity_key_missing(term, nodes),
             AffinityUnmet { term } => self.affinity_unmet(term),
             AntiAffinity { term } => self.anti_affinity(term, nodes),
             Repelled { key } => self.repelled(key, nodes),
+            Devices(problem) => self.devices(problem, nodes),
+            AddedAffinity { failed, .. } => self.added_affinity(failed, nodes),
+            Unprepared(plugin) => self.unprepared(plugin),
+            NoProfile => self.no_profile(),
         };
         let Draft { text, marks, evidence, advice, room, distance } = draft;
         Reason { rejection, text, marks, evidence, advice, room, distance }

@@ -49,7 +49,7 @@ pub struct Refusal {
     /// Causes that have nothing to do with any one node, said once.
     pub everywhere: Vec<Reason>,
     pub rows: Vec<Row>,
-    /// `None` for a pod with `nodeName`, which the scheduler never sees.
+    /// `None` for a pod that the scheduler never tries, such as one with `nodeName`.
     pub scheduler_message: Option<String>,
     pub more_nodes: MoreNodes,
 }
@@ -140,8 +140,7 @@ impl Refusal {
     /// Words the groups that `Judge::groups` found. The caller adds what takes further simulation.
     pub fn new(pod: &Arc<Pod>, cluster: &Cluster, groups: &[(Vec<Rejection>, Vec<NodeId>)]) -> Refusal {
         let wording = Wording::new(pod, cluster);
-        let is_general =
-            |rejection: &Rejection| matches!(rejection, Rejection::Claim { .. } | Rejection::ClaimInUse { .. });
+        let is_general = |rejection: &Rejection| rejection.holds_everywhere();
         let everywhere = groups.iter().take(1).flat_map(|(rejections, nodes)| {
             rejections.iter().filter(|each| is_general(each)).map(|&each| wording.reason(each, nodes)).collect_vec()
         });

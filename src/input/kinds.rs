@@ -37,6 +37,10 @@ const SHAPES: &[Shape] = &[
     shape("storage.k8s.io/v1", "CSINode", &[&["spec.drivers"]]),
     shape("scheduling.k8s.io/v1", "PriorityClass", &[&["value", "preemptionPolicy"]]),
     shape("node.k8s.io/v1", "RuntimeClass", &[&["handler"]]),
+    shape("resource.k8s.io/v1", "ResourceSlice", &[&["spec.driver", "spec.pool.resourceSliceCount"]]),
+    shape("resource.k8s.io/v1", "ResourceClaim", &[&["spec.devices.requests"]]),
+    shape("resource.k8s.io/v1", "ResourceClaimTemplate", &[&["spec.spec.devices.requests"]]),
+    shape("resource.k8s.io/v1", "DeviceClass", &[]),
 ];
 
 /// The API version and kind that the object's fields point to.

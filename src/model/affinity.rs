@@ -3,7 +3,6 @@
 use super::selector::{LabelSelector, NodeTerm};
 use super::spanned::{Spanned, Word, integer, is_placeholder, key_span, word, words};
 use super::well_known::{PREFERRED, REQUIRED};
-use crate::source::Span;
 use crate::syntax::Value;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -131,16 +130,16 @@ impl Spread {
     }
 
     /// A soft constraint of the kind that the scheduler applies to pods that have none.
-    pub fn system_default(topology_key: &str, max_skew: i64, selector: LabelSelector) -> Spread {
-        Spread {
+    pub fn system_default(topology_key: &str, max_skew: i64) -> Spanned<Spread> {
+        Spanned::unwritten(Spread {
             max_skew: Spanned::unwritten(max_skew),
             topology_key: Word::unwritten(topology_key.into()),
             is_hard: false,
-            selector: Some(Spanned::new(selector, Span::NOWHERE)),
+            selector: None,
             min_domains: None,
             honors_affinity: true,
             honors_taints: false,
             match_label_keys: Vec::new(),
-        }
+        })
     }
 }

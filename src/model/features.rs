@@ -6,7 +6,7 @@ use super::version::Version;
 /// The oldest and the newest minor release that the engine follows.
 const FOLLOWED: (u32, u32) = (31, 36);
 /// The releases that the engine was recorded against, newest last.
-const RECORDED: [(u32, u32); 4] = [(31, 4), (32, 0), (33, 4), (34, 3)];
+const RECORDED: [(u32, u32); 4] = [(31, 4), (32, 3), (33, 4), (34, 3)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
@@ -14,22 +14,48 @@ pub enum Feature {
     NarrowedNodesInMessage,
     /// A VolumeAttachment uses up an attach slot even when no pod mounts its volume.
     VolumeAttachmentsCount,
+    /// Scoring counts a running pod's sidecars beside its containers, not as init containers.
+    SidecarsCountInScores,
     BalancedAllocationSkipsRequestlessPods,
+    /// A pod that is being resized holds the larger of its old and its new requests.
+    ResizingInPlace,
+    /// The scheduler's message no longer speaks of a "volume node affinity conflict".
+    VolumeAffinityReworded,
+    ReadWriteOncePodReworded,
+    PodLevelResources,
+    DeviceClaims,
+    SidecarPortsCount,
     /// The incoming pod's namespace selector is also tried on no labels, so a purely negative one takes all.
     NamespaceSelectorTriesNoLabels,
     /// The API server merges a spread constraint's `matchLabelKeys` into its selector.
     SpreadLabelKeysMergedOnCreate,
     /// The scheduler's message no longer says which taint.
     TaintUnnamedInMessage,
+    /// An earlier entry of `firstAvailable` scores better.
+    AlternativeDevicesScored,
+    /// A request for a count of devices passes over pools that are incomplete or invalid.
+    UnusablePoolsSkipped,
+    /// The allocator no longer slips back to the first entry of `firstAvailable` after one device of a later `All`.
+    AllDevicesKeepTheirAlternative,
+    BalancedAllocationScoresTheChange,
+    ImageVolumesScored,
+    DevicesAsExtendedResources,
 }
 
 impl Feature {
     fn since(self) -> (u32, u32) {
         match self {
             Feature::NarrowedNodesInMessage | Feature::VolumeAttachmentsCount => (32, 0),
+            Feature::SidecarsCountInScores => (32, 0),
             Feature::BalancedAllocationSkipsRequestlessPods => (33, 0),
+            Feature::ResizingInPlace | Feature::VolumeAffinityReworded => (33, 0),
+            Feature::ReadWriteOncePodReworded | Feature::SidecarPortsCount => (34, 0),
+            Feature::PodLevelResources | Feature::DeviceClaims => (34, 0),
             Feature::NamespaceSelectorTriesNoLabels | Feature::SpreadLabelKeysMergedOnCreate => (34, 0),
             Feature::TaintUnnamedInMessage => (34, 3),
+            Feature::AlternativeDevicesScored | Feature::UnusablePoolsSkipped => (35, 0),
+            Feature::BalancedAllocationScoresTheChange | Feature::ImageVolumesScored => (36, 0),
+            Feature::AllDevicesKeepTheirAlternative | Feature::DevicesAsExtendedResources => (36, 0),
         }
     }
 }
@@ -51,11 +77,47 @@ impl Features {
         self.release() >= feature.since()
     }
 
+    /// The cluster's own minor release, which may lie outside those that are followed.
+    pub fn minor(self) -> Option<u32> {
+        self.version.map(|version| version.minor)
+    }
+
+    /// The minor release that is answered as instead, when the cluster's is not followed.
+    pub fn stand_in(self) -> Option<u32> {
+        Some(self.release().0).filter(|&nearest| self.minor().is_some_and(|own| own != nearest))
+    }
+
+    /// The cluster's own release in three parts, as helm's `--kube-version` takes it.
+    pub fn full_version(self) -> String {
+        let patch = self.version.and_then(|version| version.patch).unwrap_or(0);
+        format!("1.{}.{patch}", self.minor().unwrap_or(self.release().0))
+    }
+
     /// The minor and patch release that is answered as. Without a patch, it is the one that was recorded.
     fn release(self) -> (u32, u32) {
         let Some(version) = self.version else { return RECORDED[RECORDED.len() - 1] };
         let minor = version.minor.clamp(FOLLOWED.0, FOLLOWED.1);
         let recorded = RECORDED.iter().find(|recorded| recorded.0 == minor).map_or(0, |recorded| recorded.1);
         (minor, version.patch.filter(|_| minor == version.minor).unwrap_or(recorded))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_release_answers_and_helm_is_told_the_real_one() {
+        let rows = [
+            (None, (34, 3), None, "1.34.0"),
+            (Some("1.33"), (33, 4), None, "1.33.0"),
+            (Some("v1.34.1-eks-1"), (34, 1), None, "1.34.1"),
+            (Some("1.28.9"), (31, 4), Some(31), "1.28.9"),
+            (Some("1.40"), (36, 0), Some(36), "1.40.0"),
+        ];
+        for (asked, release, stand_in, full) in rows {
+            let features = Features::new(asked.map(|text| text.parse().unwrap()), std::iter::empty());
+            assert_eq!((features.release(), features.stand_in(), &*features.full_version()), (release, stand_in, full));
+        }
     }
 }

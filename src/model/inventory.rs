@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::devices::{Catalogue, DeviceObject};
 use super::evidence::Evidence;
-use super::features::Features;
+use super::features::{Feature, Features};
 use super::injector::Injector;
 use super::kinds::Object;
 use super::labels::Labels;
@@ -19,6 +20,7 @@ use super::policy::{
     HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
 };
 use super::pool::{KarpenterPool, SizedPool};
+use super::profile::Profiles;
 use super::provisioning::Provisioning;
 use super::selector_index::SelectorIndex;
 use super::spanned::{Name, Word};
@@ -61,6 +63,8 @@ pub struct Inventory {
     pub capacity_tracking_drivers: FxHashSet<Name>,
     pub storage_capacities: Vec<Arc<StorageCapacity>>,
     pub attachments: Vec<Arc<Attachment>>,
+    pub devices: Catalogue,
+    pub profiles: Profiles,
     pub priority_classes: BTreeMap<Name, Arc<PriorityClass>>,
     pub runtime_classes: BTreeMap<Name, Arc<RuntimeClass>>,
     pub limit_ranges: Vec<Arc<LimitRange>>,
@@ -91,7 +95,7 @@ impl Inventory {
             if object.meta().is_live() {
                 inventory.dumped_kinds.insert(object.meta().id.kind);
             }
-            if is_subject_manifest(&object) {
+            if stands_alone(&object) {
                 distinct.push(object);
                 continue;
             }
@@ -113,6 +117,7 @@ impl Inventory {
         }
         distinct.into_iter().for_each(|object| inventory.add(object));
         inventory.nodes.sort_by_key(|node| node.name());
+        inventory.devices.choose_models(&inventory.nodes);
         inventory.provisioning.recognise_platforms(&mut inventory.nodes, &inventory.pods);
         inventory
     }
@@ -178,12 +183,25 @@ impl Inventory {
             }
             Object::KarpenterPool(pool) => self.karpenter_pools.push(pool),
             Object::Provisioning(description) => self.provisioning.add(&description),
+            Object::Devices(object) => self.devices.add(object),
+            Object::Scheduler(configuration) => self.profiles.add(&configuration),
         }
     }
 
     /// Whether an object of this kind that the input lacks can be taken not to exist.
     pub fn shows_all(&self, kind: &str) -> bool {
         !self.is_cut_off && (self.is_complete || self.dumped_kinds.contains(&Name::from(kind)))
+    }
+
+    /// Whether a scheduler name that no configuration has can be taken to be nobody's. One configuration alone does
+    /// not show that, since a cluster may run several schedulers.
+    pub fn shows_all_schedulers(&self) -> bool {
+        self.is_complete && self.profiles.is_any_configured()
+    }
+
+    /// Before they were on by default, slices show that a cluster has turned them on.
+    pub fn takes_device_claims(&self) -> bool {
+        self.features.has(Feature::DeviceClaims) || self.devices.has_slices()
     }
 
     /// The templates that a workload's running pods may have been made from.
@@ -234,11 +252,12 @@ impl Inventory {
     }
 }
 
-/// Such objects are never merged: each definition is judged by itself.
-fn is_subject_manifest(object: &Object) -> bool {
+/// Such objects are never merged: each definition of a subject is judged by itself, and each scheduler has its own file.
+fn stands_alone(object: &Object) -> bool {
     match object {
         Object::Pod(pod) => !pod.exists() || pod.meta.is_unnamed,
         Object::Workload(workload) => !workload.meta.is_live(),
+        Object::Scheduler(_) => true,
         _ => false,
     }
 }
@@ -263,7 +282,9 @@ fn merge(earlier: &Object, later: &Object) -> Object {
             Object::Provisioning(live.updated_by(manifest).into())
         }
         // What scheduling reads of these is immutable, and only the live copy knows its binding.
-        (Object::Claim(_) | Object::Volume(_) | Object::Pod(_), _) => live.clone(),
+        (Object::Claim(_) | Object::Volume(_) | Object::Pod(_) | Object::Devices(DeviceObject::Claim(_)), _) => {
+            live.clone()
+        }
         _ => manifest.clone(),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 use super::custom::{CustomKind, CustomResource, rows_for};
+use super::devices::DeviceObject;
 use super::labels::Labels;
 use super::meta::{Meta, annotation};
 use super::node::Node;
@@ -14,6 +15,7 @@ use super::policy::{
     HorizontalPodAutoscaler, LimitRange, PodDisruptionBudget, PriorityClass, Quota, RuntimeClass, Service,
 };
 use super::pool::KarpenterPool;
+use super::profile::Configuration;
 use super::provisioning::Description;
 use super::spanned::{Name, Word, is_true, optional_word};
 use super::storage::{Attachment, Claim, CsiNode, StorageCapacity, StorageClass, Volume};
@@ -46,6 +48,8 @@ pub enum Object {
     Service(Arc<Service>),
     KarpenterPool(Arc<KarpenterPool>),
     Provisioning(Arc<Description>),
+    Devices(DeviceObject),
+    Scheduler(Arc<Configuration>),
 }
 
 impl Object {
@@ -80,6 +84,8 @@ impl Object {
             Object::Service(object) => &object.meta,
             Object::KarpenterPool(object) => &object.meta,
             Object::Provisioning(object) => &object.meta,
+            Object::Devices(object) => object.meta(),
+            Object::Scheduler(object) => &object.meta,
         }
     }
 }
@@ -91,7 +97,7 @@ fn steps(dotted: &str) -> Vec<String> {
 static TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.template"));
 static CRON_TEMPLATE: LazyLock<Vec<String>> = LazyLock::new(|| steps("spec.jobTemplate.spec.template"));
 
-const CLUSTER_WIDE: [&str; 10] = [
+const CLUSTER_WIDE: [&str; 13] = [
     "Node",
     "Namespace",
     "PersistentVolume",
@@ -102,6 +108,9 @@ const CLUSTER_WIDE: [&str; 10] = [
     "PriorityClass",
     "RuntimeClass",
     "NodePool",
+    "DeviceClass",
+    "ResourceSlice",
+    "KubeSchedulerConfiguration",
 ];
 
 /// Reads objects under one run's settings.
@@ -150,6 +159,10 @@ impl Reader {
             ("policy", "PodDisruptionBudget") => Object::Budget(PodDisruptionBudget::read(root, meta()).into()),
             ("autoscaling", "HorizontalPodAutoscaler") => {
                 Object::Autoscaler(HorizontalPodAutoscaler::read(root, meta()).into())
+            }
+            ("resource.k8s.io", _) => Object::Devices(DeviceObject::read(root, kind, meta)?),
+            ("kubescheduler.config.k8s.io", "KubeSchedulerConfiguration") => {
+                Object::Scheduler(Configuration::read(root, meta()).into())
             }
             ("karpenter.sh", "NodePool") => Object::KarpenterPool(KarpenterPool::read(root, meta()).into()),
             _ => match self.rows(api_version, kind).as_slice() {

@@ -51,6 +51,8 @@ pub struct PodStatus {
     pub(super) incarnation: Option<u32>,
     /// Of a terminating pod.
     pub finalizers: Vec<Name>,
+    /// The claim that was made for each entry that names a template. That for extended resources has no entry.
+    pub made_claims: Vec<(Name, Name)>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +75,13 @@ impl PodObject {
             status.finalizers = metadata.get("finalizers").items().map(name).collect();
         }
         PodObject { meta, spec: Arc::new(spec), status }
+    }
+
+    /// The ResourceClaims that it uses.
+    pub fn claim_names(&self) -> impl Iterator<Item = Name> {
+        let named =
+            self.spec.resource_claims.iter().filter(|entry| !entry.is_template).filter_map(|entry| entry.source);
+        named.map(|source| source.item).chain(self.status.made_claims.iter().map(|&(_, claim)| claim))
     }
 
     /// Exists in the cluster already, as opposed to being about to be applied.
@@ -105,6 +114,11 @@ impl PodStatus {
             nominated_node: optional_word(status.get("nominatedNodeName")),
             ..PodStatus::default()
         };
+        let made = status
+            .get("resourceClaimStatuses")
+            .items()
+            .chain(Some(status.get("extendedResourceClaimStatus")).filter(|own| own.is_set()));
+        read.made_claims = made.map(|item| (name(item.get("name")), name(item.get("resourceClaimName")))).collect();
         status.get("conditions").items().for_each(|condition| read.note_condition(condition));
         for container in status.get("initContainerStatuses").items().chain(status.get("containerStatuses").items()) {
             read.note_allocation(container, spec);

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::affinity::{NodeAffinity, PodTerm, Polarity, Spread};
+use super::devices::ClaimEntry;
 use super::resources::{ResourceList, Resources};
 use super::selector::Requirement;
 use super::spanned::{
-    Name, Spanned, Word, first_placeholder, integer, is_placeholder, is_true, key_span, name, optional_word, word,
+    Name, Spanned, Word, first_placeholder, integer, is_placeholder, is_true, name, optional_word, word,
 };
 use super::storage::{Claim, migrated_driver};
 use super::taint::{Taint, Toleration};
@@ -33,6 +34,8 @@ pub struct PodSpec {
     pub volumes: Vec<PodVolume>,
     /// The name of its first `emptyDir` volume, whose contents an eviction would lose.
     pub empty_dir: Option<Word>,
+    /// The images that it mounts.
+    pub image_volumes: Vec<Name>,
     pub host_network: bool,
     pub priority: Option<Spanned<i64>>,
     pub priority_class: Option<Word>,
@@ -40,7 +43,9 @@ pub struct PodSpec {
     pub runtime_class: Option<Word>,
     pub os: Option<Word>,
     pub gates: Vec<Word>,
-    pub resource_claims: Option<Span>,
+    pub resource_claims: Vec<ClaimEntry>,
+    /// The key of `workloadRef` or `schedulingGroup`.
+    pub gang_field: Option<Word>,
     pub has_deadline: bool,
     /// The first variable in a field that decides placement.
     pub placeholder: Option<Span>,
@@ -149,6 +154,10 @@ impl PodSpec {
                 .items()
                 .find(|item| item.get("emptyDir").is_set())
                 .map(|item| word(item.get("name"))),
+            image_volumes: field("volumes")
+                .items()
+                .filter_map(|item| Some(optional_word(item.get("image").get("reference"))?.item))
+                .collect(),
             host_network,
             priority: integer(field("priority")),
             priority_class: known_word("priorityClassName"),
@@ -156,7 +165,11 @@ impl PodSpec {
             runtime_class: known_word("runtimeClassName"),
             os: optional_word(field("os").get("name")),
             gates: field("schedulingGates").items().map(|gate| word(gate.get("name"))).collect(),
-            resource_claims: field("resourceClaims").items().next().map(|_| key_span(spec, "resourceClaims")),
+            resource_claims: field("resourceClaims").items().map(ClaimEntry::read).collect(),
+            gang_field: spec
+                .entry("workloadRef")
+                .or_else(|| spec.entry("schedulingGroup"))
+                .map(|entry| word(entry.key)),
             has_deadline: field("activeDeadlineSeconds").is_set(),
             placeholder: if is_dumped { None } else { placement_placeholder(&field) },
             declined_injectors: Vec::new(),
@@ -171,6 +184,12 @@ impl PodSpec {
     pub fn host_ports(&self) -> impl Iterator<Item = &Spanned<HostPort>> {
         let running = self.containers.iter().filter(|container| container.role != ContainerRole::Init);
         running.flat_map(|container| &container.host_ports)
+    }
+
+    /// Whether one of its `host_ports` is a sidecar's.
+    pub fn is_sidecar_port(&self, port: &Spanned<HostPort>) -> bool {
+        let sidecars = self.containers.iter().filter(|container| container.role == ContainerRole::Sidecar);
+        sidecars.flat_map(|container| &container.host_ports).any(|own| std::ptr::eq(own, port))
     }
 
     pub fn required_pod_terms(&self, polarity: Polarity) -> impl Iterator<Item = &Spanned<PodTerm>> {

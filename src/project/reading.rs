@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::settings::Settings;
 use crate::input::{self, Identity, InputError, Loaded, Unchecked, UncheckedReason, pod_signs};
-use crate::model::{CustomKind, EvidenceLog, Object, Reader, embedded_parts};
+use crate::model::{CustomKind, EvidenceLog, Features, Object, Reader, embedded_parts};
 use crate::render::{self, Purpose, RenderError, STAND_IN_GROUP, Survey};
 use crate::source::{FileId, Files, Sources};
 use crate::syntax::{Duplicate, Value};
@@ -80,7 +80,10 @@ fn survey(settings: &Settings, loaded: &mut Loaded<Read>, files: &Files) -> Resu
     let dumps: FxHashSet<FileId> =
         objects().map(Object::meta).filter(|meta| meta.is_dumped).map(|meta| meta.span.file).dedup().collect();
     let manifests = loaded.inputs.iter().copied().filter(|file| !dumps.contains(file)).collect_vec();
-    let request = render::Request { kube_version: "1.34.0".into(), ..settings.render.clone() };
+    let kubelets =
+        objects().filter_map(|object| if let Object::Node(node) = object { node.kubelet_version } else { None });
+    let kube_version = Features::new(settings.kube_version, kubelets).full_version();
+    let request = render::Request { kube_version, ..settings.render.clone() };
     render::survey(&request, &mut loaded.sources, &manifests, files)
 }
 

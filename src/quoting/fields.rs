@@ -13,26 +13,34 @@ pub enum Shape {
     Pairs,
     /// A scheduling rule, in which common words such as `key` and `value` are fields.
     Rule,
+    /// A device's attributes or capacities, each a map with one value.
+    Attributes,
+    /// A device selector, which may run over several lines.
+    Expression,
     Annotations,
     /// The user chooses every key and value below, so one that reads like a scheduling field is still not one.
     Private,
 }
 
-const NAMED: &[&str] = &["containers", "initContainers", "metadata", "volumes"];
+const NAMED: &[&str] = &["containers", "devices", "initContainers", "metadata", "volumes"];
 
 const WORDS: &[&str] = &[
     "accessModes",
+    "allocationMode",
     "apiVersion",
     "claimName",
     "completions",
     "count",
+    "deviceClassName",
     "globalDefault",
     "hostNetwork",
     "hostPort",
     "image",
     "instances",
     "kind",
+    "kubeletVersion",
     "manualSelector",
+    "matchAttribute",
     "maxReplicas",
     "maxSize",
     "maxSurge",
@@ -50,6 +58,9 @@ const WORDS: &[&str] = &[
     "provisioner",
     "replicaCount",
     "replicas",
+    "resourceClaimName",
+    "resourceClaimTemplateName",
+    "resourceSliceCount",
     "restartPolicy",
     "runtimeClassName",
     "schedulerName",
@@ -84,12 +95,16 @@ const PAIRS: &[&str] = &[
 ];
 
 const RULES: &[&str] = &[
+    "addedAffinity",
     "additionalPodAffinity",
     "additionalPodAntiAffinity",
     "affinity",
     "allowedTopologies",
+    "defaultConstraints",
+    "firstAvailable",
     "matchExpressions",
     "matchFields",
+    "multiPoint",
     "nodeAffinity",
     "nodeAntiAffinity",
     "nodeSelectorTerms",
@@ -99,7 +114,10 @@ const RULES: &[&str] = &[
     "podAffinityTerm",
     "podAntiAffinity",
     "ports",
+    "preFilter",
+    "preScore",
     "requirements",
+    "resourceClaims",
     "resources",
     "rollingUpdate",
     "scaleTargetRef",
@@ -147,7 +165,7 @@ const WORDS_IN_RULES: &[&str] = &[
 ];
 
 const PAIRS_IN_RULES: &[&str] = &["default", "defaultRequest", "max", "maxLimitRequestRatio", "min", "podFixed"];
-const RULES_IN_RULES: &[&str] = &["claims", "matchLabelExpressions", "preference", "required"];
+const RULES_IN_RULES: &[&str] = &["claims", "disabled", "enabled", "matchLabelExpressions", "preference", "required"];
 
 /// Leaving a key out of this list shows nothing by itself: its value is then `Unknown`.
 const PRIVATE: &[&str] = &["args", "binaryData", "command", "data", "env", "httpHeaders", "stringData"];
@@ -165,6 +183,10 @@ impl Shape {
             Shape::Annotations if ANNOTATION_PREFIXES.iter().any(|prefix| key.starts_with(prefix)) => Shape::Word,
             Shape::Annotations | Shape::Private => Shape::Private,
             Shape::Named if matches!(key, "name" | "namespace") => Shape::Word,
+            Shape::Named if matches!(key, "attributes" | "capacity") => Shape::Attributes,
+            Shape::Attributes => Shape::Pairs,
+            _ if key == "cel" => Shape::Expression,
+            Shape::Expression if key == "expression" => Shape::Expression,
             _ if key == "annotations" || key.ends_with("Annotations") => Shape::Annotations,
             _ if PRIVATE.contains(&key) => Shape::Private,
             _ if NAMED.contains(&key) => Shape::Named,

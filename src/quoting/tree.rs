@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::fields::{Shape, is_command_line, is_name, is_private_heading};
 use crate::source::Span;
-use crate::syntax::{Entry, Kind, Value};
+use crate::syntax::{Entry, Kind, Style, Value};
 
 /// Where two judgements meet, as they do through an alias, the later variant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +40,9 @@ pub fn judge(value: Value<'_>, shape: Shape, note: &mut impl FnMut(Span, Standin
 }
 
 fn standing_of_scalar(scalar: Value<'_>, shape: Shape) -> Standing {
-    if shape == Shape::Annotations || is_run_on(scalar) {
+    if shape == Shape::Expression && (scalar.style() != Style::Plain || !is_run_on(scalar)) {
+        Standing::Known
+    } else if shape == Shape::Annotations || is_run_on(scalar) {
         Standing::Private
     } else if shape.is_scheduling() || scalar.kind() == Kind::Null {
         Standing::Known
@@ -72,6 +74,13 @@ fn entries<'a>(map: Value<'a>, shape: Shape) -> impl Iterator<Item = (Entry<'a>,
             // An env variable or a header, wherever it has ended up.
             "value" if map.entry("name").is_some() => Shape::Private,
             "value" if map.get("kind").text() == "PriorityClass" => Shape::Word,
+            // A scheduler plugin's, not a container's.
+            "args"
+                if value.kind() == Kind::Map
+                    && ["NodeAffinity", "PodTopologySpread"].contains(&map.get("name").text()) =>
+            {
+                Shape::Unknown
+            }
             // Outside an object, this is no Secret's data: charts name groups of nodes so.
             "data" if shape == Shape::Unknown && map.entry("kind").is_none() => Shape::Unknown,
             _ => shape.below(key),

@@ -1,6 +1,8 @@
 //! Says why a verdict is unknown, and what input would settle it.
 
-use crate::admission::Doubt;
+use crate::admission::{DeviceDoubt, Doubt};
+use crate::model::Features;
+use crate::model::profile::Gap;
 
 pub fn describe(doubt: &Doubt) -> String {
     match doubt {
@@ -15,15 +17,39 @@ pub fn describe(doubt: &Doubt) -> String {
             let resources = match *kind {
                 "PersistentVolumeClaim" | "PersistentVolume" | "StorageClass" => "pvc,pv,sc -A".into(),
                 "CSIStorageCapacity" => "csistoragecapacities -A".into(),
+                "DeviceClass" | "ResourceSlice" | "ResourceClaim" | "ResourceClaimTemplate" => {
+                    "deviceclasses,resourceslices,resourceclaims,resourceclaimtemplates -A".into()
+                }
                 other => other.to_lowercase(),
             };
             format!("no {kind} was dumped; add to the cluster input: kubectl get {resources} -o yaml")
         }
         Doubt::OtherScheduler(name, _) => format!("schedulerName is {name}, and only the default scheduler is modelled"),
-        Doubt::ResourceClaims(_) => "resource claims (dynamic resource allocation) are not modelled".into(),
+        Doubt::Profile(Gap::Plugin(name), _) => format!("its scheduler profile has the plugin {name}, which is not modelled"),
+        Doubt::Profile(Gap::Extender(host), _) => format!("its scheduler asks the extender at {host}, whose answer cannot be known"),
+        Doubt::Profile(Gap::ScoreWithoutPreScore(plugin), _) => format!("its scheduler profile scores with {plugin} but disables its preScore, which fails when several nodes fit"),
+        Doubt::Devices(doubt, _) => of_devices(*doubt),
         Doubt::Variable(_) => "a scheduling field holds a variable; substitute it first, as in: envsubst < FILE | schedlint -".into(),
         Doubt::Invalid => "the manifest is invalid, so it was not simulated; `schedlint check` says why".into(),
         Doubt::InvalidTarget(_) => "its pod affinity waits for a workload whose manifest is invalid".into(),
         Doubt::StatusDisagrees => "its status disagrees with what the input predicts".into(),
     }
+}
+
+fn of_devices(doubt: DeviceDoubt) -> String {
+    match doubt {
+        DeviceDoubt::Selector(why) => format!("a device selector cannot be evaluated: {why}"),
+        DeviceDoubt::Field(field) => format!("its devices depend on {field}, which is not modelled"),
+        DeviceDoubt::Search => "there are too many ways to choose its devices to try them all".into(),
+        DeviceDoubt::NewNode => "it needs a new node, and the input does not show which devices that would publish".into(),
+        DeviceDoubt::MayBeFreed => "its claim holds devices that it cannot reach, which the scheduler would free before it tries again".into(),
+        DeviceDoubt::FailsOnSomeNodes => "allocating its devices fails with an error on some nodes, which fails each attempt that comes to one; `schedlint explain` names them".into(),
+        DeviceDoubt::Unscheduled => "nodeName skips the scheduler, so its device claims must be allocated and reserved by other means".into(),
+    }
+}
+
+/// Says so when the cluster's version is not among those that are followed.
+pub fn of_version(features: Features) -> Option<String> {
+    let (own, nearest) = features.minor().zip(features.stand_in())?;
+    Some(format!("Kubernetes 1.{own} is not modelled, so this is the answer of 1.{nearest}, the nearest that is"))
 }

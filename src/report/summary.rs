@@ -80,6 +80,7 @@ impl Summary {
         if workloads > 0 {
             summary.remarks.extend(unknowns(checked));
             summary.remarks.extend(assumptions(simulation));
+            summary.remarks.extend(doubts::of_version(inventory.features));
         }
         if let Some(comparison) = &checked.comparison {
             (summary.existing, summary.mended) = (Some(comparison.existing_count()), comparison.mended);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::cluster::Cluster;
-use super::profile::Plugin;
 use crate::admission::{ClaimUse, Doubt, Pod};
+use crate::model::profile::Plugin;
 use crate::model::{Claim, Inventory, Name, StorageClass, Volume, is_placeholder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

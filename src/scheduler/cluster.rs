@@ -4,12 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::devices::Ledger;
 use super::ids::{NodeId, ResidentId};
 use super::pod_index::{Bucket, PodIndex};
-use super::profile::{Profile, Profiles};
 use super::tiers::{Tier, tiers};
 use super::topology::{NodeFacts, Topology};
 use crate::admission::{Pod, Requests};
+use crate::model::profile::Profile;
 use crate::model::well_known::PODS;
 use crate::model::{Inventory, Key, LabelSelector, Name, Node, Volume};
 
@@ -68,7 +69,8 @@ pub struct Checkpoint(usize);
 #[derive(Clone, Debug)]
 pub struct Cluster {
     pub inventory: Arc<Inventory>,
-    pub profiles: Arc<Profiles>,
+    /// Follows the residents, so it needs no entries in the journal.
+    pub devices: Ledger,
     nodes: Vec<NodeState>,
     /// Lost nodes included.
     ids: FxHashMap<Name, NodeId>,
@@ -91,8 +93,8 @@ impl Cluster {
     pub fn new(inventory: Arc<Inventory>) -> Cluster {
         Cluster {
             nodes: inventory.nodes.iter().cloned().map(NodeState::new).collect(),
-            profiles: Arc::default(),
             ids: inventory.nodes.iter().enumerate().map(|(id, node)| (node.name(), id)).collect(),
+            devices: Ledger::new(&inventory),
             residents: Vec::new(),
             index: PodIndex::default(),
             nominees: Vec::new(),
@@ -107,7 +109,7 @@ impl Cluster {
     }
 
     pub fn profile(&self, pod: &Pod) -> &Profile {
-        self.profiles.of(&pod.spec)
+        self.inventory.profiles.of(&pod.spec)
     }
 
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + Clone {
@@ -243,6 +245,7 @@ impl Cluster {
         self.withdraw_nomination(&pod);
         let id = self.residents.len();
         self.index.insert(&pod, id);
+        self.devices.assign(id, &pod, &self.nodes[node].node, &self.inventory);
         self.residents.push(Resident { pod, node, position: None });
         self.attach(id, self.nodes[node].residents.len());
         self.record(Undo::Bind);
@@ -363,6 +366,7 @@ impl Cluster {
 
     /// The inverse of `detach`.
     fn attach(&mut self, id: ResidentId, position: usize) {
+        self.devices.hold(id);
         let state = &mut self.nodes[self.residents[id].node];
         state.used.add(self.residents[id].pod.held(), 1);
         state.lowest_priority = state.lowest_priority.min(self.residents[id].pod.priority);
@@ -376,6 +380,7 @@ impl Cluster {
 
     fn detach(&mut self, id: ResidentId) -> Option<usize> {
         let position = self.residents[id].position.take()?;
+        self.devices.release(id);
         let state = &mut self.nodes[self.residents[id].node];
         state.used.add(self.residents[id].pod.held(), -1);
         state.tiers.take();

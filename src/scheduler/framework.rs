@@ -96,6 +96,15 @@ pub fn scale_to_highest(scores: &mut [i64]) {
     }
 }
 
+/// Refuses every node for one reason.
+pub struct RefusesAll(pub Rejection);
+
+impl Filter for RefusesAll {
+    fn reject(&self, _: &Cluster, _: NodeId, found: &mut Vec<Rejection>) {
+        found.push(self.0);
+    }
+}
+
 pub fn boxed(filter: Option<impl Filter + 'static>) -> Option<Box<dyn Filter>> {
     filter.map(|filter| Box::new(filter) as Box<dyn Filter>)
 }

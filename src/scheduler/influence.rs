@@ -3,7 +3,7 @@
 use crate::admission::Pod;
 
 pub fn minds_other_nodes(pod: &Pod) -> bool {
-    !pod.spec.pod_terms.is_empty() || !pod.spec.spread.is_empty() || !pod.claims.is_empty()
+    !pod.spec.pod_terms.is_empty() || !pod.spec.spread.is_empty() || !pod.claims.is_empty() || !pod.devices.is_empty()
 }
 
 /// Errs towards yes: namespaces are not compared.
@@ -16,5 +16,6 @@ pub fn is_affected_by(pod: &Pod, other: &Pod) -> bool {
     selects(pod, other)
         || selects(other, pod)
         || counting.any(|selector| selector.matches(&other.labels))
+        || !(pod.devices.is_empty() || other.devices.is_empty())
         || pod.claims.iter().any(|own| other.claims.iter().any(|theirs| own.name == theirs.name))
 }

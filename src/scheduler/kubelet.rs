@@ -8,6 +8,7 @@ use super::plugins::node_ports::NodePorts;
 use super::plugins::node_resources_fit::NodeResourcesFit;
 use super::plugins::taint_toleration::TaintToleration;
 use super::rejection::Rejection;
+use crate::admission::{DeviceDoubt, Doubt};
 use crate::model::Name;
 use crate::model::well_known::OS;
 
@@ -15,6 +16,9 @@ use crate::model::well_known::OS;
 pub(super) fn filters(setup: &mut Setup<'_>) -> Vec<Box<dyn Filter>> {
     let named =
         NamedNode { name: setup.pod.spec.node_name.unwrap_or_default().item, os: setup.pod.spec.os.map(|os| os.item) };
+    let is_new = setup.pod.object.as_ref().is_none_or(|object| !object.exists());
+    let claim = setup.pod.spec.resource_claims.first().filter(|_| is_new);
+    setup.doubts.extend(claim.map(|entry| Doubt::Devices(DeviceDoubt::Unscheduled, entry.name.span)));
     let filters = [
         boxed(Some(named)),
         boxed(Some(NodeResourcesFit::for_kubelet(setup))),

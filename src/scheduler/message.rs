@@ -6,25 +6,34 @@ use itertools::Itertools;
 
 use super::claims::ClaimProblem;
 use super::cluster::Cluster;
+use super::devices::DeviceProblem;
 use super::ids::NodeId;
-use super::plugins::node_affinity::narrowed_names;
+use super::plugins::dynamic_resources;
+use super::plugins::node_affinity::tried_names;
 use super::rejection::Rejection;
 use crate::admission::Pod;
+use crate::model::profile::Plugin;
 use crate::model::{Feature, Features};
 
 pub const GATED_MESSAGE: &str = "Scheduling is blocked due to non-empty scheduling gates";
 
-/// `groups` lists every node once, with its rejections. Mirrors `FitError.Error`.
+/// `groups` lists every node once, with its rejections. `None` for a pod that enters no queue. Mirrors `FitError.Error`.
 pub fn scheduler_message<'a>(
     pod: &Pod,
     cluster: &Cluster,
     groups: impl Iterator<Item = (&'a [Rejection], &'a [NodeId])> + Clone,
-) -> String {
+) -> Option<String> {
+    // Whatever holds for every node is among the first one's rejections.
+    let general = groups.clone().next().map_or(&[][..], |(rejections, _)| rejections);
+    let of_devices = general.iter().find_map(|each| if let Rejection::Devices(own) = *each { Some(own) } else { None });
+    if general.contains(&Rejection::NoProfile) || of_devices.is_some_and(DeviceProblem::keeps_out_of_queue) {
+        return None;
+    }
     let total = cluster.node_ids().count();
     if total == 0 {
-        return "no nodes available to schedule pods".into();
+        return Some("no nodes available to schedule pods".into());
     }
-    let (narrowed, features) = (narrowed_names(&pod.spec), cluster.inventory.features);
+    let (narrowed, features) = (tried_names(pod, cluster), cluster.inventory.features);
     let claim_problems =
         groups.clone().flat_map(|(rejections, _)| rejections).filter_map(|rejection| match *rejection {
             Rejection::Claim { claim, problem } => Some((problem.stage(), claim, problem)),
@@ -34,6 +43,13 @@ pub fn scheduler_message<'a>(
         "pod affinity terms conflict".into()
     } else if let Some((_, claim, problem)) = claim_problems.min() {
         claim_message(pod, claim, problem)
+    } else if let Some(DeviceProblem::MissingClass { claim, request, wish }) = of_devices {
+        let request = &pod.devices[claim].claim.as_ref()?.requests[request];
+        let wish = &request.wishes[wish];
+        format!("request {}: device class {} does not exist", request.path(wish), wish.class)
+    } else if let Some((plugin, error)) = groups.clone().find_map(|(all, _)| filter_error(*all.first()?, pod, cluster))
+    {
+        return Some(format!("running \"{plugin}\" filter plugin: {error}"));
     } else {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         for (rejections, nodes) in groups {
@@ -56,7 +72,17 @@ pub fn scheduler_message<'a>(
             .sorted()
             .join(", ")
     };
-    format!("0/{total} nodes are available: {body}.")
+    Some(format!("0/{total} nodes are available: {body}."))
+}
+
+/// An error on one node ends the whole attempt.
+fn filter_error(first: Rejection, pod: &Pod, cluster: &Cluster) -> Option<(Plugin, String)> {
+    let error = match first {
+        Rejection::Unprepared(plugin) => plugin.error_without_pre_filter(),
+        Rejection::Devices(DeviceProblem::Aborted { node }) => dynamic_resources::error_on(pod, cluster, node),
+        _ => None,
+    };
+    Some((first.plugin(), error?))
 }
 
 fn claim_message(pod: &Pod, index: usize, problem: ClaimProblem) -> String {
@@ -91,12 +117,21 @@ fn reason(rejection: Rejection, features: Features) -> String {
         }
         Taint(_) => "had untolerated taint(s)",
         Selector { .. } | Affinity { .. } | NoUsableTerm => "didn't match Pod's node affinity/selector",
+        AddedAffinity { .. } => "didn't match scheduler-enforced node affinity",
+        Devices(DeviceProblem::Elsewhere { .. }) => return "resourceclaim not available on the node".into(),
+        Devices(_) => return "cannot allocate all claims".into(),
+        Unprepared(_) | NoProfile => "were not tried",
         Port { .. } => "didn't have free ports for the requested pod ports",
         DiskInUse { .. } => "had no available disk",
+        ClaimInUse { .. } if !features.has(Feature::ReadWriteOncePodReworded) => {
+            return "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"
+                .into();
+        }
         ClaimInUse { .. } => {
             "unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
         }
         AttachLimit { .. } => "exceed max volume count",
+        VolumeAffinity { .. } if !features.has(Feature::VolumeAffinityReworded) => "had volume node affinity conflict",
         VolumeAffinity { .. } => "didn't match PersistentVolume's node affinity",
         Claim { .. } | SelectedOtherNode { .. } | NoVolume { .. } | OutsideClassTopology { .. } => {
             "didn't find available persistent volumes to bind"

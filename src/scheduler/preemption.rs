@@ -8,10 +8,10 @@ use super::cluster::Cluster;
 use super::framework::Change;
 use super::ids::{NodeId, ResidentId};
 use super::judge::Judge;
-use super::profile::Plugin;
 use super::rejection::Rejection;
 use super::tiers::{Start, Tier, start_of};
 use crate::admission::Pod;
+use crate::model::profile::Plugin;
 use crate::model::{Name, PodDisruptionBudget};
 
 /// Keeps every term of a sum of priorities positive, so that more victims never make a smaller sum.
@@ -48,6 +48,9 @@ pub fn candidates(judge: &mut Judge, cluster: &Cluster) -> Vec<Candidate> {
 }
 
 pub fn candidates_at_priority(judge: &mut Judge, cluster: &Cluster, priority: i64) -> Vec<Candidate> {
+    if !cluster.profile(&judge.pod).preempts {
+        return Vec::new();
+    }
     let (nodes, mut allowances) = (judge.candidates().to_vec(), Allowances::default());
     nodes.into_iter().filter_map(|node| on_node(judge, cluster, node, priority, &mut allowances)).collect()
 }
@@ -57,6 +60,7 @@ pub(super) fn contenders(judge: &mut Judge, cluster: &Cluster, nominated: Option
     let pod = judge.pod.clone();
     if pod.spec.node_name.is_some()
         || !pod.may_preempt()
+        || !cluster.profile(&pod).preempts
         || !cluster.profile(&pod).filters.contains(&Plugin::NodeResourcesFit)
     {
         return candidates(judge, cluster);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::cluster::Cluster;
 use super::framework::{Change, Scorer};
 use super::ids::NodeId;
-use super::profile::Plugin;
 use super::registry;
 use crate::admission::Pod;
+use crate::model::profile::Plugin;
 
 #[derive(Clone, Debug)]
 pub struct NodeScore {

@@ -4,24 +4,47 @@ use std::sync::Arc;
 
 use super::claims::{ClaimState, claim_state};
 use super::cluster::Cluster;
-use super::framework::{Filter, Scorer, Setup, boxed};
+use super::framework::{Filter, RefusesAll, Scorer, Setup, boxed};
 use super::ids::NodeId;
+use super::plugins::resource_allocation::ResourceAllocation;
 use super::plugins::{
-    balanced_allocation, image_locality, inter_pod_affinity, node_affinity, node_ports, node_resources_fit,
-    node_unschedulable, node_volume_limits, pod_topology_spread, taint_toleration, volume_binding, volume_restrictions,
-    volume_zone,
+    balanced_allocation, dynamic_resources, image_locality, inter_pod_affinity, node_affinity, node_ports,
+    node_resources_fit, node_unschedulable, node_volume_limits, pod_topology_spread, taint_toleration, volume_binding,
+    volume_restrictions, volume_zone,
 };
-use super::profile::Plugin;
+use super::rejection::Rejection;
 use crate::admission::Pod;
+use crate::model::Feature;
+use crate::model::profile::{Plugin, Scoring, Strategy};
 
 /// The filters that have something to check for this pod, in its profile's order. Mirrors `RunPreFilterPlugins`.
 pub fn filters(setup: &mut Setup<'_>) -> Vec<Box<dyn Filter>> {
     let (pod, cluster) = (setup.pod, setup.cluster);
     let claims: Vec<ClaimState> = pod.claims.iter().map(|used| claim_state(pod, used, cluster)).collect();
-    cluster.profile(pod).filters.iter().filter_map(|&plugin| filter(plugin, setup, &claims)).collect()
+    let (profile, inventory) = (cluster.profile(pod), &cluster.inventory);
+    let mut filters = Vec::new();
+    if inventory.shows_all_schedulers() && inventory.profiles.configured_for(&pod.spec).is_none() {
+        filters.extend(boxed(Some(RefusesAll(Rejection::NoProfile))));
+    }
+    if !profile.filters.contains(&Plugin::NodeAffinity) {
+        filters.extend(boxed(node_affinity::NamedNodes::prepare(setup)));
+    }
+    for &plugin in &profile.filters {
+        let next = filter(plugin, setup, &claims, &filters);
+        filters.extend(next);
+    }
+    filters
 }
 
-fn filter(plugin: Plugin, setup: &mut Setup<'_>, claims: &[ClaimState]) -> Option<Box<dyn Filter>> {
+fn filter(
+    plugin: Plugin,
+    setup: &mut Setup<'_>,
+    claims: &[ClaimState],
+    earlier: &[Box<dyn Filter>],
+) -> Option<Box<dyn Filter>> {
+    if !setup.cluster.profile(setup.pod).prepares(plugin) && plugin.error_without_pre_filter().is_some() {
+        return boxed(Some(RefusesAll(Rejection::Unprepared(plugin))));
+    }
     match plugin {
         Plugin::NodeUnschedulable => boxed(node_unschedulable::NodeUnschedulable::prepare(setup)),
         Plugin::TaintToleration => boxed(taint_toleration::TaintToleration::prepare(setup)),
@@ -34,23 +57,36 @@ fn filter(plugin: Plugin, setup: &mut Setup<'_>, claims: &[ClaimState]) -> Optio
         Plugin::VolumeZone => boxed(volume_zone::VolumeZone::prepare(claims)),
         Plugin::PodTopologySpread => boxed(pod_topology_spread::PodTopologySpread::prepare(setup)),
         Plugin::InterPodAffinity => boxed(inter_pod_affinity::InterPodAffinity::prepare(setup)),
+        Plugin::DynamicResources => boxed(dynamic_resources::DynamicResources::prepare(setup, earlier)),
         // A pod that names its node never reaches the scheduler; `kubelet` judges it.
         Plugin::NodeName => None,
         Plugin::NodeResourcesBalancedAllocation | Plugin::ImageLocality => None,
+        Plugin::SchedulingGates | Plugin::PrioritySort | Plugin::DefaultPreemption | Plugin::DefaultBinder => None,
     }
 }
 
-/// `None` for a plugin that only filters.
+/// `None` for a plugin that has no score for this pod.
 pub fn scorer(plugin: Plugin, pod: &Arc<Pod>, cluster: &Cluster) -> Option<Box<dyn Scorer>> {
+    let arguments = &cluster.profile(pod).arguments;
+    let configured =
+        |scoring: &Scoring| Box::new(ResourceAllocation::prepare(scoring, pod, cluster)) as Box<dyn Scorer>;
     Some(match plugin {
         Plugin::TaintToleration => Box::new(taint_toleration::PreferNoSchedule::prepare(pod, cluster)),
         Plugin::NodeAffinity => Box::new(node_affinity::PreferredNodes::prepare(pod, cluster)),
         Plugin::PodTopologySpread => Box::new(pod_topology_spread::SoftSpread::prepare(pod, cluster)),
         Plugin::InterPodAffinity => Box::new(inter_pod_affinity::PreferredPods::prepare(pod, cluster)),
-        Plugin::NodeResourcesFit => Box::new(node_resources_fit::LeastAllocated::prepare(pod, cluster)),
-        Plugin::NodeResourcesBalancedAllocation => {
-            Box::new(balanced_allocation::BalancedAllocation::prepare(pod, cluster))
-        }
+        Plugin::NodeResourcesFit => match &arguments.fit_scoring {
+            Some(scoring) => configured(scoring),
+            None => Box::new(node_resources_fit::LeastAllocated::prepare(pod, cluster)),
+        },
+        Plugin::NodeResourcesBalancedAllocation => match &arguments.balance_scoring {
+            Some(scoring) => configured(scoring),
+            None if cluster.inventory.features.has(Feature::BalancedAllocationScoresTheChange) => {
+                configured(&Scoring::of_cpu_and_memory(Strategy::Balanced))
+            }
+            None => Box::new(balanced_allocation::BalancedAllocation::prepare(pod, cluster)),
+        },
+        Plugin::DynamicResources => Box::new(dynamic_resources::EarlierAlternatives::prepare(pod, cluster)?),
         Plugin::ImageLocality => Box::new(image_locality::ImageLocality::prepare(pod, cluster)),
         Plugin::NodeUnschedulable
         | Plugin::NodeName
@@ -59,6 +95,9 @@ pub fn scorer(plugin: Plugin, pod: &Arc<Pod>, cluster: &Cluster) -> Option<Box<d
         | Plugin::NodeVolumeLimits
         | Plugin::VolumeBinding
         | Plugin::VolumeZone => return None,
+        Plugin::SchedulingGates | Plugin::PrioritySort | Plugin::DefaultPreemption | Plugin::DefaultBinder => {
+            return None;
+        }
     })
 }
 

@@ -1,7 +1,8 @@
 //! Why a node refuses a pod, as data.
 
 use super::claims::ClaimProblem;
-use super::profile::Plugin;
+use super::devices::DeviceProblem;
+use crate::model::profile::Plugin;
 use crate::model::{Name, Taint};
 
 /// Holds nothing peculiar to one node, so nodes that fail alike have equal rejections.
@@ -22,6 +23,11 @@ pub enum Rejection {
     Affinity {
         term: usize,
         requirement: usize,
+        has_key: bool,
+    },
+    /// The same for the profile's `addedAffinity`: its term and requirement, if it has a usable term.
+    AddedAffinity {
+        failed: Option<(usize, usize)>,
         has_key: bool,
     },
     /// Required node affinity has no term that could match anything.
@@ -86,6 +92,11 @@ pub enum Rejection {
     Repelled {
         key: Name,
     },
+    Devices(DeviceProblem),
+    /// The plugin's filter fails with an error, since its `preFilter` is disabled.
+    Unprepared(Plugin),
+    /// No scheduler has the name that the pod asks for.
+    NoProfile,
 }
 
 /// What a rejection follows from.
@@ -106,6 +117,7 @@ impl Rejection {
             OtherNodeNamed | OperatingSystem => Plugin::NodeName,
             Taint(_) => Plugin::TaintToleration,
             Selector { .. } | Affinity { .. } | NoUsableTerm | NotOffered => Plugin::NodeAffinity,
+            AddedAffinity { .. } => Plugin::NodeAffinity,
             Port { .. } => Plugin::NodePorts,
             TooManyPods | Resource { .. } => Plugin::NodeResourcesFit,
             DiskInUse { .. } | ClaimInUse { .. } => Plugin::VolumeRestrictions,
@@ -117,6 +129,10 @@ impl Rejection {
             SpreadKeyMissing { .. } | Skew { .. } => Plugin::PodTopologySpread,
             AffinityKeyMissing { .. } | AffinityUnmet { .. } => Plugin::InterPodAffinity,
             AntiAffinity { .. } | Repelled { .. } => Plugin::InterPodAffinity,
+            Devices(_) => Plugin::DynamicResources,
+            Unprepared(plugin) => plugin,
+            // The pod enters no queue.
+            NoProfile => Plugin::PrioritySort,
         }
     }
 
@@ -128,7 +144,7 @@ impl Rejection {
             OtherNodeNamed | OperatingSystem => "nodeName",
             NotOffered => "pool",
             Taint(_) => "taint",
-            Selector { .. } | Affinity { .. } | NoUsableTerm => "labels",
+            Selector { .. } | Affinity { .. } | AddedAffinity { .. } | NoUsableTerm => "labels",
             Port { .. } => "host port",
             TooManyPods => "pod slots",
             Resource { name, .. } => name.as_str(),
@@ -138,7 +154,16 @@ impl Rejection {
             SpreadKeyMissing { .. } | Skew { .. } => "spread",
             AffinityKeyMissing { .. } | AffinityUnmet { .. } => "pod affinity",
             AntiAffinity { .. } | Repelled { .. } => "anti-affinity",
+            Devices(_) => "devices",
+            Unprepared(_) | NoProfile => "profile",
         }
+    }
+
+    /// Whether it has nothing to do with any one node.
+    pub fn holds_everywhere(self) -> bool {
+        use Rejection::*;
+        matches!(self, Claim { .. } | ClaimInUse { .. } | Unprepared(_) | NoProfile)
+            || matches!(self, Devices(problem) if problem.holds_everywhere())
     }
 
     /// Whether evicting pods from the node could lift it: upstream's `Unschedulable`, not `UnschedulableAndUnresolvable`.
@@ -163,6 +188,9 @@ impl Rejection {
             Claim { .. } | SelectedOtherNode { .. } | VolumeZone { .. } => Cause::PodAndNode,
             OutsideClassTopology { .. } | NoStorage { .. } => Cause::PodAndNode,
             SpreadKeyMissing { .. } | AffinityKeyMissing { .. } => Cause::PodAndNode,
+            Devices(problem) if problem.is_crowding() => Cause::EarlierPlacements,
+            Devices(DeviceProblem::Elsewhere { .. }) => Cause::EarlierPlacements,
+            Devices(_) | AddedAffinity { .. } | Unprepared(_) | NoProfile => Cause::PodAndNode,
         }
     }
 

@@ -7,7 +7,6 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::profile::{Profile, Profiles};
 use super::*;
 use crate::admission::Pod;
 use crate::model::{Node, Volume};
@@ -59,12 +58,10 @@ fn the_cycle_decides() {
 #[test]
 fn a_pod_is_judged_under_the_profile_that_it_names() {
     let tainted = node("n0", "a", "taints: [{key: k, effect: NoSchedule}]");
-    let (mut cluster, pods) = cluster(&[tainted, pod("plain", "5", ""), pod("other", "5", "schedulerName: own")]);
-    let own = Profile {
-        filters: vec![Plugin::NodeResourcesFit, Plugin::TaintToleration],
-        scorers: vec![(Plugin::TaintToleration, 7)],
-    };
-    cluster.profiles = Arc::new(Profiles { named: [("own".into(), own)].into_iter().collect(), ..Profiles::default() });
+    let own = "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nprofiles: [{schedulerName: own, \
+               plugins: {filter: {enabled: [{name: NodeResourcesFit}]}, score: {enabled: [{name: TaintToleration, weight: 7}]}}}]";
+    let (cluster, pods) =
+        cluster(&[tainted, own.into(), pod("plain", "5", ""), pod("other", "5", "schedulerName: own")]);
     let judged = |pod: &Arc<Pod>| {
         let first = Judge::new(pod, &cluster, Assume::Nothing).rejections(&cluster, 0)[0].plugin();
         (first, Ranker::new(pod, &cluster).table(&[0])[0].of(Plugin::TaintToleration).weighted)

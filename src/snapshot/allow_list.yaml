@@ -68,18 +68,44 @@ parts:
     runtimeClassName: keep
     os: keep
     schedulingGates: keep
-    resourceClaims: {name: keep}
+    resourceClaims: {name: keep, resourceClaimName: keep, resourceClaimTemplateName: keep}
     activeDeadlineSeconds: keep
     restartPolicy: keep
     volumes:
       name: keep
       persistentVolumeClaim: {claimName: keep}
       emptyDir: presence
+      image: {reference: keep}
       ephemeral: {volumeClaimTemplate: *claim}
       awsElasticBlockStore: {volumeID: keep}
       gcePersistentDisk: {pdName: keep, readOnly: keep}
       iscsi: {iqn: keep, readOnly: keep}
       rbd: {pool: keep, image: keep, monitors: keep, readOnly: keep}
+  - &selectors {cel: {expression: text}}
+  - &wish
+    name: keep
+    deviceClassName: keep
+    selectors: *selectors
+    allocationMode: keep
+    count: keep
+    adminAccess: keep
+    tolerations: keep
+    capacity: presence
+  - &deviceClaim
+    devices:
+      requests: {<<: *wish, exactly: *wish, firstAvailable: *wish}
+      constraints: {requests: keep, matchAttribute: keep, distinctAttribute: keep}
+  - &publishedDevice
+    name: keep
+    attributes: {"*": {int: keep, bool: keep, string: text, version: text}}
+    capacity: {"*": {value: keep}}
+    taints: {key: keep, value: keep, effect: keep}
+    nodeName: keep
+    nodeSelector: keep
+    allNodes: keep
+    allowMultipleAllocations: keep
+    consumesCounters: {counterSet: keep}
+  - &weighted {name: keep, weight: keep}
   - &job
     parallelism: keep
     completions: keep
@@ -141,6 +167,8 @@ kinds:
       phase: keep
       startTime: keep
       nominatedNodeName: keep
+      resourceClaimStatuses: {name: keep, resourceClaimName: keep}
+      extendedResourceClaimStatus: {resourceClaimName: keep}
       initContainerStatuses: *containerStatus
       containerStatuses: *containerStatus
   Deployment:
@@ -212,6 +240,49 @@ kinds:
   CSIStorageCapacity: {storageClassName: keep, nodeTopology: keep, capacity: keep, maximumVolumeSize: keep}
   VolumeAttachment:
     spec: {attacher: keep, nodeName: keep, source: {persistentVolumeName: keep}}
+  DeviceClass:
+    spec: {selectors: *selectors, extendedResourceName: keep}
+  ResourceSlice:
+    spec:
+      driver: keep
+      pool: {name: keep, generation: keep, resourceSliceCount: keep}
+      nodeName: keep
+      nodeSelector: keep
+      allNodes: keep
+      perDeviceNodeSelection: keep
+      devices: {<<: *publishedDevice, basic: *publishedDevice}
+  ResourceClaim:
+    spec: *deviceClaim
+    status:
+      allocation:
+        devices:
+          results: {request: keep, driver: keep, pool: keep, device: keep, adminAccess: keep}
+        nodeSelector: keep
+      reservedFor: {resource: keep, name: keep}
+  ResourceClaimTemplate:
+    spec: {spec: *deviceClaim}
+  KubeSchedulerConfiguration:
+    profiles:
+      schedulerName: keep
+      plugins: {"*": {enabled: *weighted, disabled: {name: keep}}}
+      pluginConfig:
+        name: keep
+        args:
+          scoringStrategy:
+            type: keep
+            resources: *weighted
+            requestedToCapacityRatio: {shape: {utilization: keep, score: keep}}
+          resources: *weighted
+          ignoredResources: keep
+          ignoredResourceGroups: keep
+          addedAffinity: keep
+          defaultingType: keep
+          defaultConstraints: keep
+          hardPodAffinityWeight: keep
+          ignorePreferredTermsOfExistingPods: keep
+    extenders:
+      urlPrefix: identity
+      managedResources: {name: keep, ignoredByScheduler: keep}
   PriorityClass: {value: keep, globalDefault: keep, preemptionPolicy: keep}
   RuntimeClass: {handler: keep, overhead: keep, scheduling: keep}
   LimitRange:

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use crate::input;
+use crate::model::devices::DeviceObject;
 use crate::model::{Name, Object, ObjectId, Phase, Reader};
 
 const HEADER: &str = "# Written by `schedlint snapshot`. It holds only the fields that scheduling reads.\n";
@@ -17,7 +18,7 @@ const HEADER: &str = "# Written by `schedlint snapshot`. It holds only the field
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     Everything,
-    /// Nodes, classes and DaemonSets: what changes rarely.
+    /// Nodes, their devices, classes, profiles and DaemonSets: what changes rarely.
     NodesOnly,
 }
 
@@ -34,7 +35,7 @@ impl Item {
         let mut kept = allow_list::filter(found.root, found.api_version, found.kind, reader);
         if let Object::Pod(pod) = &object {
             trim::pod(&mut kept, pod);
-        } else if matches!(object, Object::Claim(_)) {
+        } else if matches!(object, Object::Claim(_) | Object::Devices(DeviceObject::Claim(_))) {
             // Frozen in the act of being deleted, a claim would stop its pods for ever.
             trim::remove(&mut kept["metadata"], "deletionTimestamp");
         } else if let Some(path) = reader.template_path(found.api_version, found.kind) {
@@ -68,7 +69,16 @@ impl Item {
 
 /// `None` when no object is worth keeping.
 pub fn write(mut items: Vec<Item>, extent: Extent) -> Option<String> {
-    // A pod on its way out would hold its room for as long as the snapshot is used.
+    // A pod on its way out would hold its room and its devices for as long as the snapshot is used.
+    let leaving = items.iter().filter_map(|item| if let Object::Pod(pod) = &item.object { Some(pod) } else { None });
+    let leaving = leaving.filter(|pod| pod.meta.is_terminating).flat_map(|pod| {
+        pod.status
+            .made_claims
+            .iter()
+            .map(|&(_, claim)| ObjectId::new("ResourceClaim".into(), pod.meta.id.namespace, claim))
+    });
+    let leaving: FxHashSet<ObjectId> = leaving.collect();
+    items.retain(|item| !leaving.contains(&item.id()));
     items.retain(|item| !matches!(&item.object, Object::Pod(pod) if pod.meta.is_terminating));
     drop_history(&mut items);
     items.sort_by_cached_key(Item::rank);
@@ -95,7 +105,8 @@ fn nodes_only(items: &[Item]) -> Vec<Json> {
     let describes_nodes = |item: &&Item| match &item.object {
         Object::Node(_) | Object::KarpenterPool(_) | Object::CsiNode(_) | Object::AutoscalerStatus(_) => true,
         Object::StorageClass(_) | Object::PriorityClass(_) | Object::RuntimeClass(_) => true,
-        Object::Provisioning(_) => true,
+        Object::Provisioning(_) | Object::Scheduler(_) => true,
+        Object::Devices(object) => matches!(object, DeviceObject::Class(_) | DeviceObject::Slice(_)),
         Object::Namespace { annotations, .. } => !annotations.is_empty(),
         Object::Workload(workload) => workload.is_daemon_set(),
         _ => false,

@@ -24,7 +24,7 @@ use walk::Walk;
 /// The defects of a manifest, in the order of the text.
 pub fn validate(root: Value<'_>, target: Target<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
     let mut walk = Walk::new(root, target);
-    match (api::schema_of(target), target) {
+    match (api::schema_of(target, root.get("apiVersion").text()), target) {
         (Some(schema), _) => walk.start(&[], schema),
         (None, Target::Custom { parts }) => {
             for part in parts {

@@ -60,6 +60,9 @@ pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], proj
         page.labelled(BOLD, "replicas", &format!("{placed} of {wanted} fit; this is the next one"));
     }
     explanation.doubts.iter().map(doubts::describe).unique().for_each(|why| page.labelled(BOLD, "unknown", &why));
+    if let Some(caveat) = doubts::of_version(project.admission.inventory.features) {
+        page.labelled(BOLD, "version", &caveat);
+    }
     if let Some(denial) = &explanation.denial {
         let marks = denial
             .labels

@@ -12,7 +12,7 @@ use crate::simulation::Explanation;
 const SAMPLING_STARTS: usize = 100;
 
 /// Each plugin's column heading, and what a higher score from it means.
-const PLUGINS: [(Plugin, &str, &str); 7] = [
+const PLUGINS: [(Plugin, &str, &str); 8] = [
     (Plugin::TaintToleration, "TAINTS", "fewer untolerated PreferNoSchedule taints"),
     (Plugin::NodeAffinity, "NODE AFFINITY", "preferred node affinity"),
     (Plugin::PodTopologySpread, "SPREAD", "fewer pods of the same kind nearby"),
@@ -20,6 +20,7 @@ const PLUGINS: [(Plugin, &str, &str); 7] = [
     (Plugin::NodeResourcesFit, "FREE", "more free cpu and memory"),
     (Plugin::NodeResourcesBalancedAllocation, "BALANCE", "cpu and memory more evenly used"),
     (Plugin::ImageLocality, "IMAGES", "its images already there"),
+    (Plugin::DynamicResources, "DEVICES", "an earlier choice of devices"),
 ];
 
 type Ranked<'a> = (&'a Node, &'a NodeScore);

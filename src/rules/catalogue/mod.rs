@@ -54,6 +54,7 @@ mod unknown_topology_key;
 mod unmatched_path;
 mod unread_value;
 mod unschedulable;
+mod unsupported_field;
 pub mod unused_suppression;
 mod update_held;
 mod wrong_type;
@@ -101,6 +102,7 @@ pub static RULES: &[&super::Rule] = &[
     &selector_matches_nothing::RULE,
     &toleration_mismatch::RULE,
     &suspicious_quantity::RULE,
+    &unsupported_field::RULE,
     &replicas_reset::RULE,
     &surviving_field::RULE,
     &update_held::RULE,

@@ -61,7 +61,9 @@ fn is_unseen(pod: &Pod, inventory: &Inventory) -> bool {
 fn check(case: &Case<'_>) -> Option<Finding> {
     let unseen = case.queued_pods().filter(|pod| is_unseen(pod, case.inventory));
     let unseen = unseen.filter_map(|pod| pod.object.as_deref()).collect_vec();
-    let pod = unseen.iter().min_by_key(|pod| pod.status.created)?;
+    // A pod that waits for a device claim is kept out of the queue, and gets no condition either.
+    let is_kept_out = case.outcome.refusal().is_some_and(|refusal| refusal.scheduler_message.is_none());
+    let pod = unseen.iter().min_by_key(|pod| pod.status.created).filter(|_| !is_kept_out)?;
     let waited = case.inventory.evidence.long_since(pod.status.created);
     let outage = if pod.spec.other_scheduler.is_none() { case.analysis.scheduler_outage() } else { None };
     let scheduler = pod.spec.other_scheduler.map_or("the scheduler".into(), |name| format!("scheduler {name}"));

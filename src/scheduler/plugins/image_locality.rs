@@ -1,7 +1,7 @@
 //! ImageLocality: prefers nodes that already hold the pod's images.
 
 use crate::admission::Pod;
-use crate::model::Name;
+use crate::model::{Feature, Name};
 use crate::scheduler::framework::{MAX_SCORE, Scorer, look_up};
 use crate::scheduler::{Cluster, NodeId};
 
@@ -17,14 +17,17 @@ impl ImageLocality {
     pub fn prepare(pod: &Pod, cluster: &Cluster) -> ImageLocality {
         let node_count = cluster.node_ids().count();
         let mut bytes = cluster.per_node(|_| 0i64);
-        for container in &pod.spec.containers {
-            let holders = cluster.image_holders(with_tag(container.image));
+        let mounted =
+            pod.spec.image_volumes.iter().filter(|_| cluster.inventory.features.has(Feature::ImageVolumesScored));
+        let images = pod.spec.containers.iter().map(|container| &container.image).chain(mounted);
+        for &image in images.clone() {
+            let holders = cluster.image_holders(with_tag(image));
             // An image that few nodes hold counts for less, or every pod would pile onto those nodes.
             let spread = holders.clone().count() as f64 / node_count as f64;
             holders.for_each(|(node, size)| bytes[node] = bytes[node].saturating_add((size as f64 * spread) as i64));
         }
         let is_any_held = bytes.iter().any(|&sum| sum > LOWEST_BYTES);
-        let highest = HIGHEST_BYTES_PER_CONTAINER * pod.spec.containers.len().max(1) as i64;
+        let highest = HIGHEST_BYTES_PER_CONTAINER * images.count().max(1) as i64;
         let score = |sum: i64| {
             if sum > LOWEST_BYTES {
                 MAX_SCORE * (sum.min(highest) - LOWEST_BYTES) / (highest - LOWEST_BYTES)

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use crate::admission::{Doubt, Pod};
-use crate::model::{Name, Node, NodeTerm, Operator, PodSpec, Requirement};
+use crate::model::profile::Plugin;
+use crate::model::{Name, Node, NodeTerm, Operator, PodSpec, Requirement, Spanned};
 use crate::scheduler::framework::{Filter, Scorer, Setup, look_up, scale_to_highest};
 use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct NodeAffinity {
     spec: Arc<PodSpec>,
+    /// The terms of the profile's `addedAffinity`, which the kubelet knows nothing of.
+    added: Option<Vec<Spanned<NodeTerm>>>,
     forgives_guesses: bool,
 }
 
@@ -24,7 +27,17 @@ impl NodeAffinity {
         };
         let forgives_guesses = setup.is_lenient && has_hard_rules(&spec) && setup.cluster.nodes().any(fails_on_a_guess);
         setup.doubts.extend(forgives_guesses.then_some(Doubt::NodePlatform));
-        has_hard_rules(&spec).then_some(NodeAffinity { spec, forgives_guesses })
+        let added = &setup.cluster.profile(setup.pod).arguments.added_affinity.required;
+        let added = added.as_ref().filter(|_| spec.node_name.is_none()).map(|terms| terms.item.clone());
+        (has_hard_rules(&spec) || added.is_some()).then_some(NodeAffinity { spec, added, forgives_guesses })
+    }
+
+    /// The term that comes closest to matching, unless none could match anything.
+    fn closest<'a>(&self, terms: &'a [Spanned<NodeTerm>], node: &Node) -> Option<(usize, &'a Spanned<NodeTerm>)> {
+        let failures =
+            |term: &NodeTerm| term.requirements.iter().filter(|requirement| self.fails(requirement, node)).count();
+        let usable = terms.iter().enumerate().filter(|(_, term)| !term.requirements.is_empty());
+        usable.min_by_key(|(_, term)| failures(term))
     }
 
     fn fails(&self, requirement: &Requirement, node: &Node) -> bool {
@@ -39,16 +52,21 @@ impl Filter for NodeAffinity {
     fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
         let node = &**cluster.node(node);
         let has_key = |requirement: &Requirement| requirement.actual(node.name(), node.labels()).is_some();
+        found.extend(self.added.as_ref().and_then(|terms| match self.closest(terms, node) {
+            None => Some(Rejection::AddedAffinity { failed: None, has_key: false }),
+            Some((term, closest)) => {
+                let (index, failed) =
+                    closest.requirements.iter().enumerate().find(|(_, each)| self.fails(each, node))?;
+                Some(Rejection::AddedAffinity { failed: Some((term, index)), has_key: has_key(failed) })
+            }
+        }));
         for (entry, requirement) in
             self.spec.node_selector.iter().enumerate().filter(|(_, entry)| self.fails(entry, node))
         {
             found.push(Rejection::Selector { entry, has_key: has_key(requirement) });
         }
         let Some(terms) = &self.spec.node_affinity.required else { return };
-        let failures =
-            |term: &NodeTerm| term.requirements.iter().filter(|requirement| self.fails(requirement, node)).count();
-        let usable = terms.iter().enumerate().filter(|(_, term)| !term.requirements.is_empty());
-        let Some((term, closest)) = usable.min_by_key(|(_, term)| failures(term)) else {
+        let Some((term, closest)) = self.closest(terms, node) else {
             return found.push(Rejection::NoUsableTerm);
         };
         for (requirement, failed) in closest.requirements.iter().enumerate().filter(|(_, each)| self.fails(each, node))
@@ -56,6 +74,32 @@ impl Filter for NodeAffinity {
             found.push(Rejection::Affinity { term, requirement, has_key: has_key(failed) });
         }
     }
+}
+
+/// What is left of the plugin in a profile that disables only its filter.
+pub struct NamedNodes {
+    names: Vec<Name>,
+    whole: NodeAffinity,
+}
+
+impl NamedNodes {
+    pub fn prepare(setup: &Setup<'_>) -> Option<NamedNodes> {
+        let whole = NodeAffinity { spec: setup.pod.spec.clone(), added: None, forgives_guesses: false };
+        Some(NamedNodes { names: tried_names(setup.pod, setup.cluster)?, whole })
+    }
+}
+
+impl Filter for NamedNodes {
+    fn reject(&self, cluster: &Cluster, node: NodeId, found: &mut Vec<Rejection>) {
+        if !self.names.contains(&cluster.node(node).name()) {
+            self.whole.reject(cluster, node, found);
+        }
+    }
+}
+
+/// As `narrowed_names`, if the pod's profile runs the `preFilter` that narrows.
+pub fn tried_names(pod: &Pod, cluster: &Cluster) -> Option<Vec<Name>> {
+    narrowed_names(&pod.spec).filter(|_| cluster.profile(pod).prepares(Plugin::NodeAffinity))
 }
 
 pub fn has_hard_rules(spec: &PodSpec) -> bool {
@@ -89,7 +133,8 @@ pub struct PreferredNodes {
 
 impl PreferredNodes {
     pub fn prepare(pod: &Pod, cluster: &Cluster) -> PreferredNodes {
-        let preferred = &pod.spec.node_affinity.preferred;
+        let added = &cluster.profile(pod).arguments.added_affinity.preferred;
+        let preferred: Vec<_> = pod.spec.node_affinity.preferred.iter().chain(added).collect();
         let weights = cluster.per_node(|node| {
             let node = cluster.node(node);
             preferred.iter().filter(|each| each.term.matches(node.name(), node.labels())).map(|each| each.weight).sum()

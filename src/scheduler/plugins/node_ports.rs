@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::HostPort;
+use crate::model::{Feature, HostPort, PodSpec, Spanned};
 use crate::scheduler::framework::{Change, Filter, Setup};
 use crate::scheduler::pod_index::Bucket;
 use crate::scheduler::{Cluster, NodeId, Rejection};
 
 pub struct NodePorts {
-    /// Each wanted port, and how many conflicting ports each node has in use.
-    wanted: Vec<(HostPort, Vec<i64>)>,
+    /// Each wanted port, and how many conflicting ports each node has in use. `None` for one that does not count.
+    wanted: Vec<(Option<HostPort>, Vec<i64>)>,
     /// How many pods hold each conflicting port. More than one only where the kubelet has yet to refuse a pod.
     holders: FxHashMap<(NodeId, HostPort), i64>,
 }
@@ -18,8 +18,9 @@ impl NodePorts {
     pub fn prepare(setup: &Setup<'_>) -> Option<NodePorts> {
         let cluster = setup.cluster;
         setup.pod.spec.host_ports().next()?;
+        let counted = |port| counts(&setup.pod.spec, port, cluster).then_some(port.item);
         let mut filter = NodePorts {
-            wanted: setup.pod.spec.host_ports().map(|port| (port.item, cluster.per_node(|_| 0))).collect(),
+            wanted: setup.pod.spec.host_ports().map(|port| (counted(port), cluster.per_node(|_| 0))).collect(),
             holders: FxHashMap::default(),
         };
         cluster
@@ -27,6 +28,10 @@ impl NodePorts {
             .for_each(|resident| filter.observe(cluster, &Change::real(resident, 1)));
         Some(filter)
     }
+}
+
+fn counts(spec: &PodSpec, port: &Spanned<HostPort>, cluster: &Cluster) -> bool {
+    cluster.inventory.features.has(Feature::SidecarPortsCount) || !spec.is_sidecar_port(port)
 }
 
 impl Filter for NodePorts {
@@ -39,9 +44,10 @@ impl Filter for NodePorts {
         true
     }
 
-    fn observe(&mut self, _: &Cluster, change: &Change<'_>) {
-        for held in change.pod.spec.host_ports() {
-            let mut clashing = self.wanted.iter_mut().filter(|(wanted, _)| wanted.conflicts_with(held)).peekable();
+    fn observe(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        for held in change.pod.spec.host_ports().filter(|port| counts(&change.pod.spec, port, cluster)) {
+            let clashes = |wanted: &Option<HostPort>| wanted.is_some_and(|wanted| wanted.conflicts_with(held));
+            let mut clashing = self.wanted.iter_mut().filter(|(wanted, _)| clashes(wanted)).peekable();
             if clashing.peek().is_none() {
                 continue;
             }

@@ -22,7 +22,13 @@ struct Demand {
 
 impl NodeResourcesFit {
     pub fn prepare(setup: &Setup<'_>) -> NodeResourcesFit {
-        NodeResourcesFit::new(setup, |node, resource| setup.cluster.node(node).hides(resource))
+        let arguments = &setup.cluster.profile(setup.pod).arguments;
+        NodeResourcesFit::new(setup, |node, resource| {
+            let node = setup.cluster.node(node);
+            let is_left_to_devices = setup.pod.devices.iter().any(|used| used.resource == Some(resource))
+                && node.allocatable.get(resource).is_none_or(|amount| amount.units() == 0);
+            node.hides(resource) || arguments.ignores(resource) || is_left_to_devices
+        })
     }
 
     /// The kubelet ignores extended resources that its node does not list.

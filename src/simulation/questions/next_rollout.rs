@@ -25,7 +25,7 @@ pub fn roll_again(
     let Some(strategy) = workload.strategy else { return };
     let is_judged = placing.doubts.iter().all(|doubt| !matches!(doubt, Doubt::OtherScheduler(..) | Doubt::Variable(_)));
     let is_partly_unseen = status.assumed > 0 && placing.added_nodes.is_empty();
-    if !is_judged || is_partly_unseen || blueprint.sample.spec.other_scheduler.is_some() {
+    if !is_judged || is_partly_unseen || !blueprint.sample.has_known_scheduler() {
         return;
     }
     let overlaps = matches!(strategy.item, Strategy::Rolling { .. })

@@ -38,7 +38,7 @@ impl Diagnosis {
         let decision = cycle.schedule_one(cluster, post_filter(pod));
         let (mut judge, mut preemption) = (cycle.judge, None);
         let mut doubts = judge.doubts.clone();
-        let is_ours = pod.spec.other_scheduler.is_none();
+        let is_ours = pod.has_known_scheduler();
         let unexplained = |nodes: &[NodeId]| {
             let fits_on = nodes.iter().map(|&node| cluster.node(node).name()).collect();
             pod.scheduler_message().filter(|_| is_ours).map(|_| Obstacle::Unexplained { pod: pod.clone(), fits_on })
@@ -113,7 +113,7 @@ pub fn why_pending(world: &mut World, pending: &[Arc<Pod>], targets: &[NodeId], 
             return Some(obstacle);
         }
     }
-    if matches!(diagnosis.decision, Decision::Fits(_)) && pod.spec.other_scheduler.is_none() {
+    if matches!(diagnosis.decision, Decision::Fits(_)) && pod.has_known_scheduler() {
         log.note(&diagnosis.judge.doubts);
         log.note(&[Doubt::StatusDisagrees]);
     } else {
@@ -185,7 +185,7 @@ fn by_nodes(cluster: &Cluster, judge: &mut Judge, targets: &[NodeId]) -> Refusal
         own.retain(|(rejections, _)| !rejections.is_empty());
         Refusal::new(&anywhere, cluster, if own.is_empty() { &groups } else { &own })
     };
-    refusal.scheduler_message = named.is_none().then_some(message);
+    refusal.scheduler_message = message.filter(|_| named.is_none());
     refusal
 }
 
@@ -208,6 +208,7 @@ fn drop_nodes_made_for_others(groups: &mut Vec<(Vec<Rejection>, Vec<NodeId>)>, c
 fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
     let is_passing = |rejection: Rejection| match rejection {
         Rejection::Taint(taint) => lifecycle_repair(&taint.key).is_some() && !taint.key.ends_with("/uninitialized"),
+        Rejection::Devices(_) => rejection.depends_on_other_pods(),
         other => other == Rejection::Cordoned || other.is_resolvable(),
     };
     let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));

@@ -4,6 +4,7 @@ mod affinity;
 mod annotations;
 mod checks;
 mod cluster;
+mod devices;
 mod metadata;
 mod pod;
 mod resources;
@@ -20,7 +21,7 @@ use super::schema::{Schema, Type};
 use super::target::Target;
 use crate::syntax::Value;
 
-pub fn schema_of(target: Target<'_>) -> Option<&'static Schema> {
+pub fn schema_of(target: Target<'_>, api_version: &str) -> Option<&'static Schema> {
     let kind = match target {
         Target::Pod => return Some(&pod::POD),
         Target::Node => return Some(&cluster::NODE),
@@ -31,6 +32,12 @@ pub fn schema_of(target: Target<'_>) -> Option<&'static Schema> {
         "CronJob" => &workloads::CRON_JOB,
         "DaemonSet" => &workloads::DAEMON_SET,
         "Deployment" => &workloads::DEPLOYMENT,
+        "DeviceClass" | "ResourceClaim" | "ResourceClaimTemplate" if api_version != devices::API_VERSION => {
+            return None;
+        }
+        "DeviceClass" => &devices::CLASS,
+        "ResourceClaim" => &devices::CLAIM,
+        "ResourceClaimTemplate" => &devices::CLAIM_TEMPLATE,
         "Job" => &workloads::JOB,
         "LimitRange" => &cluster::LIMIT_RANGE,
         "PersistentVolume" => &cluster::VOLUME,

@@ -6,7 +6,7 @@ use super::annotations;
 use super::checks::{refuse_empty, repeats};
 use super::metadata::METADATA;
 use super::resources::{self, CONTAINER_RESOURCES, POD_RESOURCES};
-use super::{affinity, spread, taints};
+use super::{affinity, devices, spread, taints};
 use crate::syntax::Value;
 use crate::validation::defects::{Defect, Sink, code};
 use crate::validation::schema::Type::{Any, Bool, Choice, Integer, Labels, List, Object, Quantities, Text};
@@ -40,6 +40,7 @@ pub static POD_SPEC: Schema = Schema::open(
         ("runtimeClassName", Text(Format::DnsSubdomain)),
         ("schedulerName", TEXT),
         ("schedulingGates", List(&Object(&GATE))),
+        ("resourceClaims", List(&Object(&devices::POD_CLAIM))),
         // Added in 1.35 and 1.36.
         ("workloadRef", Any),
         ("schedulingGroup", Any),
@@ -64,6 +65,7 @@ fn check_spec<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
     resources::check_pod_covers_containers(sink, spec);
     check_gates(sink, spec);
     resources::check_claims_are_declared(sink, spec);
+    devices::check_names_differ(sink, spec.get("resourceClaims"));
     refuse_empty(sink, spec, "preemptionPolicy");
     refuse_empty(sink, spec, "runtimeClassName");
     // Init containers run one at a time, so their ports clash only with their own.

@@ -185,7 +185,12 @@ pub fn check_claims_are_declared<'a>(sink: &mut Sink<'a>, spec: Value<'a>) {
             || declared.items().any(|claim| text(claim, "name") == name || is_placeholder(text(claim, "name")));
         if !may_be_declared && sink.is_sound(used) {
             let message = format!("the claim {} is not among the pod's `resourceClaims`", code(name));
-            let help = "declare it under `resourceClaims` in the pod's spec, with a `resourceClaimTemplateName`";
+            let help = match spelling::near(name, declared.items().map(|claim| text(claim, "name"))) {
+                Some(meant) => format!("did you mean {}?", code(meant)),
+                None => {
+                    "declare it under `resourceClaims` in the pod's spec, with a `resourceClaimTemplateName`".into()
+                }
+            };
             sink.report(Defect::invalid(used.get("name").span(), "not declared", message).help(help));
         }
     }

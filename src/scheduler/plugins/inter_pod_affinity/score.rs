@@ -8,12 +8,14 @@ use crate::model::{PodTerm, Polarity};
 use crate::scheduler::framework::{Change, MAX_SCORE, Scorer};
 use crate::scheduler::{Cluster, NodeId};
 
-/// What a running pod's required affinity for the newcomer is worth.
+/// What a running pod's required affinity for the newcomer is worth, unless the profile says.
 const REQUIRED_AFFINITY_WEIGHT: i64 = 1;
 
 pub struct PreferredPods {
     pod: Arc<Pod>,
     weights: CountsByKey,
+    /// `None` when the profile has the terms of running pods ignored.
+    required_weight: Option<i64>,
 }
 
 fn signed_weight(term: &PodTerm) -> Option<i64> {
@@ -22,7 +24,12 @@ fn signed_weight(term: &PodTerm) -> Option<i64> {
 
 impl PreferredPods {
     pub fn prepare(pod: &Arc<Pod>, cluster: &Cluster) -> PreferredPods {
-        let mut scorer = PreferredPods { pod: pod.clone(), weights: CountsByKey::default() };
+        let arguments = &cluster.profile(pod).arguments;
+        let is_skipped = arguments.ignores_preferences_of_existing_pods
+            && pod.spec.pod_terms.iter().all(|term| term.weight.is_none());
+        let required_weight =
+            (!is_skipped).then(|| arguments.hard_pod_affinity_weight.unwrap_or(REQUIRED_AFFINITY_WEIGHT));
+        let mut scorer = PreferredPods { pod: pod.clone(), weights: CountsByKey::default(), required_weight };
         for (term, weight) in pod.spec.pod_terms.iter().filter_map(|term| Some((term, signed_weight(term)?))) {
             for other in selected_by(term, pod, cluster) {
                 scorer.weights.for_key(term.topology_key.item, cluster).add(other.node, weight);
@@ -33,8 +40,9 @@ impl PreferredPods {
     }
 
     fn count_their_terms(&mut self, cluster: &Cluster, change: &Change<'_>) {
+        let Some(required_weight) = self.required_weight else { return };
         for term in &change.pod.spec.pod_terms {
-            let weight = signed_weight(term).or(term.requires(Polarity::Attract).then_some(REQUIRED_AFFINITY_WEIGHT));
+            let weight = signed_weight(term).or(term.requires(Polarity::Attract).then_some(required_weight));
             if let Some(weight) =
                 weight.filter(|_| resident_term_selects(term, change.pod, &self.pod, &cluster.inventory))
             {

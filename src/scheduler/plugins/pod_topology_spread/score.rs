@@ -3,7 +3,7 @@
 use super::counting::{Counted, eligible_nodes};
 use crate::admission::Pod;
 use crate::model::well_known::{HOSTNAME, ZONE};
-use crate::model::{LabelSelector, Name, ObjectId, Spread};
+use crate::model::{Name, Spread};
 use crate::scheduler::framework::{Change, MAX_SCORE, Scorer};
 use crate::scheduler::topology::DomainCounts;
 use crate::scheduler::{Cluster, NodeId};
@@ -28,45 +28,20 @@ struct SoftConstraint {
 
 impl SoftSpread {
     pub fn prepare(pod: &Pod, cluster: &Cluster) -> SoftSpread {
-        let own: Vec<Spread> =
-            pod.spec.spread.iter().filter(|spread| !spread.is_hard).map(|spread| spread.item.clone()).collect();
-        // Under the defaults a missing key only drops that term; under the pod's own constraints it drops the node.
-        let required_keys: Vec<Name> = own.iter().map(|spread| spread.topology_key.item).collect();
-        let spreads = if pod.spec.spread.is_empty() { system_defaults(pod, cluster) } else { own };
+        let listed = &cluster.profile(pod).arguments.default_spread;
+        let system = SYSTEM_DEFAULTS.map(|(key, max_skew)| Spread::system_default(key, max_skew));
+        let mut spreads = pod.default_spread(listed.as_deref().unwrap_or(&system).iter(), &cluster.inventory);
+        spreads.extend_from_slice(pod.own_spread());
+        spreads.retain(|spread| !spread.is_hard);
+        // Under the system's defaults a missing key only drops that term; under any others it drops the node.
+        let needs_keys = listed.is_some() || !pod.own_spread().is_empty();
+        let required_keys: Vec<Name> =
+            spreads.iter().filter(|_| needs_keys).map(|spread| spread.topology_key.item).collect();
         let constraints: Vec<_> =
             spreads.iter().map(|spread| SoftConstraint::new(spread, &required_keys, pod, cluster)).collect();
         let is_ignored = cluster
             .per_node(|node| !required_keys.is_empty() && constraints.iter().any(|each| each.pods.at(node).is_none()));
         SoftSpread { constraints, is_ignored }
-    }
-}
-
-/// Spreads the pods of one Service or controller. Mirrors `buildDefaultConstraints`.
-fn system_defaults(pod: &Pod, cluster: &Cluster) -> Vec<Spread> {
-    let services = cluster.inventory.services_selecting(pod.namespace, &pod.labels);
-    let mut selector = pod.siblings.clone().or_else(|| owner_selector(pod, cluster)).unwrap_or_default();
-    selector.requirements.extend(services.flat_map(|service| service.selector.requirements.iter().cloned()));
-    if selector.requirements.is_empty() {
-        return Vec::new();
-    }
-    SYSTEM_DEFAULTS.iter().map(|&(key, max_skew)| Spread::system_default(key, max_skew, selector.clone())).collect()
-}
-
-fn owner_selector(pod: &Pod, cluster: &Cluster) -> Option<LabelSelector> {
-    let owner = pod.object.as_ref()?.meta.owner?;
-    if !matches!(owner.kind.as_str(), "ReplicaSet" | "StatefulSet" | "ReplicationController") {
-        return None;
-    }
-    let (inventory, id) = (&cluster.inventory, ObjectId::new(owner.kind, pod.namespace, owner.name));
-    match inventory.live_workloads.get(&id).or_else(|| inventory.manifests.iter().find(|each| each.meta.id == id)) {
-        Some(workload) => workload.selector.as_ref().map(|selector| selector.item.clone()),
-        None if inventory.is_complete => None,
-        // The owner was not dumped, but its pods are those with the same labels, bar the ones that number them.
-        None => {
-            let mut selector = LabelSelector::of_labels(&pod.labels);
-            selector.requirements.retain(|each| !each.key.ends_with("/pod-name") && !each.key.ends_with("/pod-index"));
-            Some(selector)
-        }
     }
 }
 

@@ -1,0 +1,208 @@
+//! Parses a selector, and tries it on a device.
+
+use std::sync::{Arc, LazyLock};
+
+use cel::common::ast::{Expr, LiteralValue, operators};
+use cel::common::types::CelBool;
+use cel::{Context, Env, ExecutionError, IdedExpr, Value, extensions};
+
+use super::values::{self, Attribute};
+use super::{library, macros, meter};
+use crate::model::spanned::Name;
+
+/// The API server's limit, in bytes.
+pub const LONGEST_EXPRESSION: usize = 10 * 1024;
+/// Below the API server's limit, since parsing and evaluating take stack in proportion.
+const DEEPEST_NESTING: u16 = 48;
+/// Enough for that depth in a debug build. Only what is used of it is ever mapped.
+const STACK_BYTES: usize = 128 << 20;
+/// Kubernetes has these and we do not. What they give could decide an `&&` or `||` in which something else fails.
+const FUNCTIONS_LACKED: [&str; 12] = [
+    "url",
+    "isURL",
+    "ip",
+    "isIP",
+    "cidr",
+    "isCIDR",
+    "validate",
+    "duration",
+    "timestamp",
+    "transformList",
+    "transformMap",
+    "transformMapEntry",
+];
+/// What trying one selector on all of a cluster's devices may cost.
+const BUDGET_FOR_ALL_DEVICES: usize = 200_000_000;
+const TOO_COSTLY: &str = "it takes too long";
+
+static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut env = Env::stdlib();
+    for extension in [extensions::strings, extensions::lists, library::extension, macros::extension, meter::extension] {
+        env.add_extension(extension).expect("no two extensions declare one overload");
+    }
+    Arc::new(env)
+});
+
+/// What a selector makes of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Matches,
+    Differs,
+    /// It fails in the scheduler too, with this message.
+    Fails(Name),
+    /// Why we cannot evaluate it.
+    Unknown(Name),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unparsed {
+    TooLong,
+    /// It may well be valid.
+    TooDeep,
+    Syntax {
+        line: usize,
+        column: usize,
+    },
+}
+
+#[derive(Debug)]
+pub struct Program {
+    expression: IdedExpr,
+    pub mentions: Mentions,
+    lacked: Option<&'static str>,
+}
+
+/// What an expression names, from which to tell what it reads.
+#[derive(Debug, Default)]
+pub struct Mentions {
+    pub fields: Vec<Name>,
+    pub strings: Vec<Name>,
+}
+
+impl Mentions {
+    pub fn all(&self) -> impl Iterator<Item = Name> {
+        self.fields.iter().chain(&self.strings).copied()
+    }
+
+    pub fn has(&self, word: Name) -> bool {
+        self.all().any(|own| own == word)
+    }
+
+    fn note(&mut self, part: &Expr) {
+        match part {
+            Expr::Select(select) => self.fields.push(select.field.as_str().into()),
+            Expr::Literal(LiteralValue::String(text)) => self.strings.push(text.inner().into()),
+            // Its field is the string that was noted last.
+            Expr::Call(call) if call.func_name == operators::OPT_SELECT => self.fields.extend(self.strings.pop()),
+            _ => {}
+        }
+    }
+}
+
+impl Program {
+    pub fn parse(text: &str) -> Result<Program, Unparsed> {
+        if text.len() > LONGEST_EXPRESSION {
+            return Err(Unparsed::TooLong);
+        }
+        on_deep_stack(|| Program::build(text))
+    }
+
+    fn build(text: &str) -> Result<Program, Unparsed> {
+        let parsed = ENVIRONMENT.parser().max_recursion_depth(DEEPEST_NESTING).parse(text);
+        let mut expression = parsed.map_err(|failure| match failure.errors.first() {
+            Some(first) if !failure.errors.iter().any(|error| error.msg.to_lowercase().contains("recursion")) => {
+                Unparsed::Syntax { line: first.pos.0.max(1) as usize, column: first.pos.1.max(1) as usize }
+            }
+            _ => Unparsed::TooDeep,
+        })?;
+        let (mut mentions, mut lacked) = (Mentions::default(), None);
+        macros::visit(&mut expression, &mut |part| {
+            mentions.note(&part.expr);
+            if let Expr::Call(call) = &part.expr {
+                lacked = lacked.or(FUNCTIONS_LACKED.into_iter().find(|name| *name == call.func_name));
+            }
+            macros::adapt(part);
+        });
+        Ok(Program { expression, mentions, lacked })
+    }
+
+    /// One outcome for each device, given as its driver and its attributes.
+    pub fn run<'a>(&self, devices: impl Iterator<Item = (Name, &'a [Attribute])> + Send) -> Vec<Outcome> {
+        on_deep_stack(|| self.run_here(devices))
+    }
+
+    fn run_here<'a>(&self, devices: impl Iterator<Item = (Name, &'a [Attribute])>) -> Vec<Outcome> {
+        let (mut context, mut spent) = (Context::with_env(ENVIRONMENT.clone()), 0);
+        let outcomes = devices.map(|(driver, attributes)| {
+            if spent > BUDGET_FOR_ALL_DEVICES {
+                return Outcome::Unknown(TOO_COSTLY.into());
+            }
+            let Some(device) = values::device(driver, attributes) else {
+                return Outcome::Unknown("a device has a version that does not parse".into());
+            };
+            context.add_variable_as_val("device", device);
+            let (outcome, cost) = meter::metered(|| self.evaluate(&context))
+                .unwrap_or_else(|| (Outcome::Unknown(TOO_COSTLY.into()), usize::MAX));
+            spent = spent.saturating_add(cost);
+            outcome
+        });
+        outcomes.collect()
+    }
+
+    fn evaluate(&self, context: &Context<'_, '_>) -> Outcome {
+        let value = match Value::resolve_val(&self.expression, context) {
+            Ok(value) => value,
+            Err(error) => {
+                return failure(self.lacked.map_or(error, ExecutionError::undeclared_reference));
+            }
+        };
+        match value.downcast_ref::<CelBool>() {
+            Some(flag) if *flag.inner() => Outcome::Matches,
+            Some(_) => Outcome::Differs,
+            None => {
+                let kind = value.get_type().name();
+                let why = match kind {
+                    "int" | "uint" | "double" => format!("unsupported type conversion from '{kind}' to bool"),
+                    "string" => "unsupported native conversion from string to 'bool'".into(),
+                    _ => format!("type conversion error from '{}' to 'bool'", kind.trim_start_matches("kubernetes.")),
+                };
+                Outcome::Fails(format!("CEL result of type {kind} could not be converted to bool: {why}").into())
+            }
+        }
+    }
+}
+
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// An error that the scheduler is not known to share leaves the outcome open.
+fn failure(error: ExecutionError) -> Outcome {
+    use ExecutionError::*;
+    let message = match error {
+        NoSuchKey(key) => format!("no such key: {key}"),
+        NoSuchOverload(call) => {
+            let (name, types) = (call.function(), call.argument_types());
+            match name == "size" || types.first().is_some_and(|first| first.starts_with("kubernetes.")) {
+                _ if ["contains", "startsWith", "endsWith"].contains(&name) => "no such overload".into(),
+                _ if call.is_member_function() => format!("no such overload: {name}({})", types.join(", ")),
+                true => format!("no such overload: {name}"),
+                false => "no such overload".into(),
+            }
+        }
+        UnexpectedType { want, .. } if want == "bool" => "no such overload".into(),
+        UnsupportedBinaryOperator(..) | ValuesNotComparable(..) => "no such overload".into(),
+        FunctionError { function, message } if function == library::VERBATIM => message,
+        DivisionByZero(_) => "division by zero".into(),
+        RemainderByZero(_) => "modulus by zero".into(),
+        Overflow(..) => "integer overflow".into(),
+        IndexOutOfBounds(Value::Int(index)) => format!("index out of bounds: {index}"),
+        UndeclaredReference(name) => return Outcome::Unknown(format!("{name} is not known here").into()),
+        FunctionError { function, message } => return Outcome::Unknown(format!("{function}: {message}").into()),
+        _ => return Outcome::Unknown("it fails here, and may not in the scheduler".into()),
+    };
+    Outcome::Fails(message.into())
+}

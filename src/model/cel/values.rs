@@ -1,0 +1,201 @@
+//! The `device` variable, and the two types that Kubernetes adds for it.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use cel::ExecutionError;
+use cel::common::traits::{Container, Indexer, Iterable, Sizer};
+use cel::common::types::{CelBool, CelInt, CelMap, CelMapKey, CelString, MAP_TYPE, Type};
+use cel::common::value::{CowVal, StaticVal, Val};
+
+use crate::model::quantity::Quantity;
+use crate::model::resources::format_amount;
+use crate::model::spanned::Name;
+use crate::source::Span;
+
+/// One attribute or capacity of a device.
+#[derive(Clone, Copy, Debug)]
+pub struct Attribute {
+    pub domain: Name,
+    pub name: Name,
+    pub value: Datum,
+    pub span: Span,
+}
+
+/// Versions are equal only if their text is, as `matchAttribute` has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Datum {
+    Int(i64),
+    Bool(bool),
+    Text(Name),
+    Version(Name),
+    Capacity(Quantity),
+}
+
+impl Attribute {
+    /// The field of `device` that holds it.
+    pub fn field(&self) -> &'static str {
+        if matches!(self.value, Datum::Capacity(_)) { "capacity" } else { "attributes" }
+    }
+}
+
+impl fmt::Display for Datum {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Datum::Int(number) => number.fmt(formatter),
+            Datum::Bool(flag) => flag.fmt(formatter),
+            Datum::Text(text) => write!(formatter, "{:?}", text.as_str()),
+            Datum::Version(version) => version.fmt(formatter),
+            Datum::Capacity(amount) => {
+                let is_round = amount.units() % 1024 == 0 || amount.units() % 1_000_000 == 0;
+                formatter.write_str(&format_amount(if is_round { "memory" } else { "" }, amount))
+            }
+        }
+    }
+}
+
+/// `None` if a version does not parse, which the API server would have refused.
+pub(super) fn device(driver: Name, attributes: &[Attribute]) -> Option<Box<dyn Val>> {
+    let mut fields = HashMap::from([(key("driver"), text(driver))]);
+    for field in ["attributes", "capacity"] {
+        let mut domains: HashMap<Name, HashMap<_, _>> = HashMap::new();
+        for attribute in attributes.iter().filter(|attribute| attribute.field() == field) {
+            domains.entry(attribute.domain).or_default().insert(key(attribute.name.as_str()), value(attribute.value)?);
+        }
+        let domains = domains.into_iter().map(|(domain, names)| (key(domain.as_str()), boxed(CelMap::from(names))));
+        fields.insert(key(field), boxed(Domains(domains.collect::<HashMap<_, _>>().into())));
+    }
+    Some(boxed(CelMap::from(fields)))
+}
+
+fn value(datum: Datum) -> Option<Box<dyn Val>> {
+    Some(match datum {
+        Datum::Int(number) => boxed(CelInt::from(number)),
+        Datum::Bool(flag) => boxed(CelBool::from(flag)),
+        Datum::Text(own) => text(own),
+        Datum::Version(version) => boxed(Semver::parse(&version)?),
+        Datum::Capacity(amount) => boxed(Amount(amount)),
+    })
+}
+
+fn key(name: &'static str) -> CelMapKey<'static> {
+    CelMapKey::String(CelString::from(name))
+}
+
+fn text(name: Name) -> Box<dyn Val> {
+    boxed(CelString::from(name.as_str()))
+}
+
+fn boxed(value: impl Val + 'static) -> Box<dyn Val> {
+    Box::new(value)
+}
+
+/// Holds no build metadata, which no comparison reads.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Semver(pub semver::Version);
+
+impl Semver {
+    pub fn parse(text: &str) -> Option<Semver> {
+        Some(Semver(semver::Version { build: semver::BuildMetadata::EMPTY, ..text.parse().ok()? }))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Amount(pub Quantity);
+
+macro_rules! opaque {
+    ($own:ty, $name:literal) => {
+        impl StaticVal for $own {}
+
+        impl Val for $own {
+            fn get_type(&self) -> &Type {
+                Self::cel_type()
+            }
+
+            fn cel_type() -> &'static Type {
+                static TYPE: LazyLock<Type> = LazyLock::new(|| Type::new_opaque_type($name));
+                &TYPE
+            }
+
+            fn equals(&self, other: &dyn Val) -> bool {
+                other.downcast_ref() == Some(self)
+            }
+
+            fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v> {
+                Box::new(self.clone())
+            }
+
+            fn as_any(&self) -> Option<&dyn Any> {
+                Some(self)
+            }
+        }
+    };
+}
+
+opaque!(Semver, "kubernetes.Semver");
+opaque!(Amount, "kubernetes.Quantity");
+
+/// A map in which a domain that is not there reads as empty.
+#[derive(Clone, Debug)]
+struct Domains(CelMap<'static>);
+
+impl Val for Domains {
+    fn get_type(&self) -> &Type {
+        Self::cel_type()
+    }
+
+    fn cel_type() -> &'static Type {
+        &MAP_TYPE
+    }
+
+    fn as_container(&self) -> Option<&dyn Container> {
+        Some(&self.0)
+    }
+
+    fn as_indexer<'b, 'v>(&'b self) -> Option<&'b (dyn Indexer + 'v)>
+    where
+        Self: 'v,
+    {
+        Some(self)
+    }
+
+    fn as_iterable<'b, 'v>(&'b self) -> Option<&'b (dyn Iterable + 'v)>
+    where
+        Self: 'v,
+    {
+        Some(&self.0)
+    }
+
+    fn as_sizer(&self) -> Option<&dyn Sizer> {
+        Some(&self.0)
+    }
+
+    fn equals(&self, other: &dyn Val) -> bool {
+        self.0.equals(other)
+    }
+
+    fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v> {
+        Box::new(self.clone())
+    }
+}
+
+impl Indexer for Domains {
+    fn get<'b, 'v>(&'b self, domain: &dyn Val) -> Result<CowVal<'b, 'v>, ExecutionError>
+    where
+        Self: 'v,
+    {
+        match Indexer::get(&self.0, domain) {
+            Err(ExecutionError::NoSuchKey(_)) => Ok(CowVal::owned(CelMap::default())),
+            found => found,
+        }
+    }
+
+    fn steal<'v>(self: Box<Self>, domain: &dyn Val) -> Result<Box<dyn Val + 'v>, ExecutionError>
+    where
+        Self: 'v,
+    {
+        Indexer::get(&*self, domain).map(CowVal::into_owned)
+    }
+}

@@ -1,0 +1,218 @@
+//! DeviceClasses, ResourceClaims and their templates.
+
+use std::sync::Arc;
+
+use super::slice::{Device, DeviceId, Reach};
+use crate::model::meta::Meta;
+use crate::model::spanned::{Name, Spanned, Word, first_placeholder, integer, is_true, name, optional_word, word};
+use crate::model::taint::{Taint, Toleration};
+use crate::source::Span;
+use crate::syntax::Value;
+
+/// How many alternatives `firstAvailable` may list.
+const MOST_WISHES: i64 = 8;
+
+/// One of a pod's `resourceClaims`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClaimEntry {
+    pub name: Word,
+    /// The name of a claim or a template. Early snapshots left it out.
+    pub source: Option<Word>,
+    pub is_template: bool,
+}
+
+impl ClaimEntry {
+    pub(in crate::model) fn read(item: Value<'_>) -> ClaimEntry {
+        let holder = if item.get("source").is_set() { item.get("source") } else { item };
+        let template = optional_word(holder.get("resourceClaimTemplateName"));
+        ClaimEntry {
+            name: word(item.get("name")),
+            source: template.or_else(|| optional_word(holder.get("resourceClaimName"))),
+            is_template: template.is_some(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct DeviceClass {
+    pub meta: Meta,
+    pub selectors: Vec<Word>,
+    /// The resource by which containers may ask for its devices.
+    pub extended_resource: Option<Word>,
+}
+
+impl DeviceClass {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> DeviceClass {
+        let spec = root.get("spec");
+        DeviceClass {
+            meta,
+            selectors: selectors(spec),
+            extended_resource: optional_word(spec.get("extendedResourceName")),
+        }
+    }
+}
+
+fn selectors(holder: Value<'_>) -> Vec<Word> {
+    holder.get("selectors").items().map(|item| word(item.get("cel").get("expression"))).collect()
+}
+
+/// A claim, or the template of one.
+#[derive(Clone, Debug, Default)]
+pub struct ResourceClaim {
+    pub meta: Meta,
+    pub requests: Vec<Request>,
+    pub constraints: Vec<Constraint>,
+    pub allocation: Option<Arc<Allocation>>,
+    /// The names of the pods that have reserved it.
+    pub reserved_for: Vec<Name>,
+    /// A field that narrows the choice of devices in ways that are not modelled.
+    pub unmodelled: Option<Word>,
+    pub placeholder: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub name: Word,
+    /// One for `exactly`, or those of `firstAvailable` in order.
+    pub wishes: Vec<Wish>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Wish {
+    /// Set under `firstAvailable`.
+    pub name: Option<Name>,
+    pub class: Word,
+    pub selectors: Vec<Word>,
+    /// `None` asks for all that match.
+    pub count: Spanned<Option<usize>>,
+    pub has_admin_access: bool,
+    pub tolerations: Vec<Spanned<Toleration>>,
+}
+
+/// A `matchAttribute`.
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    pub written: Word,
+    pub domain: Name,
+    pub name: Name,
+    /// Each a request and perhaps one of its alternatives. Empty means all.
+    requests: Vec<(Name, Option<Name>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Allocation {
+    /// Those that it keeps from other claims.
+    pub devices: Vec<DeviceId>,
+    /// A node must be in each.
+    pub reaches: Vec<Reach>,
+    /// How early the alternatives are that it got.
+    pub merit: i64,
+}
+
+impl ResourceClaim {
+    /// `holder` has the claim's `spec`: it is the claim itself, or a template's `spec`.
+    pub(super) fn read(holder: Value<'_>, meta: Meta) -> ResourceClaim {
+        let (devices, status) = (holder.get("spec").get("devices"), holder.get("status"));
+        let requests: Vec<Request> = devices.get("requests").items().map(Request::read).collect();
+        let capacity = devices.get("requests").items().flat_map(written_wishes).find_map(|wish| wish.entry("capacity"));
+        let distinct = devices.get("constraints").items().find_map(|item| item.entry("distinctAttribute"));
+        ResourceClaim {
+            constraints: devices.get("constraints").items().filter_map(Constraint::read).collect(),
+            allocation: Allocation::read(status.get("allocation"), &requests).map(Arc::new),
+            reserved_for: status.get("reservedFor").items().map(|item| name(item.get("name"))).collect(),
+            unmodelled: capacity.or(distinct).map(|entry| word(entry.key)),
+            placeholder: first_placeholder(devices.get("requests")).filter(|_| !meta.is_dumped),
+            requests,
+            meta,
+        }
+    }
+
+    /// What the scheduler makes of a container's request for an extended resource that a class provides.
+    pub fn for_resource(resource: Word, class: &DeviceClass, count: usize) -> ResourceClaim {
+        let (class, count) = (Word::new(class.meta.id.name, resource.span), Spanned::new(Some(count), resource.span));
+        let request = Request { name: resource, wishes: vec![Wish { class, count, ..Wish::default() }] };
+        ResourceClaim { requests: vec![request], ..ResourceClaim::default() }
+    }
+}
+
+/// v1beta1 has the fields of `exactly` in the request itself.
+fn written_wishes(request: Value<'_>) -> Vec<Value<'_>> {
+    match request.get("firstAvailable").items().collect::<Vec<_>>() {
+        alternatives if !alternatives.is_empty() => alternatives,
+        _ if request.get("exactly").is_set() => vec![request.get("exactly")],
+        _ => vec![request],
+    }
+}
+
+impl Request {
+    fn read(item: Value<'_>) -> Request {
+        let has_alternatives = item.get("firstAvailable").items().next().is_some();
+        let wishes = written_wishes(item).into_iter().map(|wish| {
+            let (mode, class) = (wish.get("allocationMode"), word(wish.get("deviceClassName")));
+            let count = match integer(wish.get("count")) {
+                _ if mode.text() == "All" => Spanned::new(None, mode.span()),
+                Some(count) => Spanned::new(Some(count.item.max(1) as usize), count.span),
+                None => Spanned::new(Some(1), class.span),
+            };
+            Wish {
+                name: has_alternatives.then(|| name(wish.get("name"))),
+                class,
+                selectors: selectors(wish),
+                count,
+                has_admin_access: is_true(wish.get("adminAccess")),
+                tolerations: Toleration::read_list(wish.get("tolerations")),
+            }
+        });
+        Request { name: word(item.get("name")), wishes: wishes.collect() }
+    }
+
+    /// `gpu`, or `gpu/large` for an alternative.
+    pub fn path(&self, wish: &Wish) -> String {
+        wish.name.map_or_else(|| self.name.to_string(), |own| format!("{}/{own}", self.name))
+    }
+
+    /// Mirrors `computeScore`.
+    pub fn merit_of(&self, wish: usize) -> i64 {
+        self.wishes[wish].name.map_or(0, |_| MOST_WISHES - wish as i64)
+    }
+}
+
+impl Wish {
+    pub fn untolerated<'a>(&self, device: &'a Device) -> Option<&'a Spanned<Taint>> {
+        device.taints.iter().find(|taint| !self.tolerations.iter().any(|own| own.tolerates(taint)))
+    }
+}
+
+impl Constraint {
+    fn read(item: Value<'_>) -> Option<Constraint> {
+        let written = optional_word(item.get("matchAttribute"))?;
+        let (domain, name) = written.split_once('/').unwrap_or(("", &written));
+        let requests = item.get("requests").items().map(|path| match path.text().split_once('/') {
+            Some((request, wish)) => (request.into(), Some(wish.into())),
+            None => (path.text().into(), None),
+        });
+        Some(Constraint { written, domain: domain.into(), name: name.into(), requests: requests.collect() })
+    }
+
+    pub fn covers(&self, request: &Request, wish: &Wish) -> bool {
+        let names_it =
+            |&(own, part): &(Name, Option<Name>)| own == request.name.item && part.or(wish.name) == wish.name;
+        self.requests.is_empty() || self.requests.iter().any(names_it)
+    }
+}
+
+impl Allocation {
+    fn read(value: Value<'_>, requests: &[Request]) -> Option<Allocation> {
+        let results = || value.get("devices").get("results").items();
+        let devices = results().filter(|result| !is_true(result.get("adminAccess"))).map(|result| {
+            let [driver, pool, device] = ["driver", "pool", "device"].map(|field| name(result.get(field)));
+            DeviceId { driver, pool, name: device }
+        });
+        let merits = requests.iter().filter_map(|request| {
+            let was_chosen = |wish| results().any(|result| result.get("request").text() == request.path(wish));
+            Some(request.merit_of(request.wishes.iter().position(was_chosen)?))
+        });
+        let reaches = vec![Reach::read(value)];
+        value.is_set().then(|| Allocation { devices: devices.collect(), reaches, merit: merits.sum() })
+    }
+}

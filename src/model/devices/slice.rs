@@ -1,0 +1,139 @@
+//! ResourceSlices: the devices that a driver publishes, and the nodes that can use them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::model::cel::{Attribute, Datum};
+use crate::model::meta::Meta;
+use crate::model::node::Node;
+use crate::model::resources::quantity;
+use crate::model::selector::NodeTerm;
+use crate::model::spanned::{Name, Spanned, Word, is_true, key_span, name, optional_word, word};
+use crate::model::taint::Taint;
+use crate::syntax::{Entry, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeviceId {
+    pub driver: Name,
+    pub pool: Name,
+    pub name: Name,
+}
+
+impl fmt::Display for DeviceId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}/{}", self.driver, self.pool, self.name)
+    }
+}
+
+/// The nodes from which devices can be used.
+#[derive(Clone, Debug)]
+pub enum Reach {
+    Node(Name),
+    Selected(Spanned<Arc<[Spanned<NodeTerm>]>>),
+    Everywhere,
+}
+
+impl Reach {
+    pub(super) fn read(holder: Value<'_>) -> Reach {
+        let terms = NodeTerm::read_all(holder.get("nodeSelector"), key_span(holder, "nodeSelector"));
+        match (optional_word(holder.get("nodeName")), terms) {
+            (Some(node), _) => Reach::Node(node.item),
+            (None, Some(terms)) => Reach::Selected(Spanned::new(terms.item.into(), terms.span)),
+            (None, None) => Reach::Everywhere,
+        }
+    }
+
+    pub fn includes(&self, node: &Node) -> bool {
+        match self {
+            Reach::Node(name) => *name == node.name(),
+            Reach::Selected(terms) => terms.iter().any(|term| term.matches(node.name(), node.labels())),
+            Reach::Everywhere => true,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ResourceSlice {
+    pub meta: Meta,
+    pub driver: Name,
+    pub pool: Word,
+    pub generation: i64,
+    pub slice_count: Spanned<i64>,
+    pub reach: Reach,
+    /// Each device says which nodes it reaches.
+    pub is_reach_per_device: bool,
+    pub devices: Vec<Device>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Device {
+    pub name: Word,
+    /// Its capacities too.
+    pub attributes: Vec<Attribute>,
+    pub taints: Vec<Spanned<Taint>>,
+    pub reach: Reach,
+    /// Several claims may each take a share of it.
+    pub is_divisible: bool,
+    /// A field that limits its use in ways that are not modelled.
+    pub unmodelled: Option<Word>,
+}
+
+impl ResourceSlice {
+    pub(super) fn read(root: Value<'_>, meta: Meta) -> ResourceSlice {
+        let (spec, pool) = (root.get("spec"), root.get("spec").get("pool"));
+        let (driver, reach, count) = (name(spec.get("driver")), Reach::read(spec), pool.get("resourceSliceCount"));
+        let is_reach_per_device = is_true(spec.get("perDeviceNodeSelection"));
+        let shared_reach = (!is_reach_per_device).then_some(&reach);
+        ResourceSlice {
+            meta,
+            driver,
+            pool: word(pool.get("name")),
+            generation: pool.get("generation").as_i64().unwrap_or(0),
+            slice_count: Spanned::new(count.as_i64().unwrap_or(1), count.span()),
+            devices: spec.get("devices").items().map(|item| Device::read(item, driver, shared_reach)).collect(),
+            reach,
+            is_reach_per_device,
+        }
+    }
+}
+
+impl Device {
+    fn read(item: Value<'_>, driver: Name, reach: Option<&Reach>) -> Device {
+        // Where v1beta1 keeps the rest.
+        let own = if item.get("basic").is_set() { item.get("basic") } else { item };
+        let named = |entry: Entry<'_>, value| {
+            let (domain, name) = entry.name().split_once('/').unwrap_or((&driver, entry.name()));
+            Attribute { domain: domain.into(), name: name.into(), value, span: entry.key.span() }
+        };
+        let attributes = own.get("attributes").entries().filter_map(|entry| Some(named(entry, datum(entry.value)?)));
+        let capacities = own.get("capacity").entries();
+        let capacities = capacities
+            .filter_map(|entry| Some(named(entry, Datum::Capacity(quantity(entry.value.get("value"))?.item))));
+        let is_divisible = is_true(own.get("allowMultipleAllocations"));
+        let unmodelled = own.entry(if is_divisible { "allowMultipleAllocations" } else { "consumesCounters" });
+        let unread = || own.get("attributes").entries().find(|entry| datum(entry.value).is_none());
+        Device {
+            name: word(item.get("name")),
+            attributes: attributes.chain(capacities).collect(),
+            taints: Taint::read_list(own.get("taints")),
+            reach: reach.cloned().unwrap_or_else(|| Reach::read(own)),
+            is_divisible,
+            unmodelled: unmodelled.or_else(unread).map(|entry| word(entry.key)),
+        }
+    }
+
+    /// An attribute, never a capacity.
+    pub fn attribute(&self, domain: Name, name: Name) -> Option<&Attribute> {
+        self.attributes.iter().find(|own| (own.domain, own.name) == (domain, name) && own.field() == "attributes")
+    }
+}
+
+fn datum(typed: Value<'_>) -> Option<Datum> {
+    typed.entries().find_map(|entry| match entry.name() {
+        "int" => entry.value.as_i64().map(Datum::Int),
+        "bool" => entry.value.as_bool().map(Datum::Bool),
+        "string" => Some(Datum::Text(name(entry.value))),
+        "version" => Some(Datum::Version(name(entry.value))),
+        _ => None,
+    })
+}

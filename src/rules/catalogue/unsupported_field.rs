@@ -1,0 +1,153 @@
+use super::prelude::*;
+use crate::model::{ContainerRole, Inventory, Meta, PodSpec, Word};
+use crate::rules::Analysis;
+use crate::source::Span;
+
+pub static RULE: Rule = Rule {
+    id: "unsupported-field",
+    category: Category::Ineffective,
+    severity: Severity::Warning,
+    summary: "The cluster's version of Kubernetes drops or refuses this field.",
+    details: "
+The API server drops a field whose feature gate is off, without a word, and `kubectl apply` refuses one that the
+version does not have at all. The rule covers pod-level resources, device claims, sidecars, `matchLabelKeys` and the
+fields of gang scheduling.
+
+The version is `--kube-version`, or else the newest kubelet's. With neither, the rule stays quiet. It is a warning
+because a cluster may turn a gate on, and because its control plane may be newer than its nodes.
+",
+    bad: Example::Manifest(
+        "
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  resources: {requests: {cpu: 500m}}
+  containers: [{name: app, image: web:1}]
+---
+apiVersion: v1
+kind: Node
+metadata: {name: worker-c}
+status: {nodeInfo: {kubeletVersion: v1.33.4}}
+",
+    ),
+    good: Example::Manifest(
+        "
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  containers: [{name: app, image: web:1, resources: {requests: {cpu: 500m}}}]
+---
+apiVersion: v1
+kind: Node
+metadata: {name: worker-c}
+status: {nodeInfo: {kubeletVersion: v1.33.4}}
+",
+    ),
+    check: Check::Input(check),
+};
+
+/// A field that not every release takes.
+struct Field {
+    name: &'static str,
+    gate: &'static str,
+    /// The minor release that first has it, and the one that turns its gate on.
+    added: u32,
+    turned_on: Option<u32>,
+    instead: &'static str,
+    find: fn(&PodSpec, &Inventory) -> Option<Span>,
+}
+
+const GANG_ADVICE: &str = "remove it, or use a scheduler that places gangs";
+
+const FIELDS: [Field; 7] = [
+    Field {
+        name: "a pod's own `resources`",
+        gate: "PodLevelResources",
+        added: 32,
+        turned_on: Some(34),
+        instead: "set resources on the containers",
+        find: |spec, _| Some(spec.resources.requests.iter().chain(spec.resources.limits.iter()).next()?.quantity.span),
+    },
+    Field {
+        name: "`resourceClaims`",
+        gate: "DynamicResourceAllocation",
+        added: 26,
+        turned_on: Some(34),
+        instead: "ask a device plugin for an extended resource",
+        find: |spec, inventory| {
+            Some(spec.resource_claims.first().filter(|_| !inventory.takes_device_claims())?.name.span)
+        },
+    },
+    Field {
+        name: "an init container's `restartPolicy`",
+        gate: "SidecarContainers",
+        added: 28,
+        turned_on: Some(29),
+        instead: "move the sidecar to `containers`",
+        find: |spec, _| Some(spec.containers.iter().find(|each| each.role == ContainerRole::Sidecar)?.name.span),
+    },
+    Field {
+        name: "`matchLabelKeys` and `mismatchLabelKeys` in pod affinity",
+        gate: "MatchLabelKeysInPodAffinity",
+        added: 29,
+        turned_on: Some(31),
+        instead: "write the labels into the `labelSelector`",
+        find: |spec, _| {
+            first(spec.pod_terms.iter().flat_map(|term| term.match_label_keys.iter().chain(&term.mismatch_label_keys)))
+        },
+    },
+    Field {
+        name: "`matchLabelKeys` in a spread constraint",
+        gate: "MatchLabelKeysInPodTopologySpread",
+        added: 25,
+        turned_on: Some(27),
+        instead: "write the labels into the `labelSelector`",
+        find: |spec, _| first(spec.spread.iter().flat_map(|spread| &spread.match_label_keys)),
+    },
+    Field {
+        name: "`workloadRef`",
+        gate: "GenericWorkload",
+        added: 35,
+        turned_on: None,
+        instead: GANG_ADVICE,
+        find: |spec, _| first(spec.gang_field.iter().filter(|field| field.item == "workloadRef")),
+    },
+    Field {
+        name: "`schedulingGroup`",
+        gate: "GenericWorkload",
+        added: 36,
+        turned_on: None,
+        instead: GANG_ADVICE,
+        find: |spec, _| first(spec.gang_field.iter().filter(|field| field.item == "schedulingGroup")),
+    },
+];
+
+fn first<'a>(mut words: impl Iterator<Item = &'a Word>) -> Option<Span> {
+    words.next().map(|word| word.span)
+}
+
+fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
+    let inventory = &*analysis.simulation.admission.inventory;
+    let workloads = inventory.manifests.iter().map(|workload| (&workload.meta, &*workload.template.spec));
+    let pods = inventory.pods.iter().filter(|pod| !pod.exists()).map(|pod| (&pod.meta, &*pod.spec));
+    let pairs = workloads.chain(pods).cartesian_product(&FIELDS);
+    pairs.filter_map(|((meta, spec), field)| finding(meta, spec, field, inventory)).collect()
+}
+
+fn finding(meta: &Meta, spec: &PodSpec, field: &Field, inventory: &Inventory) -> Option<Finding> {
+    let Field { name, gate, added, turned_on, instead, find } = *field;
+    let version = inventory.features.version.filter(|version| turned_on.is_none_or(|since| version.minor < since))?;
+    let (place, minor) = (find(spec, inventory)?, version.minor);
+    let (fate, label) = match minor < added {
+        true => (format!("refuses {name}, which came with 1.{added}"), "unknown to this version"),
+        false => (format!("drops {name} unless the feature gate {gate} is on"), "dropped"),
+    };
+    let upgrade = turned_on.map(|since| format!(", or upgrade to 1.{since}")).unwrap_or_default();
+    let finding = Finding::new(&RULE, format!("{}: Kubernetes 1.{minor} {fate}", meta.id.phrase()))
+        .mark(place, label)
+        .mark(version.span, "the newest kubelet; --kube-version says otherwise")
+        .help(format!("{instead}{upgrade}"));
+    Some(Finding { subject: Some(meta.id), object: meta.span, ..finding })
+}

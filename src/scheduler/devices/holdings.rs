@@ -1,0 +1,59 @@
+//! The claims that are allocated at one moment, and the devices that they hold.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::Key;
+use crate::model::devices::{Allocation, DeviceId};
+use crate::scheduler::ids::ResidentId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Holder {
+    Claim(Key),
+    /// The claim that a simulated pod gets from a template, by its place among the pod's.
+    Own(ResidentId, usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Holdings {
+    /// Each with the number of its users.
+    claims: FxHashMap<Holder, (Arc<Allocation>, usize)>,
+    devices: FxHashMap<DeviceId, Vec<Holder>>,
+    /// Running pods have claims, and the input does not show what those hold.
+    pub is_partial: bool,
+}
+
+impl Holdings {
+    pub fn allocation(&self, claim: Key) -> Option<&Arc<Allocation>> {
+        self.claims.get(&Holder::Claim(claim)).map(|(allocation, _)| allocation)
+    }
+
+    pub(super) fn users(&self, claim: Key) -> usize {
+        self.claims.get(&Holder::Claim(claim)).map_or(0, |&(_, users)| users)
+    }
+
+    pub fn holder(&self, device: DeviceId) -> Option<Holder> {
+        self.devices.get(&device)?.first().copied()
+    }
+
+    pub(super) fn add_user(&mut self, holder: Holder, allocation: &Arc<Allocation>) {
+        let (_, users) = self.claims.entry(holder).or_insert_with(|| {
+            allocation.devices.iter().for_each(|&device| self.devices.entry(device).or_default().push(holder));
+            (allocation.clone(), 0)
+        });
+        *users += 1;
+    }
+
+    /// A claim gives up its devices along with its last user.
+    pub(super) fn remove_user(&mut self, holder: Holder) {
+        let Some((allocation, users)) = self.claims.remove(&holder) else { return };
+        if users > 1 {
+            self.claims.insert(holder, (allocation, users - 1));
+            return;
+        }
+        for &device in &allocation.devices {
+            self.devices.entry(device).or_default().retain(|&other| other != holder);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Allocates devices to a pod's claims, and keeps account of who holds them.
+
+mod allocator;
+mod demand;
+mod holdings;
+mod ledger;
+mod problem;
+
+pub use allocator::allocate;
+pub use demand::{Demand, Step};
+pub use holdings::Holder;
+pub use ledger::Ledger;
+pub use problem::{DeviceProblem, Failure, Fault, MOST_DEVICES_PER_CLAIM};

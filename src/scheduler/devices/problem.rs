@@ -1,0 +1,120 @@
+//! Why a pod does not get its devices, as data.
+
+use crate::admission::Doubt;
+use crate::model::Name;
+use crate::model::devices::DeviceId;
+use crate::scheduler::ids::NodeId;
+
+pub const MOST_DEVICES_PER_CLAIM: usize = 32;
+
+/// `claim` is an index into the pod's `devices`, and `request` and `wish` into that claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum DeviceProblem {
+    /// The claim or its template. The pod is kept out of the queue, as for the next.
+    Missing {
+        claim: usize,
+    },
+    Deleting {
+        claim: usize,
+    },
+    MissingClass {
+        claim: usize,
+        request: usize,
+        wish: usize,
+    },
+    /// The attempt fails with an error on this node, whatever fits elsewhere.
+    Aborted {
+        node: NodeId,
+    },
+    /// The claim has its devices already, and they do not reach the node.
+    Elsewhere {
+        claim: usize,
+    },
+    /// Too few devices suit the request, even with those that others hold.
+    Unsuited {
+        claim: usize,
+        request: usize,
+    },
+    /// Enough would, but other claims hold them.
+    Taken {
+        claim: usize,
+        request: usize,
+    },
+    /// Each request can be met, but not with the same value of an attribute.
+    Unmatched {
+        claim: usize,
+        is_crowded: bool,
+    },
+    /// Each request can be met, but not all together.
+    Competing {
+        is_crowded: bool,
+    },
+    /// The devices are there, but this release loses its way in a request for all of them.
+    Mishandled {
+        claim: usize,
+        request: usize,
+    },
+    /// The allocator gives an error here.
+    Fails,
+    /// The input does not show whether the node has the devices.
+    Open,
+}
+
+impl DeviceProblem {
+    pub fn holds_everywhere(self) -> bool {
+        self.keeps_out_of_queue() || matches!(self, DeviceProblem::MissingClass { .. } | DeviceProblem::Aborted { .. })
+    }
+
+    pub fn keeps_out_of_queue(self) -> bool {
+        matches!(self, DeviceProblem::Missing { .. } | DeviceProblem::Deleting { .. })
+    }
+
+    /// Whether the node would do if no other claim held its devices.
+    pub fn is_crowding(self) -> bool {
+        match self {
+            DeviceProblem::Unmatched { is_crowded, .. } | DeviceProblem::Competing { is_crowded } => is_crowded,
+            other => matches!(other, DeviceProblem::Taken { .. }),
+        }
+    }
+}
+
+/// Why one node gives no allocation.
+#[derive(Clone, Copy, Debug)]
+pub enum Failure {
+    Refused(DeviceProblem),
+    Fault(Fault),
+    Open(Doubt),
+}
+
+/// An error of the allocator. `step` is an index into the demand's steps.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// `selector` counts those of the class, then those of the request.
+    Selector {
+        step: usize,
+        wish: usize,
+        selector: usize,
+        device: DeviceId,
+        error: Name,
+    },
+    /// All devices are asked for, and this pool is incomplete or has two of one name.
+    UnusablePool {
+        step: usize,
+        wish: usize,
+        driver: Name,
+        pool: Name,
+        is_incomplete: bool,
+    },
+    DuplicateName(DeviceId),
+    /// All devices are asked for, and this one breaks a constraint.
+    Constraint {
+        step: usize,
+        wish: usize,
+        constraint: usize,
+        device: DeviceId,
+    },
+    TooMany {
+        claim: usize,
+        count: usize,
+    },
+}
