@@ -31,9 +31,6 @@ impl Removal {
 
     /// A cluster of no known version is taken to be recent.
     pub fn has_happened(self, features: Features) -> bool {
-        {
-            _ = features;
-            true
-        } // TEMP
+        features.version.is_none_or(|version| version.minor >= self.minor)
     }
 }
