@@ -3,18 +3,21 @@
 Recording adds dump.yaml, taken just before the change, and answer.json.
 """
 
+import copy
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance import cases
 from conformance.errors import CaseError
-from conformance.objects import Json
+from conformance.objects import Json, namespace_of
 
 AFTER, DRAIN, TAINT, DUMP = "after.yaml", "drain.txt", "taint.txt", "dump.yaml"
 # No pod starts or finishes terminating on a node with this taint.
 UNREACHABLE = "node.kubernetes.io/unreachable"
 # An image with this tag runs, and is never Ready.
 CRASHING_TAG = ":crashing"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ class Taint:
 
 
 Change = Update | Drain | Taint
+
+
+def as_applied(manifest: Json) -> Json:
+    """What `kubectl apply` would create. One that brings its own annotation stays as it is, as if edited by hand."""
+    applied = copy.deepcopy(manifest)
+    applied["metadata"]["namespace"] = namespace_of(manifest)
+    annotations = applied["metadata"].setdefault("annotations", {})
+    annotations.setdefault(LAST_APPLIED, json.dumps(applied, separators=(",", ":"), sort_keys=True) + "\n")
+    return applied
 
 
 def read(case: Path) -> Change:

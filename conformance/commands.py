@@ -69,7 +69,7 @@ def write_cases(theme_names: list[str], seeds: range, folder: Path, version: str
         for seed in seeds:
             case = folder / f"{theme}-{seed}"
             if theme in change_themes.THEMES:
-                changes.write(case, *change_themes.generate(theme, seed))
+                changes.write(case, *change_themes.generate(theme, seed, version))
             else:
                 case = case.with_suffix(".yaml")
                 cases.write_objects(case, themes.generate(theme, seed, version))

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 
 from conformance import cases
-from conformance.changes import CRASHING_TAG, UNREACHABLE, Change, Drain, Taint, Update
+from conformance.changes import CRASHING_TAG, UNREACHABLE, Change, Drain, Taint, Update, as_applied
 from conformance.generate import nodes, storage, workloads
 from conformance.generate.draft import Draft
 from conformance.kube.programs import KUBERNETES_VERSION
@@ -130,7 +130,7 @@ EDITS = (
     *[change_placement, change_strategy] * 2,
     change_environment,
     change_pool,
-    change_oddly,
+    *[change_oddly] * 2,
 )
 
 
@@ -142,7 +142,11 @@ def update(draft: Draft) -> Change:
     made = add_cluster(draft, ("Deployment", "Deployment", "Deployment", "StatefulSet", "StatefulSet", "DaemonSet"))
     target = made[0] if made[0]["kind"] == "DaemonSet" and draft.maybe(0.5) else made[-1]
     after = copy.deepcopy(target)
-    if draft.maybe(0.12):
+    if draft.maybe(0.2):
+        # An edit by hand, of which the annotation knows nothing.
+        target["metadata"] = as_applied(target)["metadata"]
+        draft.pick([change_pool, change_replicas, change_requests, change_strategy])(draft, target)
+    elif draft.maybe(0.15):
         # An earlier update, which may well be stuck.
         change_requests(draft, after)
         draft.add(copy.deepcopy(after))
@@ -179,8 +183,18 @@ def some_nodes(draft: Draft) -> str:
     return draft.pick([draft.any_node(), draft.any_node(), "n0", f"{ZONE}={draft.pick(zones)}", "pool=web"])
 
 
-def drain(draft: Draft) -> Change:
+def add_ranked_cluster(draft: Draft) -> list[Json]:
+    """Now and then the first workload may preempt the others."""
+    if has_priorities := draft.maybe(0.2):
+        draft.add(make("PriorityClass", "high", value=1000))
     made = add_cluster(draft, ("Deployment", "Deployment", "StatefulSet", "DaemonSet"))
+    if has_priorities:
+        pod_spec_of(made[0])["priorityClassName"] = "high"
+    return made
+
+
+def drain(draft: Draft) -> Change:
+    made = add_ranked_cluster(draft)
     movable = [each for each in made if each["kind"] != "DaemonSet"]
     for each in movable:
         if draft.maybe(0.06):
@@ -199,11 +213,7 @@ def drain(draft: Draft) -> Change:
 
 
 def taint(draft: Draft) -> Change:
-    if has_priorities := draft.maybe(0.2):
-        draft.add(make("PriorityClass", "high", value=1000))
-    made = add_cluster(draft, ("Deployment", "Deployment", "StatefulSet", "DaemonSet"))
-    if has_priorities:
-        pod_spec_of(made[0])["priorityClassName"] = "high"
+    made = add_ranked_cluster(draft)
     if draft.maybe(0.3):
         add_spare_node(draft)
     target = some_nodes(draft)

@@ -7,20 +7,20 @@ played several times, from the same cluster but with ties going other ways, and 
 import copy
 import json
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass
 
-from conformance.changes import UNREACHABLE, Change, Drain, Taint, Update
+from conformance.changes import UNREACHABLE, Change, Drain, Taint, Update, as_applied
 from conformance.errors import CaseError, ChanceError
 from conformance.kube.control_plane import ControlPlane
 from conformance.kube.stage import ADMISSION_KINDS, Stage
-from conformance.objects import Json, id_of, name_of, namespace_of
+from conformance.objects import Json, id_of, is_bound, name_of
 from conformance.record.drain import drain_node
-from conformance.record.live import Ties
+from conformance.record.live import Ties, tie_breaking_scheduler
 from conformance.record.settle import Settler
 from conformance.record.survey import KINDS, Survey, is_current
 
 DUMPED = "nodes,pods,deploy,rs,sts,ds,pvc,pv,sc,pdb,priorityclasses,resourcequota,limitrange"
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 SET_UP_FIRST = ("Namespace", *ADMISSION_KINDS)
 
 
@@ -34,9 +34,11 @@ class Recording:
 class Play:
     """One playing of a change, while it is on the stage."""
 
-    def __init__(self, plane: ControlPlane, stage: Stage) -> None:
-        self._plane, self._api, self._stage = plane, plane.api, stage
+    def __init__(self, plane: ControlPlane, stage: Stage, ties: Ties, scheduler: ExitStack) -> None:
+        self._plane, self._api, self._stage, self._ties = plane, plane.api, stage, ties
         self._settler = Settler(plane, set())
+        self._scheduler = scheduler
+        scheduler.enter_context(tie_breaking_scheduler(plane, ties))
 
     def build(self, objects: list[Json]) -> Survey:
         """In file order, so a node after a workload starts empty, and a workload that comes twice is updated."""
@@ -53,8 +55,9 @@ class Play:
             elif obj["kind"] == "Node" and not made.isdisjoint(Survey(self._api).workloads):
                 self._settler.settle()
             made.add(id_of(obj))
-        self._plane.wait_for("the budgets", lambda: all(map(is_current, self._api.items("PodDisruptionBudget"))))
-        return Survey(self._api)
+        survey = self._rest_for_good()
+        self._recount_budgets()
+        return survey
 
     def dump(self) -> bytes:
         return self._kubectl("get", DUMPED, "--all-namespaces", "--output=yaml")
@@ -71,7 +74,8 @@ class Play:
     def _update(self, manifests: list[Json]) -> Json:
         stream = "\n---\n".join(map(json.dumps, manifests)).encode()
         errors = self._plane.kubectl("apply", "--filename=-", stdin=stream).stderr.decode(errors="replace")
-        survey = self._rest()
+        self._rest()
+        survey = self._rest_for_good()
         answer = survey.counts()
         for obj in manifests:
             if refusal := re.search(rf'"{re.escape(name_of(obj))}" is invalid: (.*)', errors):
@@ -90,7 +94,8 @@ class Play:
                 verdict |= {"outcome": "blocked", "node": node, "blockers": blockers}
                 break
             verdict["drained"].append(node)
-        return {"drain": verdict} | self._rest().counts()
+        self._rest()
+        return {"drain": verdict} | self._rest_for_good().counts()
 
     def _taint(self, taints: list[tuple[str, str]]) -> Json:
         for selection, taint in taints:
@@ -108,11 +113,30 @@ class Play:
             )
 
         self._plane.wait_for("the evictions", is_over)
-        return Survey(self._api).counts()
+        return self._rest_for_good().counts()
 
-    def _rest(self) -> Survey:
+    def _rest(self) -> None:
         self._settler.settle(unless=lambda: Survey(self._api).is_whole())
+
+    def _rest_for_good(self) -> Survey:
+        """Not every event that makes room wakes a Pending pod, but each is tried again within five minutes.
+
+        A new scheduler tries them all at once. Their refusals are cleared, to tell when it has.
+        """
+        if not all(map(is_bound, self._api.items("Pod"))):
+            self._scheduler.close()
+            for pod in self._api.items("Pod"):
+                if not is_bound(pod):
+                    self._api.patch_status(pod, {"conditions": None})
+            self._scheduler.enter_context(tie_breaking_scheduler(self._plane, self._ties))
+            self._rest()
         return Survey(self._api)
+
+    def _recount_budgets(self) -> None:
+        """A pod under several budgets wakes only one of them, so the status of the others may be out of date."""
+        for budget in self._api.items("PodDisruptionBudget"):
+            self._api.patch_status(budget, {"observedGeneration": 0})
+        self._plane.wait_for("the budgets", lambda: all(map(is_current, self._api.items("PodDisruptionBudget"))))
 
     def _quotas_are_counted(self) -> bool:
         return all(quota["status"].get("hard") == quota["spec"]["hard"] for quota in self._api.items("ResourceQuota"))
@@ -130,15 +154,6 @@ class Play:
         if run.returncode:
             raise CaseError(f"kubectl {arguments[0]}: {run.stderr.decode(errors='replace').strip()}")
         return run.stdout
-
-
-def as_applied(manifest: Json) -> Json:
-    """What `kubectl apply` would create. One that brings its own annotation stays as it is, as if edited by hand."""
-    applied = copy.deepcopy(manifest)
-    applied["metadata"]["namespace"] = namespace_of(manifest)
-    annotations = applied["metadata"].setdefault("annotations", {})
-    annotations.setdefault(LAST_APPLIED, json.dumps(applied, separators=(",", ":"), sort_keys=True) + "\n")
-    return applied
 
 
 def is_doomed(pod: Json, taint: Json) -> bool:
@@ -163,10 +178,10 @@ def essence(answer: Json) -> Json:
     return kept
 
 
-def play(plane: ControlPlane, stage: Stage, ties: Ties, before: list[Json], change: Change, number: int) -> Recording:
-    with stage.holding([obj for obj in before if obj["kind"] in SET_UP_FIRST]):
-        playing = Play(plane, stage)
-        ties.playing = 0
+def play(plane: ControlPlane, stage: Stage, before: list[Json], change: Change, number: int) -> Recording:
+    ties = Ties()
+    with stage.holding([obj for obj in before if obj["kind"] in SET_UP_FIRST]), ExitStack() as scheduler:
+        playing = Play(plane, stage, ties, scheduler)
         survey = playing.build([obj for obj in before if obj["kind"] not in SET_UP_FIRST])
         dump = playing.dump()
         ties.playing = number
@@ -177,11 +192,11 @@ def play(plane: ControlPlane, stage: Stage, ties: Ties, before: list[Json], chan
     return Recording(dump, survey.placements(), answer)
 
 
-def record(plane: ControlPlane, stage: Stage, ties: Ties, before: list[Json], change: Change, plays: int) -> Recording:
-    """The controllers must be running, and a scheduler that follows `ties`."""
-    first = play(plane, stage, ties, before, change, 0)
+def record(plane: ControlPlane, stage: Stage, before: list[Json], change: Change, plays: int) -> Recording:
+    """The controllers must be running. Each playing starts a scheduler of its own."""
+    first = play(plane, stage, before, change, 0)
     for number in range(1, plays):
-        again = play(plane, stage, ties, before, change, number)
+        again = play(plane, stage, before, change, number)
         if again.placements == first.placements and essence(again.answer) != essence(first.answer):
             raise ChanceError("what the change does depends on chance")
     return first

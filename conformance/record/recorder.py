@@ -18,7 +18,6 @@ class Recorder:
         self._stage = Stage(plane)
         self._controllers = controllers
         self._mode = Mode.PROBE
-        self._ties = live.Ties()
 
     def version(self) -> str:
         return str(self._plane.api.call("GET", "/version")["gitVersion"])
@@ -30,7 +29,7 @@ class Recorder:
 
     def record_change(self, before: list[Json], made: Change, plays: int) -> change.Recording:
         self._switch_to(Mode.CHANGE)
-        return change.record(self._plane, self._stage, self._ties, before, made, plays)
+        return change.record(self._plane, self._stage, before, made, plays)
 
     def validate(self, case: Path) -> Json:
         """Takes the file's bytes, because kubectl's own way of reading YAML is part of the question."""
@@ -47,7 +46,6 @@ class Recorder:
         self._mode = mode
         if mode is Mode.CHANGE:
             self._controllers.enter_context(self._plane.controllers("disruption", "taint-eviction-controller"))
-            self._controllers.enter_context(live.tie_breaking_scheduler(self._plane, self._ties))
         elif mode is Mode.LIVE:
             self._controllers.enter_context(self._plane.controllers())
         if mode is not Mode.PROBE:
