@@ -20,3 +20,18 @@ fn files_stored_with_a_release_keep_working() {
 fn an_incident_is_told_by_its_cause() {
     holds("incidents/expect.yaml");
 }
+
+#[test]
+fn each_controller_is_followed() {
+    holds("controllers/expect.yaml");
+}
+
+#[test]
+fn an_update_is_told_from_the_next_rollout() {
+    holds("changes/expect.yaml");
+}
+
+#[test]
+fn drains_upgrades_and_losses_are_played_out() {
+    holds("what-if/expect.yaml");
+}

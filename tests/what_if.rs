@@ -81,3 +81,32 @@ fn a_change_that_cannot_be_made_says_what_to_type() {
         assert_has(&run.err, advice);
     }
 }
+
+/// 150 nodes that 40 workloads nearly fill, and one workload that is tied to `n7`.
+fn large_cluster() -> Repository {
+    let tied = "nodeSelector: {kubernetes.io/hostname: n7}";
+    let movable = (0..40).map(|index| deployment(&format!("app{index}"), 7, &asking_for_cpu("1500m")));
+    let workloads: Vec<String> = movable.chain([deployment("tied", 3, tied)]).collect();
+    Repository::with(&[("apps.yaml", &workloads.join("---\n")), ("nodes.yaml", &nodes(150))])
+}
+
+#[test]
+fn losing_each_of_many_nodes_is_told_in_groups() {
+    let run = large_cluster().run("what-if apps.yaml --cluster nodes.yaml --lose-each kubernetes.io/hostname");
+    let lines: Vec<&str> = run.out.lines().collect();
+    assert!(lines.len() <= 40, "{}", run.out);
+    assert_has(lines[0], "lose kubernetes.io/hostname=n7");
+    assert_has(&run.out, "no workload is known to lose a replica in 149 scenarios");
+    assert_eq!(lines.last(), Some(&"150 scenarios: 1 loses replicas, 149 lose none"));
+}
+
+#[test]
+fn the_worst_zone_and_the_worst_workload_come_first() {
+    let run = large_cluster().run(&format!("what-if apps.yaml --cluster nodes.yaml --lose-each {ZONE}"));
+    let lines: Vec<&str> = run.out.lines().collect();
+    assert!(lines.len() <= 60, "{}", run.out);
+    assert_has(lines[0], &format!("lose {ZONE}=b"));
+    assert_has(lines[2], "default/tied");
+    assert_eq!(run.out.matches("error: ").count(), 2, "one for each kind of cause:\n{}", run.out);
+    assert_eq!(lines.last(), Some(&"3 scenarios: 3 lose replicas"));
+}

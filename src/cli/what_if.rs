@@ -1,5 +1,6 @@
 //! `schedlint what-if`.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,6 +11,7 @@ use super::output::{Error, Status, abandon, print};
 use super::what_if_args::{MOST_NEW_NODES, WhatIfArgs};
 use crate::driver;
 use crate::explanation::{NodeLabels, spelling, text};
+use crate::model::well_known::POOL_SHORTHAND;
 use crate::model::{Effect, Name, Node, Taint};
 use crate::report::{human, json};
 use crate::scheduler::{Cluster, NodeId};
@@ -142,8 +144,7 @@ fn additions(written: &str, cluster: &Cluster) -> Result<Vec<Arc<Node>>, Error> 
 }
 
 fn losing_each(key: &str, common: &Scenario, cluster: &Cluster) -> Result<Vec<Scenario>, Error> {
-    let domains =
-        cluster.node_ids().filter_map(|node| Some((cluster.node(node).labels().lookup(key)?, node))).into_group_map();
+    let domains = domains(key, cluster);
     if domains.is_empty() {
         let near = spelling::nearest_key(key, NodeLabels::new(cluster.nodes()).keys());
         return Err(Error::Usage(format!(
@@ -162,12 +163,16 @@ fn losing_each(key: &str, common: &Scenario, cluster: &Cluster) -> Result<Vec<Sc
     Ok(scenarios.collect())
 }
 
+/// The nodes by their value of a label. Where none has a label `pool`, that stands for the pool's name.
+fn domains(key: &str, cluster: &Cluster) -> HashMap<Name, Vec<NodeId>> {
+    let is_pool = key == POOL_SHORTHAND && cluster.nodes().all(|node| node.labels().lookup(key).is_none());
+    let value = |node: &Node| if is_pool { node.pool_name } else { node.labels().lookup(key) };
+    cluster.node_ids().filter_map(|id| Some((value(cluster.node(id))?, id))).into_group_map()
+}
+
 fn select(written: &str, cluster: &Cluster) -> Result<Vec<NodeId>, Error> {
     let selected = match written.split_once('=') {
-        Some((key, value)) => cluster
-            .node_ids()
-            .filter(|&node| cluster.node(node).labels().lookup(key).is_some_and(|own| own == value))
-            .collect_vec(),
+        Some((key, value)) => domains(key, cluster).remove(&value.into()).unwrap_or_default(),
         None => cluster.find_node(written.into()).into_iter().collect(),
     };
     if selected.is_empty() {

@@ -7,7 +7,7 @@ pub const MOST_NEW_NODES: u16 = 5000;
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "NODES is a node's name, or a label as key=value. All changes apply together, in one scenario, and drains and upgrades follow them."
+    after_help = "NODES is a node's name, a label as key=value, or pool=NAME. All changes apply together, in one scenario, and drains and upgrades follow them."
 )]
 pub struct WhatIfArgs {
     #[command(flatten)]

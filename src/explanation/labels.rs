@@ -14,6 +14,15 @@ impl Wording<'_> {
         let source = match classes.into_iter().find(|class| class.meta.span.contains(requirement.span)) {
             Some(class) => format!("the nodeSelector of {}", class.meta.id.phrase()),
             None if self.pod.spec.span.contains(requirement.span) => "nodeSelector".into(),
+            None if self
+                .cluster
+                .inventory
+                .live_workloads
+                .values()
+                .any(|live| live.meta.span.contains(requirement.span)) =>
+            {
+                "the live workload's nodeSelector".into()
+            }
             None => "the namespace's node selector".into(),
         };
         self.unmet(requirement, &source, nodes)

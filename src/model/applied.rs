@@ -149,7 +149,12 @@ impl Workload {
                 merged.template.labels.push(*label);
             }
         }
+        for label in self.template.labels.iter().filter(|label| self.removes(&path(&["labels", &label.key]), live)) {
+            merged.template.labels.remove(label.key);
+        }
         let spec = Arc::make_mut(&mut merged.template.spec);
+        // An entry written as `null` has been read as an empty value.
+        spec.node_selector.retain(|entry| !self.removes(&path(&["nodeSelector", &entry.key]), live));
         merge.placement(spec);
         merge.containers(spec);
         Workload { survivors: merge.survivors, ..merged }

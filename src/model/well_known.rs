@@ -43,6 +43,9 @@ pub const RENAMED_LABELS: [(&str, &str); 6] = [
     (MASTER, CONTROL_PLANE),
 ];
 
+/// Stands for a pool's name on the command line, whichever label holds that.
+pub const POOL_SHORTHAND: &str = "pool";
+
 /// The label that names a node's pool, on each platform.
 pub const POOL_KEYS: [&str; 7] = [
     KARPENTER_POOL,

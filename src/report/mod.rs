@@ -17,6 +17,7 @@ pub mod rule_docs;
 pub mod sarif;
 pub mod short;
 mod summary;
+mod updates;
 mod verdict;
 
 pub use check_report::CheckReport;

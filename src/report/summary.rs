@@ -78,6 +78,7 @@ impl Summary {
             summary.remarks.push("the input has its own Nodes, so the configured cluster was left out".into());
         }
         if workloads > 0 {
+            summary.remarks.extend(super::updates::sentences(checked));
             summary.remarks.extend(unknowns(checked));
             summary.remarks.extend(assumptions(simulation));
             summary.remarks.extend(doubts::of_version(inventory.features));

@@ -7,9 +7,9 @@ use super::finding::{Cause, Finding};
 use super::rule::Severity;
 use super::{scheduler_status, testimony};
 use crate::explanation::{Mark, MoreNodes, Refusal};
-use crate::model::{Inventory, NodeState};
+use crate::model::{Inventory, NodeState, Strategy};
 use crate::scheduler::Rejection;
-use crate::simulation::{Downgrade, Obstacle};
+use crate::simulation::{Downgrade, Obstacle, Rollout};
 
 const MOST_POOLS: usize = 3;
 
@@ -31,6 +31,7 @@ pub fn with_refusal(mut finding: Finding, refusal: &Refusal, case: &Case<'_>) ->
     finding.marks.extend(refusal.marks());
     finding.help.extend(refusal.advice());
     finding.notes.extend(refusal_notes(refusal, case.inventory));
+    finding.notes.extend(fate_of_old_pods(case));
     finding.refusal = Some(Box::new(refusal.clone()));
     let own = refusal.pod.object.as_ref().map_or(case.subject.meta().span, |object| object.meta.span);
     // The primary place is in what the user can edit, even when the cause lies with a node or a class.
@@ -39,6 +40,18 @@ pub fn with_refusal(mut finding: Finding, refusal: &Refusal, case: &Case<'_>) ->
         None => finding.marks.insert(0, Mark::new(refusal.pod.name_span, "no node takes this")),
     }
     finding
+}
+
+/// Whether what runs now outlasts an update whose new pods do not all fit.
+fn fate_of_old_pods(case: &Case<'_>) -> Option<String> {
+    let workload = case.subject.workload().filter(|_| case.subject.is_outdated && case.outcome.obstacle.is_some())?;
+    match &case.outcome.rollout {
+        Rollout::Stuck { stuck, is_update: true } => {
+            Some(format!("this rollout stops with {} old and {} new pods running", stuck.old, stuck.new))
+        }
+        _ => (workload.strategy?.item == Strategy::Recreate && case.subject.hold().is_none())
+            .then(|| "under Recreate, this rollout first stops all the pods that run now".into()),
+    }
 }
 
 /// Accounts for the dump's pods that the refusal stands for. `causes` rewords it if the nodes are to blame.

@@ -13,7 +13,7 @@ mod subjects;
 mod tests;
 mod world;
 
-pub use autoscaling::{Pools, add_twin, drift, is_made_to_order, relief};
+pub use autoscaling::{Pools, add_twin, autoscaler_at_work, drift, is_made_to_order, relief};
 pub use controllers::disruption;
 pub use outcome::Update;
 pub use outcome::{Downgrade, Obstacle, Outcome, Rollout, StuckRollout, Verdict};

@@ -12,7 +12,7 @@ use super::daemon_pod;
 use super::memo::Memo;
 use crate::admission::{Pod, QuotaLedger};
 use crate::explanation::Refusal;
-use crate::model::well_known::POOL_KEYS;
+use crate::model::well_known::{POOL_KEYS, POOL_SHORTHAND};
 use crate::model::{MOST_NODES, Name, Node};
 use crate::scheduler::{Assume, Checkpoint, Cluster, NodeId, ResidentId};
 
@@ -166,7 +166,7 @@ impl World {
     pub(super) fn loss_of(&self, node: &Node) -> Option<(Name, Name)> {
         self.lost_domains.iter().copied().find(|&(key, value)| {
             node.labels().get(key) == Some(value)
-                || (POOL_KEYS.contains(&key.as_str()) && node.pool_name == Some(value))
+                || ((key == POOL_SHORTHAND || POOL_KEYS.contains(&key.as_str())) && node.pool_name == Some(value))
         })
     }
 

@@ -16,17 +16,22 @@ const MOST_STEPS: usize = 4;
 
 /// Completes "the drain ...".
 pub fn verdict(drain: &Drain) -> String {
-    let added = match drain.added_nodes {
-        0 => String::new(),
-        nodes => format!(" and {nodes} added"),
+    let Some(node) = drain.blocked_on else { return format!("finishes{}", progress(drain)) };
+    format!("is blocked on {node}{}", progress(drain))
+}
+
+/// `, with 2 nodes drained, 3 added and 1 not reached`.
+fn progress(drain: &Drain) -> String {
+    let all = [(drain.drained.len(), "drained"), (drain.added_nodes, "added"), (drain.not_reached, "not reached")];
+    let mut parts = all.into_iter().filter(|&(nodes, _)| nodes > 0);
+    let Some((nodes, fate)) = parts.next() else { return String::new() };
+    let rest = parts.map(|(nodes, fate)| format!("{nodes} {fate}")).collect_vec();
+    let rest = match rest.as_slice() {
+        [middle, last] => format!(", {middle} and {last}"),
+        [last] => format!(" and {last}"),
+        _ => String::new(),
     };
-    let drained = format!("{} drained{added}", count(drain.drained.len(), "node"));
-    match (drain.blocked_on, drain.not_reached) {
-        (None, _) => format!("finishes, with {drained}"),
-        (Some(node), 0) if drain.drained.is_empty() => format!("is blocked on {node}"),
-        (Some(node), 0) => format!("is blocked on {node}, with {drained}"),
-        (Some(node), left) => format!("is blocked on {node}, with {drained} and {left} not reached"),
-    }
+    format!(", with {} {fate}{rest}", count(nodes, "node"))
 }
 
 /// Each cause once, with the pods that it holds.

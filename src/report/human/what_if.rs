@@ -6,22 +6,23 @@ use itertools::Itertools;
 
 use super::drain;
 use super::excerpt::excerpt;
-use super::node_table::{node_table, quoted_marks};
+use super::node_table::{FEW_NODES, node_table, quoted_marks, without_restatements};
 use crate::explanation::text::{count, list};
+use crate::explanation::{MoreNodes, Refusal, Row};
 use crate::report::doubts;
 use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use crate::rules::{Severity, more_nodes_note};
-use crate::simulation::what_if::{Impact, Played};
-use crate::simulation::{Obstacle, Simulation, Subject};
+use crate::scheduler::Rejection;
+use crate::simulation::what_if::{Impact, Played, unseen_by_drains};
+use crate::simulation::{Obstacle, Simulation, Subject, autoscaler_at_work};
 use crate::source::Sources;
 
-/// Losing a zone displaces thousands of workloads; those that simply come back need not each be listed.
-const MOST_ROWS: usize = 20;
-const MOST_EXPLANATIONS: usize = 5;
+/// For all the tables together. Losing a zone displaces thousands of workloads.
+const MOST_ROWS: usize = 16;
+/// With more workloads in trouble than this, or on many nodes, one is explained for each kind of cause.
+const MOST_EXPLANATIONS: usize = 3;
 /// With more scenarios than this, those that end alike are told once.
 const MOST_TABLES: usize = 4;
-/// For each of so many tables.
-const FEWER_ROWS: usize = 5;
 
 type Named<'a> = &'a (&'a str, Played);
 
@@ -33,28 +34,37 @@ pub fn what_if(
     sources: &Sources,
     is_verbose: bool,
 ) {
-    let report = Report { subjects: &simulation.subjects, sources, is_verbose };
-    let harm = |played: &Played| (played.is_blocked(), losses(played).map(Impact::lost).sum::<usize>());
+    let inventory = &simulation.admission.inventory;
+    let autoscaler = autoscaler_at_work(inventory);
+    let report = Report { subjects: &simulation.subjects, sources, autoscaler, is_verbose };
     let ordered = scenarios.iter().sorted_by_key(|(_, played)| Reverse(harm(played))).collect_vec();
-    let is_grouped = ordered.len() > MOST_TABLES && !is_verbose;
-    if is_grouped {
+    if ordered.len() > MOST_TABLES && !is_verbose {
         report.groups(page, &ordered);
     } else {
         for scenario in &ordered {
-            report.scenario(page, scenario, &[], if is_verbose { usize::MAX } else { MOST_ROWS });
+            report.scenario(page, scenario, &[], if is_verbose { usize::MAX } else { MOST_ROWS / ordered.len() });
         }
     }
-    report.explanations(page, &ordered, if is_grouped { 1 } else { MOST_EXPLANATIONS });
+    report.explanations(page, &ordered);
     if scenarios.iter().any(|(_, played)| played.drain.is_some()) {
-        lacking_input(page, simulation);
+        unseen_by_drains(inventory).iter().for_each(|line| page.paragraph(DIM, line));
     }
     if ordered.len() > 1 {
-        page.hanging((PLAIN, ""), (BOLD, &tally(&ordered)));
+        page.paragraph(BOLD, &tally(&ordered));
     }
+}
+
+/// A workload with no replica left outweighs any number that are only short.
+fn harm(played: &Played) -> (bool, usize, usize) {
+    (played.is_blocked(), outages(played), losses(played).map(Impact::lost).sum())
 }
 
 fn losses(played: &Played) -> impl Iterator<Item = &Impact> {
     played.impacts.iter().filter(|impact| impact.is_loss())
+}
+
+fn outages(played: &Played) -> usize {
+    losses(played).filter(|impact| impact.placed == 0).count()
 }
 
 fn is_open(played: &Played) -> bool {
@@ -76,23 +86,11 @@ fn tally(scenarios: &[Named<'_>]) -> String {
     format!("{}: {}", count(scenarios.len(), "scenario"), parts.format(", "))
 }
 
-/// A drain of an input that lacks these passes too easily.
-fn lacking_input(page: &mut Page, simulation: &Simulation) {
-    let inventory = &simulation.admission.inventory;
-    if inventory.pods.is_empty() && !inventory.is_complete {
-        page.hanging((PLAIN, ""), (DIM, "the input holds no pods, so the nodes were taken to hold only its workloads"));
-    }
-    if inventory.budgets.is_empty() && !inventory.is_complete {
-        page.hanging(
-            (PLAIN, ""),
-            (DIM, "the input holds no PodDisruptionBudgets; if there are any, add: kubectl get pdb -A -o yaml"),
-        );
-    }
-}
-
 struct Report<'a> {
     subjects: &'a [Subject],
     sources: &'a Sources,
+    /// One whose pools are not described, so that it adds no node here.
+    autoscaler: Option<&'static str>,
     is_verbose: bool,
 }
 
@@ -105,19 +103,20 @@ impl Report<'_> {
         let groups = groups.into_values().sorted_by_key(|group| group[0].0).collect_vec();
         for group in groups.iter().take(MOST_TABLES) {
             let alike = group[1..].iter().map(|(_, (name, _))| *name).collect_vec();
-            self.scenario(page, group[0].1, &alike, losses(&group[0].1.1).count().min(FEWER_ROWS));
+            self.scenario(page, group[0].1, &alike, MOST_ROWS / groups.len().min(MOST_TABLES));
         }
         let rest = groups.iter().skip(MOST_TABLES).flatten().map(|&(_, scenario)| scenario).collect_vec();
         if !rest.is_empty() {
             let losers = rest.iter().flat_map(|(_, played)| losses(played)).map(|impact| impact.subject).unique();
             let losers = list(losers.map(|index| self.subjects[index].id.phrase()), 3);
             let scenarios = count(rest.len(), "more scenario");
-            page.hanging((PLAIN, ""), (PLAIN, &format!("{scenarios}, which --verbose lists, fail for {losers}")));
+            page.paragraph(PLAIN, &format!("replicas are also lost in {scenarios}, which --verbose lists: {losers}"));
             page.blank();
         }
         if !harmless.is_empty() {
             let names = list(harmless.iter().map(|(name, _)| short_name(name)), 2);
-            page.hanging((PLAIN, ""), (GOOD, &format!("no workload is known to lose a replica without {names}")));
+            let scenarios = count(harmless.len(), "scenario");
+            page.paragraph(GOOD, &format!("no workload is known to lose a replica in {scenarios}: {names}"));
             unknowns(page, harmless.iter().flat_map(|(_, played)| &played.impacts));
             page.blank();
         }
@@ -133,13 +132,16 @@ impl Report<'_> {
             losers if evictions == 0 => format!("{} left short", count(losers, "workload")),
             losers => format!("{displaced}, and {} left with fewer replicas", count(losers, "workload")),
         };
+        if outages(played) > 0 && losses(played).count() > 1 {
+            result += &format!(", {} of them with none", outages(played));
+        }
         if let Some(drain) = &played.drain {
             result = format!("the drain {}; {result}", drain::verdict(drain));
         }
         let style = if played.has_failed() { severity_style(Severity::Error) } else { GOOD };
-        page.hanging((PLAIN, ""), (style, &format!("{name}: {result}")));
+        page.paragraph(style, &format!("{name}: {result}"));
         if !alike.is_empty() {
-            page.labelled(DIM, "the same workloads without", &list(alike.iter().map(|name| short_name(name)), 2));
+            page.labelled(DIM, "likewise", &list(alike.iter().map(|name| short_name(name)), 2));
         }
         if let Some(drain) = &played.drain {
             drain::blockers(page, drain, self.sources, self.is_verbose);
@@ -151,11 +153,12 @@ impl Report<'_> {
         page.blank();
     }
 
+    /// Those that simply come back get rows only if there is room for all.
     fn table(&self, page: &mut Page, impacts: &[&Impact], most_rows: usize) {
-        let ordered = impacts
-            .iter()
-            .sorted_by_key(|each| (!each.is_loss(), each.stranded.is_none(), each.let_in == 0, each.doubts.is_empty()));
-        let rows = ordered.take(most_rows).map(|impact| {
+        let is_summed = |impact: &&Impact| impacts.len() > most_rows && impact.simply_comes_back();
+        let (summed, mut listed): (Vec<&Impact>, Vec<_>) = impacts.iter().partition(|impact| is_summed(impact));
+        listed.sort_by_key(|impact| urgency(impact));
+        let rows = listed.iter().take(most_rows).map(|impact| {
             let subject = &self.subjects[impact.subject];
             let counts = [impact.displaced.to_string(), format!("{} of {}", impact.placed, impact.wanted)];
             let fate = (if impact.is_loss() { severity_style(Severity::Error) } else { PLAIN }, fate(impact, subject));
@@ -165,34 +168,106 @@ impl Report<'_> {
         if !rows.is_empty() {
             page.grid(&["WORKLOAD", "DISPLACED", "THEN RUNNING", ""].map(String::from), &rows);
         }
-        if impacts.len() > most_rows {
-            page.line(&[(DIM, &format!("  and {} more, which --verbose lists", impacts.len() - most_rows))]);
+        let more = (listed.len() > most_rows).then(|| format!("and {} more", listed.len() - most_rows));
+        let back = match summed.len() {
+            0 => None,
+            1 => Some("1 workload comes back".into()),
+            several => Some(format!("{several} workloads come back")),
+        };
+        let left_out = more.into_iter().chain(back).join("; ");
+        if !left_out.is_empty() {
+            page.hanging((PLAIN, "  "), (DIM, &format!("{left_out} (--verbose lists them)")));
         }
     }
 
-    fn explanations(&self, page: &mut Page, ordered: &[Named<'_>], most: usize) {
+    fn explanations(&self, page: &mut Page, ordered: &[Named<'_>]) {
         let mut troubles = Vec::new();
-        for (name, played) in ordered {
-            for Impact { subject, obstacle, stranded, .. } in &played.impacts {
-                let what = if self.subjects[*subject].is_daemon_set() { "lacks a pod" } else { "cannot come back" };
-                troubles.extend(obstacle.iter().map(|why| (*name, *subject, Severity::Error, what, why)));
-                let what = "could not return if restarted";
-                troubles.extend(stranded.iter().map(|why| (*name, *subject, Severity::Warning, what, why)));
+        for (scenario, played) in ordered {
+            let mut add = |subject, severity, what, obstacle| {
+                let refusal = Option::and_then(obstacle, Obstacle::refusal);
+                troubles.extend(refusal.map(|refusal| Trouble { scenario, subject, severity, what, refusal }));
+            };
+            // A replacement that holds up a drain comes first.
+            for (subject, obstacle) in played.drain.iter().flat_map(|drain| &drain.unplaced) {
+                let is_displaced = played.impacts.iter().any(|each| each.subject == *subject && each.is_loss());
+                let what = if is_displaced { "cannot come back" } else { "stays short" };
+                add(*subject, Severity::Error, what, Some(obstacle));
             }
-            let unplaced = played.drain.iter().flat_map(|drain| &drain.unplaced);
-            troubles.extend(unplaced.map(|(subject, why)| (*name, *subject, Severity::Error, "stays short", why)));
+            for Impact { subject, obstacle, stranded, .. } in played.impacts.iter().sorted_by_key(|each| urgency(each))
+            {
+                let what = if self.subjects[*subject].is_daemon_set() { "lacks a pod" } else { "cannot come back" };
+                add(*subject, Severity::Error, what, obstacle.as_ref());
+                add(*subject, Severity::Warning, "could not return if restarted", stranded.as_ref());
+            }
         }
-        troubles.sort_by_key(|&(_, _, severity, ..)| Reverse(severity));
-        let firsts = troubles.iter().unique_by(|&&(name, subject, ..)| (subject, self.is_verbose.then_some(name)));
-        let (firsts, most) = (firsts.collect_vec(), if self.is_verbose { usize::MAX } else { most });
-        for &&(name, subject, severity, what, obstacle) in firsts.iter().take(most) {
-            let headline = format!("{} {what} after \"{name}\"", self.subjects[subject].id.phrase());
-            explain(page, severity, &headline, obstacle, self.sources);
+        troubles.sort_by_key(|trouble| Reverse(trouble.severity));
+        let firsts = troubles.iter().unique_by(|each| (each.subject, self.is_verbose.then_some(each.scenario)));
+        let mut shown = firsts.collect_vec();
+        let all = shown.len();
+        let is_long = all > MOST_EXPLANATIONS || shown.iter().any(|each| each.refusal.node_count > FEW_NODES);
+        if is_long && !self.is_verbose {
+            shown = shown.into_iter().unique_by(|each| cause(each.refusal)).take(MOST_EXPLANATIONS).collect();
         }
-        if firsts.len() > most {
-            page.line(&[(DIM, &format!("--verbose explains {} more", firsts.len() - most))]);
+        for trouble in &shown {
+            self.explain(page, trouble);
+        }
+        if all > shown.len() {
+            page.line(&[(DIM, &format!("--verbose explains {} more", all - shown.len()))]);
         }
     }
+
+    fn explain(&self, page: &mut Page, &Trouble { scenario, subject, severity, what, refusal }: &Trouble<'_>) {
+        let why = match refusal.node_count {
+            0 => "no node is left".into(),
+            1 => "its pod does not fit the only node".into(),
+            nodes => format!("its pod fits none of {nodes} nodes"),
+        };
+        let headline = format!("{} {what} after \"{scenario}\": {why}", self.subjects[subject].id.phrase());
+        page.hanging((severity_style(severity), &format!("{severity}: ")), (BOLD, &headline));
+        let marks = without_restatements(&refusal.marks(), Some(refusal));
+        excerpt(page, &quoted_marks(&marks, Some(refusal)), self.sources, severity_style(severity));
+        node_table(page, refusal, self.sources);
+        page.blank();
+        refusal.advice().iter().for_each(|help| page.help(help));
+        page.labelled(DIM, "note", &more_nodes_note(refusal));
+        if let Some(name) = self.autoscaler.filter(|_| matches!(refusal.more_nodes, MoreNodes::Like(_))) {
+            let may = format!("{name} is at work here, and may add one; describe the pools to have this checked");
+            page.labelled(DIM, "note", &may);
+        }
+        page.blank();
+    }
+}
+
+/// A pod that finds no node.
+struct Trouble<'a> {
+    scenario: &'a str,
+    subject: usize,
+    severity: Severity,
+    what: &'static str,
+    refusal: &'a Refusal,
+}
+
+/// Sorts first the workloads that keep the smallest share of their replicas.
+fn urgency(impact: &Impact) -> impl Ord + use<> {
+    let percent_left = impact.is_loss().then(|| 100 * impact.placed / impact.wanted.max(1));
+    (percent_left.unwrap_or(usize::MAX), impact.stranded.is_none(), impact.let_in == 0, impact.doubts.is_empty())
+}
+
+/// In a word: what all the nodes that are meant for the pod have against it, or else the nearest of them.
+fn cause(refusal: &Refusal) -> Option<&'static str> {
+    let is_ruled_out = |row: &&Row| {
+        let rules_out = |rejection: &Rejection| {
+            matches!(rejection, Rejection::Cordoned | Rejection::Selector { .. } | Rejection::Affinity { .. })
+        };
+        row.names.is_empty() || row.reasons.iter().any(|reason| rules_out(&reason.rejection))
+    };
+    let meant = refusal.rows.iter().filter(|row| !is_ruled_out(row)).collect_vec();
+    let nearest = meant.first().copied().or(refusal.rows.first());
+    let reasons = refusal.everywhere.iter().chain(nearest.into_iter().flat_map(|row| &row.reasons));
+    let lacking = |kind| meant.iter().filter(|row| row.reasons.iter().all(|own| own.rejection.kind() != kind)).count();
+    // No room that is made brings a volume nearer, so what does not pass counts first.
+    let rejections = reasons.map(|reason| reason.rejection);
+    rejections.min_by_key(|each| (lacking(each.kind()), each.is_resolvable())).map(Rejection::kind)
 }
 
 /// The value that `--lose-each` gave the scenario.
@@ -209,6 +284,8 @@ fn unknowns<'a>(page: &mut Page, impacts: impl Iterator<Item = &'a Impact>) {
 fn fate(impact: &Impact, subject: &Subject) -> String {
     let homeless = impact.lost().saturating_sub(impact.stuck_terminating);
     let cannot = if impact.is_loss() { "cannot" } else { "may not" };
+    let why = impact.obstacle.as_ref().and_then(Obstacle::refusal).and_then(cause);
+    let why = why.map(|why| format!(" ({why})")).unwrap_or_default();
     let parts = [
         (impact.displaced > 0 && subject.is_bare_pod())
             .then(|| "has no controller, so nothing recreates it".to_string()),
@@ -219,7 +296,7 @@ fn fate(impact: &Impact, subject: &Subject) -> String {
             )
         }),
         (homeless > 0 && !subject.is_bare_pod())
-            .then(|| format!("{homeless} {cannot} {}", if impact.displaced > 0 { "come back" } else { "start" })),
+            .then(|| format!("{homeless} {cannot} {}{why}", if impact.displaced > 0 { "come back" } else { "start" })),
         impact.waits_for.map(|pod| format!("waits for {pod} to be Ready")),
         (impact.displaced > 0 && impact.lost() == 0)
             .then(|| if impact.doubts.is_empty() { "comes back" } else { "comes back, as far as is known" }.into()),
@@ -233,20 +310,4 @@ fn fate(impact: &Impact, subject: &Subject) -> String {
         impact.stranded.as_ref().map(|_| "keeps running, but could not return if restarted".into()),
     ];
     parts.into_iter().flatten().join("; ")
-}
-
-fn explain(page: &mut Page, severity: Severity, headline: &str, obstacle: &Obstacle, sources: &Sources) {
-    let Some(refusal) = obstacle.refusal() else { return };
-    let why = match refusal.node_count {
-        0 => "no node is left".into(),
-        1 => "its pod does not fit the only node".into(),
-        nodes => format!("its pod fits none of {nodes} nodes"),
-    };
-    page.hanging((severity_style(severity), &format!("{severity}: ")), (BOLD, &format!("{headline}: {why}")));
-    excerpt(page, &quoted_marks(&refusal.marks(), Some(refusal)), sources, severity_style(severity));
-    node_table(page, refusal, sources);
-    page.blank();
-    refusal.advice().iter().for_each(|help| page.help(help));
-    page.labelled(DIM, "note", &more_nodes_note(refusal));
-    page.blank();
 }

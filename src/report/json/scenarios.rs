@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::stream::Document;
 use super::{VERSION, node_groups, object, strings};
 use crate::report::doubts;
-use crate::simulation::what_if::{Blocker, BlockerKind, Drain, Impact, Played, WayOut};
+use crate::simulation::what_if::{Blocker, BlockerKind, Drain, Impact, Played, WayOut, unseen_by_drains};
 use crate::simulation::{Matrix, Obstacle, Outcome, Simulation, Subject};
 use crate::source::Sources;
 
@@ -77,6 +77,7 @@ fn drain(drain: &Drain, played: &Played, simulation: &Simulation, sources: &Sour
         Some(json!({"workload": subjects[*subject].id.to_string(), "node_groups": node_groups(sources, obstacle.refusal()?)}))
     });
     let fix = |way_out: &WayOut| json!({"steps": strings(&way_out.steps), "outcome": way_out.outcome(subjects), "checked": !way_out.has_doubts});
+    let unseen = unseen_by_drains(&simulation.admission.inventory);
     object([
         ("outcome", if drain.blocked_on.is_some() { "blocked" } else { "completes" }.into()),
         ("node", drain.blocked_on.map(|node| node.as_str()).into()),
@@ -84,6 +85,7 @@ fn drain(drain: &Drain, played: &Played, simulation: &Simulation, sources: &Sour
         ("added_nodes", drain.added_nodes.into()),
         ("blockers", drain.blockers.iter().map(blocker).collect()),
         ("unplaced", unplaced.collect()),
+        ("unknown", (!unseen.is_empty()).then(|| strings(&unseen)).into()),
         ("fixes", played.ways_out.as_ref().map(|found| found.iter().map(fix).collect::<Value>()).into()),
     ])
 }

@@ -64,8 +64,9 @@ impl Budget {
         pod.namespace == self.object.meta.id.namespace && self.selector().is_some_and(|own| own.matches(&pod.labels))
     }
 
+    /// A budget that holds a variable is taken to cover nothing.
     fn selector(&self) -> Option<&LabelSelector> {
-        self.object.selector.as_deref().filter(|selector| !selector.is_unknown())
+        self.object.selector.as_deref().filter(|selector| !selector.is_unknown() && !self.object.has_variable)
     }
 
     /// How many of `replicas` must be Ready. `None` when the controller cannot tell. Mirrors `getExpectedPodCount`.

@@ -8,7 +8,8 @@ use super::change::{NodeChange, is_unreachable};
 use super::replay::{Owned, Replay};
 use super::scenario::Scenario;
 use crate::admission::Pod;
-use crate::model::Name;
+use crate::explanation::text::list;
+use crate::model::{Inventory, Name};
 use crate::scheduler::NodeId;
 use crate::simulation::controllers::disruption::{Budgets, Refusal, is_ready};
 use crate::simulation::outcome::Obstacle;
@@ -56,6 +57,24 @@ pub(super) enum OnBlock {
     PressOn,
 }
 
+/// What the input does not show, for want of which a drain passes too easily.
+pub fn unseen_by_drains(inventory: &Inventory) -> Vec<String> {
+    let mut unseen = Vec::new();
+    if inventory.pods.is_empty() && !inventory.is_complete {
+        unseen.push("the input holds no pods, so the nodes were taken to hold only its workloads".into());
+    }
+    if inventory.budgets.is_empty() && !inventory.is_complete {
+        unseen
+            .push("the input holds no PodDisruptionBudgets; if there are any, add: kubectl get pdb -A -o yaml".into());
+    }
+    let open = inventory.budgets.iter().filter(|budget| budget.has_variable).map(|budget| budget.meta.id.phrase());
+    let open = list(open, 2);
+    if !open.is_empty() {
+        unseen.push(format!("left out for holding a variable: {open}"));
+    }
+    unseen
+}
+
 pub(super) fn run(replay: &mut Replay<'_>, scenario: &Scenario, budgets: &Budgets, on_block: OnBlock) -> Drain {
     let cluster = &replay.world.cluster;
     let present = |nodes: &[NodeId]| {
@@ -93,6 +112,8 @@ pub(super) fn run(replay: &mut Replay<'_>, scenario: &Scenario, budgets: &Budget
             replay.settle();
         }
     }
+    // A node may be drained first, and replaced later.
+    drain.drained = drain.drained.into_iter().unique().collect();
     let spent = drain.blockers.iter().filter_map(Blocker::spent_budget).unique();
     let covered = spent.flat_map(|budget| &budgets.all[budget].subjects).copied().unique().collect_vec();
     drain.unplaced = covered.into_iter().filter_map(|index| Some((index, replay.obstacle(index)?))).collect();
@@ -158,7 +179,7 @@ fn held_by_budget(replay: &mut Replay<'_>, owned @ (subject, replica): Owned, bu
                 None => "",
                 Some(_) if !is_ready(replay.pod(replica)) => "; by default it also protects pods that are not Ready",
                 Some(desired) if desired >= budget.replicas => "; it would allow none with every replica Ready",
-                Some(_) if is_waiting => "; the next one is Pending",
+                Some(_) if is_waiting => "; another of its pods is Pending",
                 Some(_) if ready < budget.replicas => "; the rest are not Ready",
                 Some(_) => "",
             };

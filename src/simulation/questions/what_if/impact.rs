@@ -46,6 +46,12 @@ impl Impact {
         self.lost() > 0 && (self.obstacle.is_some() || self.stuck_terminating > 0 || self.doubts.is_empty())
     }
 
+    /// Whether all that it loses return, with nothing more to say than that they may need new nodes.
+    pub fn simply_comes_back(&self) -> bool {
+        let is_whole = self.lost() == 0 && self.stranded.is_none() && self.doubts.is_empty();
+        self.displaced > 0 && is_whole && self.victims.is_empty() && self.let_in == 0
+    }
+
     /// Whether anything happens to it besides following nodes that come and go.
     pub fn is_notable(&self) -> bool {
         self.displaced + self.let_in + self.daemons_removed + self.daemons_added > 0 || self.stranded.is_some()

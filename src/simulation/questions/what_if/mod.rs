@@ -10,7 +10,7 @@ mod scenario;
 mod ways_out;
 
 pub use change::NodeChange;
-pub use drain::{Blocker, BlockerKind, Drain};
+pub use drain::{Blocker, BlockerKind, Drain, unseen_by_drains};
 pub use impact::Impact;
 pub use play::{Played, play};
 pub use scenario::Scenario;

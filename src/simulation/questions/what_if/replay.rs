@@ -307,6 +307,10 @@ impl<'a> Replay<'a> {
         self.touched.iter().filter(|(_, own)| own.impact.lost() > 0).map(|(&index, _)| index).collect()
     }
 
+    pub fn has_doubts(&self) -> bool {
+        self.touched.values().any(|own| !own.log.doubts.is_empty())
+    }
+
     pub fn finish(self) -> Vec<Impact> {
         self.touched.into_values().map(|own| own.finish(self.world)).collect()
     }

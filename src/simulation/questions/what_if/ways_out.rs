@@ -10,7 +10,7 @@ use super::drain::{self, Blocker, BlockerKind, Drain, OnBlock};
 use super::replay::{Cast, Replay};
 use super::scenario::Scenario;
 use crate::explanation::MoreNodes;
-use crate::explanation::text::{count, list};
+use crate::explanation::text::{list, node_order};
 use crate::model::{Name, Node, PodDisruptionBudget, Portion, Spanned};
 use crate::scheduler::NodeId;
 use crate::simulation::controllers::disruption::{Budgets, Refusal, is_ready};
@@ -129,21 +129,18 @@ impl Search<'_> {
         for blocker in &drain.blockers {
             self.free(blocker, &drain, &budgets, approach, &mut next);
         }
+        let short = replay.short_subjects();
         if approach == Approach::AddCapacity {
-            let short = replay.short_subjects().into_iter().filter_map(|index| replay.obstacle(index)).collect_vec();
-            let obstacles = drain.unplaced.iter().map(|(_, obstacle)| obstacle).chain(&short);
             // One kind at a time, since a node of it may well take the others too.
-            if let Some(model) = obstacles.filter_map(helpful_node).find_map(|name| replay.original(name)) {
+            let for_budget = drain.unplaced.iter().find_map(|(_, obstacle)| helpful_node(obstacle));
+            let helpful = for_budget.or_else(|| short.iter().find_map(|&index| helpful_node(&replay.obstacle(index)?)));
+            if let Some(model) = helpful.and_then(|name| replay.original(name)) {
                 let nodes = next.new_nodes.entry(model.name()).or_default();
                 *nodes += if *nodes < FEW_NODES { 1 } else { *nodes / 2 };
                 self.models.insert(model.name(), model);
             }
         }
-        let way_out = drain.blocked_on.is_none().then(|| {
-            let impacts = replay.finish();
-            let short = impacts.iter().filter(|impact| impact.is_loss()).map(|impact| impact.subject).collect();
-            WayOut { steps, short, has_doubts: impacts.iter().any(|impact| !impact.doubts.is_empty()) }
-        });
+        let way_out = drain.blocked_on.is_none().then(|| WayOut { steps, short, has_doubts: replay.has_doubts() });
         (next, way_out)
     }
 
@@ -205,7 +202,8 @@ impl Search<'_> {
     fn describe(&self, recipe: &Recipe, world: &World) -> Vec<String> {
         let Cast { subjects, budgets, .. } = self.cast;
         let mut steps = Vec::new();
-        steps.extend(recipe.new_nodes.iter().map(|(like, &nodes)| format!("add {} like {like}", count(nodes, "node"))));
+        let orders = recipe.new_nodes.iter().map(|(like, &nodes)| node_order([(&*self.models[like], nodes)]));
+        steps.extend(orders.map(|order| format!("add {order}")));
         steps.extend(recipe.extra_replicas.iter().map(|(&subject, extra)| {
             format!("scale {} to {} replicas", subjects[subject].id.phrase(), subjects[subject].wanted + extra)
         }));

@@ -1,0 +1,27 @@
+//! Says what applying the manifests does to the workloads that already run.
+
+use itertools::Itertools;
+
+use crate::driver::Checked;
+use crate::explanation::text::list;
+use crate::simulation::Update;
+
+const ENDINGS: [(Update, &str); 5] = [
+    (Update::Refused, "is refused for"),
+    (Update::Stuck, "gets stuck for"),
+    (Update::Held, "is held back for"),
+    (Update::Unknown, "may or may not roll out for"),
+    (Update::Completes, "rolls out for"),
+];
+
+/// One for each way in which updates end, the worst first. A manifest that replaces no pod is left out.
+pub fn sentences(checked: &Checked) -> Vec<String> {
+    let changed = checked.cases().filter(|(subject, _)| subject.is_outdated || subject.immutable_change().is_some());
+    let changed = changed.collect_vec();
+    let sentence = |(update, ending): (Update, &str)| {
+        let alike = changed.iter().filter(|(_, outcome)| outcome.update == Some(update));
+        let names = list(alike.map(|(subject, _)| subject.id.phrase()), 2);
+        (!names.is_empty()).then(|| format!("this change {ending} {names}"))
+    };
+    ENDINGS.into_iter().filter_map(sentence).collect()
+}
