@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::disruption::is_ready;
 use super::rolling_update::{Blocked, RollingUpdate};
 use super::status::{Created, WorkloadStatus};
 use crate::admission::{Charge, Pod};
 use crate::model::Controller;
 use crate::simulation::scheduling::Placer;
-use crate::simulation::subjects::Subject;
+use crate::simulation::subjects::{Origin, Subject};
 
 /// Whether each pod must be ready before the next is made.
 pub fn is_ordered(subject: &Subject) -> bool {
@@ -24,7 +25,12 @@ pub fn process_replicas(status: &mut WorkloadStatus, subject: &Subject, placer: 
     if status.pending.last().is_some_and(|last| is_ordered(subject) || stands_for_the_rest(&last.pod)) {
         return;
     }
-    for index in status.free_indexes() {
+    // In a dump, the pods that are missing behind one that is not Ready stay missing.
+    let is_gated = is_ordered(subject) && subject.origin == Origin::Live;
+    let unready =
+        status.running.iter().filter(|each| is_gated && !is_ready(&placer.cluster().resident(each.resident).pod));
+    let first_unready = unready.map(|replica| replica.index).min().unwrap_or(usize::MAX);
+    for index in status.free_indexes().take_while(|&index| index < first_unready) {
         match status.create_and_place(subject, index, placer) {
             Created::Pending(_) if is_ordered(subject) => return,
             Created::Pending(pod) if stands_for_the_rest(&pod) => return status.prepay_the_rest(&pod, placer.world),

@@ -34,10 +34,11 @@ fn is_beyond_following(subject: &Subject) -> bool {
         Controller::Job { .. } | Controller::ReplicaSet => false,
         // The input holds none of the pods that would have to give way.
         _ if subject.unseen > 0 => true,
-        _ if !subject.is_outdated => false,
-        // It replaces nothing until that pod is Ready, which it may or may not become.
-        Controller::StatefulSet { is_ordered: true, .. } if has_unready_pod() => true,
-        _ => workload.strategy.is_none(),
+        // It adds and replaces nothing until that pod is Ready, which it may or may not become.
+        Controller::StatefulSet { is_ordered: true, .. } if has_unready_pod() => {
+            subject.is_outdated || subject.wanted > subject.existing.len()
+        }
+        _ => subject.is_outdated && workload.strategy.is_none(),
     }
 }
 
