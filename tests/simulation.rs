@@ -43,12 +43,20 @@ fn a_workload_waits_for_one_that_comes_later() {
 fn an_update_never_competes_with_its_own_pods() {
     let web = shop("manifests/web.yaml");
     let gentle = web.replace("  replicas: 3\n", "  replicas: 3\n  strategy: {rollingUpdate: {maxUnavailable: 1}}\n");
-    let unstated = gentle.replace("  replicas: 3\n", "");
-    for (manifest, rollout) in [(web, "stuck"), (gentle, "completes"), (unstated, "completes")] {
+    for (manifest, rollout) in [(web, "stuck"), (gentle, "completes")] {
         for dump in ["cluster.yaml", "nodes-and-pods.yaml"] {
             let run = check(std::slice::from_ref(&manifest), &shop(dump));
             assert_eq!(tally(&run, "Deployment/shop/web"), json!([3, 3, rollout]), "{dump}");
         }
+    }
+}
+
+#[test]
+fn a_count_that_is_left_out_stays_unless_it_was_last_applied() {
+    let unstated = shop("manifests/web.yaml").replace("  replicas: 3\n", "  strategy: {type: Recreate}\n");
+    for (dump, replicas) in [("cluster.yaml", 1), ("nodes-and-pods.yaml", 3)] {
+        let run = check(std::slice::from_ref(&unstated), &shop(dump));
+        assert_eq!(tally(&run, "Deployment/shop/web"), json!([replicas, replicas, "completes"]), "{dump}");
     }
 }
 

@@ -79,8 +79,8 @@ fn of_selector(live: &Workload, manifest: &Workload) -> Option<ImmutableChange> 
     let is_within = |one: &LabelSelector, other: &LabelSelector| {
         one.requirements.iter().all(|requirement| other.requirements.contains(requirement))
     };
-    let differs = !new.is_unknown() && !(is_within(old, new) && is_within(new, old));
-    differs.then_some(ImmutableChange { what: "`selector`", new: new.span, old: old.span })
+    let is_same = is_within(old, new) && is_within(new, old);
+    (!is_same && !new.is_unknown()).then_some(ImmutableChange { what: "`selector`", new: new.span, old: old.span })
 }
 
 /// Mirrors `ValidateStatefulSetUpdate`.

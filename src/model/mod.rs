@@ -3,6 +3,7 @@
 mod affinity;
 mod api_versions;
 mod applied;
+mod applied_fields;
 mod autoscaler_status;
 pub mod cel;
 mod condition;
@@ -42,7 +43,7 @@ mod workload;
 
 pub use affinity::{PodTerm, Polarity, Spread};
 pub use api_versions::Removal;
-pub use applied::APPLIED_FIELDS_ANNOTATION;
+pub use applied_fields::APPLIED_FIELDS_ANNOTATION;
 pub use custom::{CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, descend, embedded_parts, read_paths};
 pub use event::{Autoscaler, Statement, Topic};
 pub use evidence::EvidenceLog;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::api_versions::Removal;
-use super::applied::{FieldSet, LastApplied, Survivor};
+use super::applied_fields::{FieldSet, LastApplied, Survivor};
 use super::labels::Labels;
 use super::meta::{Meta, ObjectId, annotation};
 use super::pod_spec::PodSpec;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::disruption::is_ready;
+use super::readiness::is_ready;
 use super::rolling_update::{Blocked, RollingUpdate};
 use super::status::{PendingReplica, WorkloadStatus};
 use crate::admission::{Blueprint, Charge};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::replica_set::rank_for_deletion;
+use super::deletion_order::rank_for_deletion;
 use super::rolling_update::{Blocked, RollingUpdate};
 use crate::admission::{Blueprint, Charge, Denial, Pod};
 use crate::model::well_known::POD_TEMPLATE_HASH;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::readiness::is_ready;
 use super::status::WorkloadStatus;
 use crate::admission::Pod;
 use crate::model::{Controller, LabelSelector, Name, Phase, PodDisruptionBudget};
@@ -52,11 +53,6 @@ pub struct Budgets {
     /// In the inventory's order.
     pub all: Vec<Budget>,
     by_subject: FxHashMap<usize, Vec<usize>>,
-}
-
-/// A pod that was simulated, or whose status does not say, is taken to be Ready.
-pub fn is_ready(pod: &Pod) -> bool {
-    !pod.is_terminating() && pod.status().is_none_or(|status| !status.is_unready && status.phase.item != Phase::Pending)
 }
 
 impl Budget {

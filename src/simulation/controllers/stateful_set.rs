@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::disruption::is_ready;
+use super::readiness::is_ready;
 use super::rolling_update::{Blocked, RollingUpdate};
 use super::status::{Created, WorkloadStatus};
 use crate::admission::{Charge, Pod};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::deletion_order::rank_for_deletion;
 use super::job;
-use super::replica_set::rank_for_deletion;
 use crate::admission::{Charge, Denial, Doubt, Pod};
 use crate::model::{Controller, Name, Unknowable};
 use crate::simulation::autoscaling::karpenter;

@@ -2,8 +2,7 @@
 
 use crate::model::{Controller, Inventory};
 use crate::scheduler::Cluster;
-use crate::simulation::controllers::WorkloadStatus;
-use crate::simulation::controllers::disruption::is_ready;
+use crate::simulation::controllers::{WorkloadStatus, is_ready};
 use crate::simulation::outcome::{Outcome, Rollout, Update, Verdict};
 use crate::simulation::subjects::Subject;
 

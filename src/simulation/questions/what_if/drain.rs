@@ -11,7 +11,8 @@ use crate::admission::Pod;
 use crate::explanation::text::list;
 use crate::model::{Inventory, Name};
 use crate::scheduler::NodeId;
-use crate::simulation::controllers::disruption::{Budgets, Refusal, is_ready};
+use crate::simulation::controllers::disruption::{Budgets, Refusal};
+use crate::simulation::controllers::is_ready;
 use crate::simulation::outcome::Obstacle;
 use crate::source::Span;
 
