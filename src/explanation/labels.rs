@@ -101,12 +101,6 @@ impl Wording<'_> {
 
     /// `zone is a or b`, or `no label zone`.
     pub(super) fn what_nodes_have(&self, key: Name, nodes: &[NodeId]) -> String {
-        let pools = &self.cluster.inventory.karpenter_pools;
-        let pool = pools.iter().find(|pool| self.first(nodes).pool == Some(pool.meta.id.name));
-        let allowed = pool.iter().flat_map(|pool| &pool.requirements).filter(|each| each.key.item == key).join(" and ");
-        if !allowed.is_empty() {
-            return format!("the pool allows only {allowed}");
-        }
         let values = nodes.iter().filter_map(|&node| self.cluster.node(node).labels().get(key)).unique().collect_vec();
         match values.as_slice() {
             [] => format!("no label {key}"),

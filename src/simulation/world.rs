@@ -165,7 +165,7 @@ impl World {
     /// The lost domain that the node is in, if any.
     pub(super) fn loss_of(&self, node: &Node) -> Option<(Name, Name)> {
         self.lost_domains.iter().copied().find(|&(key, value)| {
-            node.labels().get(key) == Some(value)
+            self.pools.label_of(node, key) == Some(value)
                 || ((key == POOL_SHORTHAND || POOL_KEYS.contains(&key.as_str())) && node.pool_name == Some(value))
         })
     }

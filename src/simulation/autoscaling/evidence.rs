@@ -10,7 +10,13 @@ const CLUSTER_AUTOSCALER_TAINTS: [&str; 2] = ["ToBeDeletedByClusterAutoscaler", 
 /// The autoscaler that the input shows, unless pools say exactly what it could add.
 pub fn autoscaler_at_work(inventory: &Inventory) -> Option<&'static str> {
     if inventory.has_pools() {
-        return None;
+        // A repository may hold some of the NodePools that its cluster has.
+        let is_described = |node: &Node| {
+            inventory.karpenter_pools.iter().any(|pool| pool.includes(node))
+                || inventory.sized_pools.iter().any(|pool| pool.includes(node))
+        };
+        let mut of_karpenter = inventory.nodes.iter().filter(|node| of_node(node) == Some(KARPENTER));
+        return of_karpenter.any(|node| !is_described(node)).then_some(KARPENTER);
     }
     let pods = inventory.pods.iter().filter(|pod| pod.status.phase.item == Phase::Running).map(|pod| &pod.spec);
     let workloads = inventory.live_workloads.values().filter(|each| each.replicas.is_none_or(|count| count.item > 0));

@@ -21,6 +21,8 @@ pub struct NodeGroup {
     pub pool: SizedPool,
     /// Its next node in each zone, without a name.
     pub templates: Vec<Node>,
+    /// What all its dumped members have, the user's own labels included.
+    pub shared_labels: Labels,
 }
 
 impl NodeGroup {
@@ -57,7 +59,7 @@ impl NodeGroup {
         };
         let templates =
             if own_zones.is_empty() { vec![node.clone()] } else { own_zones.into_iter().map(in_zone).collect() };
-        NodeGroup { pool: pool.clone(), templates }
+        NodeGroup { pool: pool.clone(), templates, shared_labels: shared_labels(&members, |_| true) }
     }
 
     pub fn members<'a>(&'a self, cluster: &'a Cluster) -> impl Iterator<Item = &'a Arc<Node>> + Clone {
@@ -155,17 +157,16 @@ fn is_zonal(key: Name) -> bool {
 
 /// The labels that a platform sets and that all the nodes share.
 fn platform_labels(nodes: &[&Node], is_wanted: impl Fn(&Label) -> bool) -> Labels {
+    let is_platforms = |key: &str| is_platform_key(key) || PLATFORM_DOMAINS.iter().any(|domain| key.contains(domain));
+    shared_labels(nodes, |label| is_wanted(label) && is_platforms(&label.key))
+}
+
+fn shared_labels(nodes: &[&Node], is_wanted: impl Fn(&Label) -> bool) -> Labels {
     let mut shared = Labels::default();
     for label in nodes.first().iter().flat_map(|node| node.labels().iter()).filter(|label| is_wanted(label)) {
-        let key = label.key.as_str();
-        let is_platforms = is_platform_key(key) || PLATFORM_DOMAINS.iter().any(|domain| key.contains(domain));
-        let is_of_one_node = key == HOSTNAME || key.ends_with("/instance-id");
+        let is_of_one_node = label.key == HOSTNAME || label.key.ends_with("/instance-id");
         let is_guess = nodes[0].guessed_labels.contains(&label.key);
-        if is_platforms
-            && !is_of_one_node
-            && !is_guess
-            && nodes.iter().all(|node| node.labels().get(label.key) == Some(label.value))
-        {
+        if !is_of_one_node && !is_guess && nodes.iter().all(|node| node.labels().get(label.key) == Some(label.value)) {
             shared.push(*label);
         }
     }

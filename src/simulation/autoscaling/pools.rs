@@ -59,6 +59,12 @@ impl Pools {
         self.node_pools.iter().find(|pool| pool.spec.name() == name)
     }
 
+    /// The node's value for the label. A group's new node is taken to get what all its members have.
+    pub fn label_of(&self, node: &Node, key: Name) -> Option<Name> {
+        let group = || self.groups.iter().find(|group| node.pool == Some(group.pool.name.item));
+        node.labels().get(key).or_else(|| group()?.shared_labels.get(key))
+    }
+
     /// These pools, with `spec` in place of the NodePool of its name.
     pub fn with_node_pool(&self, spec: KarpenterPool, inventory: &Inventory) -> Pools {
         let (mut changed, spec) = (self.clone(), Arc::new(spec));

@@ -49,11 +49,14 @@ pub fn settle(world: &mut World, subjects: &[Subject], order: &ApplyOrder) -> Se
         let is_healthy_dump = subject.origin == Origin::Inferred && statuses[index].is_done();
         !subject.holds_no_room() && subject.origin != Origin::Invalid && !is_healthy_dump
     };
+    // With no node to start on, all pods wait together, and Karpenter packs the largest first.
+    let is_one_batch = world.cluster.node_ids().next().is_none() && !world.cluster.inventory.karpenter_pools.is_empty();
+    let largest_first = order.largest_first || is_one_batch;
     let turns = (0..subjects.len()).filter(has_work).sorted_by_key(|&index| {
         let (subject, pod) = (&subjects[index], &subjects[index].sample);
         let is_running_already = !subject.is_reported() || subject.unseen > 0;
         let goes_first = [pod.spec.node_name.is_some(), subject.is_daemon_set(), is_running_already];
-        let size = if order.largest_first { [pod.requests.cpu, pod.requests.memory] } else { [0, 0] };
+        let size = if largest_first { [pod.requests.cpu, pod.requests.memory] } else { [0, 0] };
         Reverse((
             !world.cluster.inventory.changed.contains(&subject.id),
             goes_first,

@@ -200,7 +200,8 @@ impl WorkloadStatus {
     }
 
     pub fn create_and_place(&mut self, subject: &Subject, index: usize, placer: &mut Placer<'_>) -> Created {
-        let is_absurd = self.uncreated() > 0 && placer.log.placements >= MOST_PODS;
+        let is_absurd = self.uncreated() > 0
+            && (placer.log.placements >= MOST_PODS || (self.wanted > MOST_PODS && is_beyond_simulating(placer)));
         placer.log.note(is_absurd.then_some(Doubt::BeyondAnyCluster).as_slice());
         if is_absurd || (self.uncreated() > 0 && is_beyond_simulating(placer)) {
             self.is_cut_short = true;

@@ -1,6 +1,7 @@
 //! What Karpenter would launch, after its scheduler in release 1.13.
 
 mod catalogue;
+mod causes;
 mod cloud;
 mod domains;
 mod limits;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::catalogue::Shape;
+use super::causes::{blame, label_cause, spread_cause, too_small};
 use super::domains::Domains;
 use super::limits::{Headroom, fullness};
 use super::node_pool::NodePool;
@@ -15,7 +16,7 @@ use super::unlisted::AMPLE;
 use super::wishes::{Wish, own_alternatives};
 use crate::admission::{Pod, Requests, quantity_of};
 use crate::explanation::pools::PoolCause;
-use crate::model::well_known::{HOSTNAME, INSTANCE_TYPE, PODS, RENAMED_LABELS, ZONE};
+use crate::model::well_known::{HOSTNAME, PODS, RENAMED_LABELS, ZONE};
 use crate::model::{Amount, Label, Name, Node, Operator, Requirement, ResourceList, Spanned, Unknowable, Word};
 use crate::scheduler::plugins::inter_pod_affinity::terms_against;
 use crate::scheduler::{NodeId, Rejection};
@@ -60,7 +61,7 @@ impl Planner<'_> {
         if let Some(claim) = claim {
             self.add_tenants(claim, &mut wishes, &mut need);
         }
-        let unmet = pool.unmet(&wishes).map(|wish| self.label_cause(wish)).collect_vec();
+        let unmet = pool.unmet(&wishes).map(|wish| label_cause(pool, self.domains, wish)).collect_vec();
         if !unmet.is_empty() {
             return Err(unmet);
         }
@@ -86,11 +87,11 @@ impl Planner<'_> {
             None => listed.filter(meets).chain(&unlisted).collect_vec(),
         };
         if matching.is_empty() {
-            return Err(vec![self.blame(&on_types)]);
+            return Err(vec![blame(pool, self.domains, &on_types)]);
         }
         let mut roomy = matching.iter().copied().filter(|shape| pool.catalogue.may_hold(shape, &need)).collect_vec();
         if roomy.is_empty() {
-            return Err(self.too_small(&matching, &need, &overhead).into_iter().collect());
+            return Err(too_small(pool, &matching, &need, &overhead).into_iter().collect());
         }
         roomy.sort_by_cached_key(|shape| (!shape.is_listed, !shape.holds(&need)));
         let roomy = self.with_enough_values(roomy).map_err(|cause| vec![cause])?;
@@ -175,7 +176,7 @@ impl Planner<'_> {
                     |&value: &Option<Name>| pool.permits(key, value) && own.iter().all(|each| each.accepts(value));
                 values = domains.allowed().map(Some).filter(is_possible).collect();
                 if values.is_empty() {
-                    return Err(self.spread_cause(domains));
+                    return Err(spread_cause(pool, domains));
                 }
             }
             // A rule between pods is there to be applied, which it is not on a node without the label.
@@ -234,70 +235,6 @@ impl Planner<'_> {
             }
         }
         Ok(shapes)
-    }
-
-    fn label_cause(&self, wish: &Wish) -> PoolCause {
-        let (pool, key) = (self.pool, wish.key());
-        if let Rejection::Skew { constraint } = wish.origin
-            && let Some(domains) = self.domains.iter().find(|each| each.constraint == constraint)
-        {
-            return self.spread_cause(domains);
-        }
-        PoolCause::Label {
-            wish: wish.requirement.clone(),
-            origin: wish.origin,
-            own: pool.requirements.iter().filter(|each| each.key.item == key).cloned().collect(),
-            offered: pool.domains(key),
-            pool: pool.spec.meta.name_span,
-        }
-    }
-
-    fn spread_cause(&self, domains: &Domains) -> PoolCause {
-        let own = self.pool.spec.requirements_on(domains.key).next();
-        PoolCause::Spread {
-            constraint: domains.constraint,
-            counts: domains.counts.clone(),
-            offered: Spanned::new(
-                self.pool.domains(domains.key),
-                own.map_or(self.pool.spec.meta.name_span, |each| each.span),
-            ),
-        }
-    }
-
-    /// The first wish after which no type is left.
-    fn blame(&self, wishes: &[&Wish]) -> PoolCause {
-        let leaves_none = |&count: &usize| {
-            let so_far = wishes[..count].iter().map(|wish| &wish.requirement.item).collect_vec();
-            !self.pool.shapes().iter().any(|shape| so_far.iter().all(|each| shape.meets(each)))
-                && self.pool.unlisted_shapes(&so_far, &Requests::default()).is_empty()
-        };
-        match (0..=wishes.len()).find(leaves_none) {
-            Some(count) if count > 0 => self.label_cause(wishes[count - 1]),
-            _ => PoolCause::NoTypes(self.pool.type_requirements().cloned().collect()),
-        }
-    }
-
-    fn too_small(&self, shapes: &[&Shape], need: &Requests, overhead: &Requests) -> Option<PoolCause> {
-        let needed =
-            need.nonzero().filter(|(resource, _)| !self.pool.catalogue.open_resources.contains(resource)).collect_vec();
-        let share = |shape: &Shape, &(resource, amount): &(Name, i64)| {
-            i128::from(shape.allocatable.get(resource)) * 1000 / i128::from(amount)
-        };
-        let beyond_all = needed.iter().find(|each| shapes.iter().all(|shape| shape.allocatable.get(each.0) < each.1));
-        let measured = beyond_all.map_or(&needed[..], std::slice::from_ref);
-        let nearest = shapes.iter().rev().max_by_key(|shape| measured.iter().map(|each| share(shape, each)).min())?;
-        let &(resource, _) = measured.iter().min_by_key(|each| share(nearest, each))?;
-        // The requirement to point at is the one that keeps larger types out.
-        let is_about_size =
-            |key: &str| key == INSTANCE_TYPE || ["-size", "-cpu", "-memory"].iter().any(|end| key.ends_with(end));
-        let bounding = self.pool.type_requirements().find_or_first(|each| is_about_size(&each.key));
-        Some(PoolCause::Size {
-            resource,
-            nearest: Spanned::new(nearest.name, bounding.map_or(self.pool.spec.meta.name_span, |each| each.span)),
-            has: nearest.allocatable.get(resource),
-            overhead: overhead.get(resource),
-            is_largest: beyond_all.is_some(),
-        })
     }
 
     /// What cannot be known of the node, whichever its type and labels.

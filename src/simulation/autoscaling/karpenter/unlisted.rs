@@ -16,6 +16,9 @@ const MOST_POD_SLOTS: i64 = 250;
 const LEAST_RESERVED_MILLICORES: i64 = 60;
 /// Families that the table lacks, and that alone have some resource.
 const ONLY_SOURCES: [(&str, &str); 2] = [("amd.com/gpu", "g4ad"), ("habana.ai/gaudi", "dl1")];
+/// How the extended resources begin that Karpenter knows any type on EC2 to have.
+const EC2_RESOURCES: [&str; 5] =
+    ["nvidia.com/gpu", "amd.com/gpu", "habana.ai/", "aws.amazon.com/", "vpc.amazonaws.com/"];
 /// How many generations past the table's newest may exist by now.
 const NEWER_GENERATIONS: i64 = 3;
 
@@ -27,8 +30,14 @@ pub fn shapes(
     need: &Requests,
     limits: &ResourceList,
 ) -> Vec<Shape> {
-    let seeds = seeds(catalogue, requirements, need);
-    seeds.into_iter().filter_map(|(name, labels)| complete(name, labels, requirements, need, limits)).collect()
+    let is_ec2s = |resource: Name| {
+        !resource.starts_with("hugepages-")
+            && (!resource.contains('/') || EC2_RESOURCES.iter().any(|own| resource.starts_with(own)))
+    };
+    let mut need = need.clone();
+    need.other.retain(|&(resource, _)| !catalogue.cloud.is_ec2() || is_ec2s(resource));
+    let seeds = seeds(catalogue, requirements, &need);
+    seeds.into_iter().filter_map(|(name, labels)| complete(name, labels, requirements, &need, limits)).collect()
 }
 
 fn on<'a>(requirements: &[&'a Requirement], key: Name) -> Vec<&'a Requirement> {
