@@ -32,17 +32,23 @@ fn pools_and_platforms_launch_what_their_docs_say() {
 }
 
 #[test]
-fn every_pool_has_a_row_in_json_and_the_terminal_sums_up_the_rest() {
+fn many_pools_that_are_beside_the_point_are_summed_up() {
     let pool = |number| {
         format!(
             "---\napiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {{name: p{number}}}\n\
              spec: {{template: {{metadata: {{labels: {{team: t{number}}}}}}}}}\n"
         )
     };
-    let pools: String = (0..12).map(pool).collect();
+    let pools: String = (0..20).map(pool).collect();
     let web = deployment("web", 1, "nodeSelector: {team: nobody}");
     let repository = Repository::with(&[("pools.yaml", &pools), ("web.yaml", &web)]);
-    repository::assert_has(&repository.run("web.yaml --cluster pools.yaml").out, "7 other pools");
+    repository::assert_has(&repository.run("web.yaml --cluster pools.yaml").out, "15 other pools");
     let report = repository.run("web.yaml --cluster pools.yaml --format json").json();
-    assert_eq!(report["diagnostics"][0]["node_groups"].as_array().unwrap().len(), 12);
+    assert_eq!(report["diagnostics"][0]["node_groups"].as_array().unwrap().len(), 20);
+
+    repository.write("pools.yaml", &pools.replace("{template:", "{limits: {cpu: 0}, template:"));
+    repository.write("web.yaml", &deployment("web", 1, "nodeSelector: {team: t3}"));
+    let run = repository.run("web.yaml --cluster pools.yaml");
+    repository::assert_has(&run.out, "NodePool p3 is at its limit");
+    repository::assert_has(&run.out, "19 other pools");
 }

@@ -83,6 +83,8 @@ pub enum PoolCause {
         value: Name,
     },
     Platform(Objection),
+    /// Stands for many pools whose labels or taints rule them out at a glance.
+    Irrelevant,
 }
 
 impl PoolCause {
@@ -108,6 +110,7 @@ impl PoolCause {
             | PoolCause::MinValues { .. }
             | PoolCause::NotReady(_)
             | PoolCause::Lost { .. }
+            | PoolCause::Irrelevant
             | PoolCause::Platform(_) => Rejection::NotOffered,
         }
     }
@@ -217,6 +220,8 @@ impl Wording<'_> {
             PoolCause::Lost { key, value } => {
                 Draft::new(format!("no node starts in {key}={value}, which is lost"), distance::INTENDED)
             }
+            // It comes last, however many reasons the others have.
+            PoolCause::Irrelevant => Draft::new("not for this pod, by their labels or taints", 10 * distance::HARDWARE),
             PoolCause::Platform(objection) => Draft::new(&objection.text, distance::CROWDED).advise(&objection.advice),
         }
     }

@@ -1,5 +1,7 @@
 //! Descriptions of nodes that could exist.
 
+use std::sync::LazyLock;
+
 use super::ec2::NodeClass;
 use super::labels::Labels;
 use super::meta::Meta;
@@ -14,6 +16,8 @@ use crate::syntax::Value;
 
 /// The largest cluster that Kubernetes supports.
 pub const MOST_NODES: usize = 5000;
+
+static POOL_KEY: LazyLock<Name> = LazyLock::new(|| KARPENTER_POOL.into());
 
 /// A pool of identical nodes, described in the configuration or to eksctl.
 #[derive(Clone, Debug, Default)]
@@ -112,7 +116,7 @@ impl KarpenterPool {
     }
 
     pub fn includes(&self, node: &Node) -> bool {
-        node.pool_name == Some(self.name()) && node.labels().lookup(KARPENTER_POOL).is_some()
+        node.pool_name == Some(self.name()) && node.labels().has(*POOL_KEY)
     }
 
     pub fn requirements_on(&self, key: Name) -> impl Iterator<Item = &Spanned<Requirement>> + Clone {

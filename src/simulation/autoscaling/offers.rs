@@ -8,6 +8,7 @@ use super::karpenter::{Domains, NodePool, Plan, Planner, alternatives, ignored_f
 use super::naming::named;
 use super::node_groups::NodeGroup;
 use super::platforms;
+use super::pools::Pools;
 use super::scale_up::may_suit;
 use crate::admission::Pod;
 use crate::explanation::pools::{PoolCause, PoolRefusal, new_node_title};
@@ -16,6 +17,9 @@ use crate::model::{Name, Node};
 use crate::scheduler::{Assume, Judge, Rejection};
 use crate::simulation::daemon_pod;
 use crate::simulation::world::World;
+
+/// Up to this many pools that the pod is not meant for get a row each.
+const MOST_IRRELEVANT_POOLS: usize = 12;
 
 /// What one pool could add for a pod.
 struct Offer {
@@ -43,8 +47,8 @@ fn of_group(group: &NodeGroup, pod: &Pod, world: &World) -> Offer {
     Offer { pool: name, title: format!("pool {name}"), nodes, causes, sample, is_sample_whole: true }
 }
 
-fn of_node_pools(pod: &Pod, world: &World) -> Vec<Offer> {
-    if world.pools.node_pools.is_empty() {
+fn of_node_pools(pools: &[Arc<NodePool>], pod: &Pod, world: &World) -> Vec<Offer> {
+    if pools.is_empty() {
         return Vec::new();
     }
     let (domains, required) = (Domains::of(pod, world), alternatives(pod, &world.cluster, &world.pools.zones));
@@ -62,7 +66,7 @@ fn of_node_pools(pod: &Pod, world: &World) -> Vec<Offer> {
         let sample = named(pool.bare_node(), name);
         Offer { pool: name, title: format!("NodePool {name}"), nodes, causes, sample, is_sample_whole: false }
     };
-    world.pools.node_pools.iter().map(offer).collect()
+    pools.iter().map(offer).collect()
 }
 
 fn of_platforms(pod: &Pod, world: &World) -> Vec<Offer> {
@@ -79,8 +83,35 @@ fn of_platforms(pod: &Pod, world: &World) -> Vec<Offer> {
 }
 
 /// In the order of `new_node_titles`.
-fn of_pools(pod: &Pod, world: &World) -> Vec<Offer> {
-    world.pools.groups.iter().map(|group| of_group(group, pod, world)).chain(of_node_pools(pod, world)).collect()
+fn of_pools(groups: &[Arc<NodeGroup>], node_pools: &[Arc<NodePool>], pod: &Pod, world: &World) -> Vec<Offer> {
+    groups.iter().map(|group| of_group(group, pod, world)).chain(of_node_pools(node_pools, pod, world)).collect()
+}
+
+/// As `of_pools` for all of them. If the pod is meant for some and plainly not for many others, those share one offer.
+fn of_relevant_pools(pod: &Pod, world: &World) -> Vec<Offer> {
+    let Pools { groups, node_pools, zones, .. } = &*world.pools;
+    if groups.len() + node_pools.len() > MOST_IRRELEVANT_POOLS {
+        let required = alternatives(pod, &world.cluster, zones);
+        let is_hopeful = |group: &&Arc<NodeGroup>| group.templates.iter().any(|node| may_suit(pod, node));
+        let own_groups = groups.iter().filter(is_hopeful).cloned().collect_vec();
+        let own_pools = node_pools.iter().filter(|pool| required.iter().any(|wishes| pool.may_grant(wishes)));
+        let own_pools = own_pools.cloned().collect_vec();
+        let relevant = own_groups.len() + own_pools.len();
+        let others = groups.len() + node_pools.len() - relevant;
+        if relevant > 0 && others > MOST_IRRELEVANT_POOLS {
+            let mut offers = of_pools(&own_groups, &own_pools, pod, world);
+            offers.push(Offer {
+                pool: Name::default(),
+                title: format!("{others} other pools"),
+                nodes: Vec::new(),
+                causes: vec![PoolCause::Irrelevant],
+                sample: named(Node::default(), "other pools".into()),
+                is_sample_whole: false,
+            });
+            return offers;
+        }
+    }
+    of_pools(groups, node_pools, pod, world)
 }
 
 /// One row for each offer. A row with no reasons is a pool that would take the pod.
@@ -154,7 +185,7 @@ pub fn new_node_titles(world: &World) -> Vec<String> {
 /// For each pool that is not of fixed size, why its likeliest new node would refuse the pod.
 pub fn judge_new_nodes(world: &mut World, pod: &Arc<Pod>) -> Vec<Vec<Rejection>> {
     let titles = new_node_titles(world);
-    let mut offers = of_pools(pod, world);
+    let mut offers = of_pools(&world.pools.groups, &world.pools.node_pools, pod, world);
     offers.retain(|offer| titles.contains(&new_node_title(&offer.title)));
     rows(world, pod, offers).iter().map(|row| row.reasons.iter().map(|reason| reason.rejection).collect()).collect()
 }
@@ -168,7 +199,7 @@ pub fn explain_pools(world: &mut World, refusal: &mut Refusal) {
     let is_fixed = |offer: &Offer| {
         world.pools.groups.iter().any(|group| group.pool.name.item == offer.pool && group.pool.min == group.pool.max)
     };
-    let mut offers = of_pools(&pod, world);
+    let mut offers = of_relevant_pools(&pod, world);
     // The nodes of a fixed pool have rows already, and say all that another would.
     offers.retain(|offer| !offer.nodes.is_empty() || !offer.is_sample_whole || !is_fixed(offer));
     offers.extend(of_platforms(&pod, world));

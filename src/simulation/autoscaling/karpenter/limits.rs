@@ -43,11 +43,13 @@ pub struct Headroom<'a> {
 impl<'a> Headroom<'a> {
     /// `claim` is the planned node that the next one would replace.
     pub fn new(pool: &'a NodePool, world: &World, claim: Option<NodeId>) -> Headroom<'a> {
-        if pool.spec.limits.is_empty() {
-            return Headroom { pool, used: Vec::new(), launched_nodes: 0 };
+        let limits = &pool.spec.limits;
+        let launched = || members(pool, world).filter(|&id| !world.is_planned(id)).count() as i64;
+        Headroom {
+            pool,
+            used: if limits.is_empty() { Vec::new() } else { usage(pool, limits, world, claim) },
+            launched_nodes: if limits.find(NODES.into()).is_some() { launched() } else { 0 },
         }
-        let launched_nodes = members(pool, world).filter(|&id| !world.is_planned(id)).count() as i64;
-        Headroom { pool, used: usage(pool, &pool.spec.limits, world, claim), launched_nodes }
     }
 
     fn used(&self, resource: Name) -> i64 {
