@@ -66,8 +66,8 @@ impl Planner<'_> {
             return Err(unmet);
         }
         let varying = self.varying_keys();
-        let choices = self.choices(&wishes, &varying, claim).map_err(|cause| vec![cause])?;
-        let overhead = self.overhead().map_err(|cause| vec![cause])?;
+        let choices = self.choices(&wishes, &varying, claim)?;
+        let overhead = self.overhead()?;
         need.add(&overhead, 1);
 
         let spread = self.spread_over_types();
@@ -94,7 +94,7 @@ impl Planner<'_> {
             return Err(too_small(pool, &matching, &need, &overhead).into_iter().collect());
         }
         roomy.sort_by_cached_key(|shape| (!shape.is_listed, !shape.holds(&need)));
-        let roomy = self.with_enough_values(roomy).map_err(|cause| vec![cause])?;
+        let roomy = self.with_enough_values(roomy)?;
 
         let affordable = roomy.iter().copied().filter(|shape| headroom.allows(shape)).collect_vec();
         let (shapes, limit) = match self.with_enough_values(affordable) {
@@ -157,7 +157,7 @@ impl Planner<'_> {
             .collect()
     }
 
-    fn choices(&self, wishes: &[Wish], varying: &[Name], claim: Option<NodeId>) -> Result<Vec<Choice>, PoolCause> {
+    fn choices(&self, wishes: &[Wish], varying: &[Name], claim: Option<NodeId>) -> Result<Vec<Choice>, Vec<PoolCause>> {
         let (pool, cluster) = (self.pool, &self.world.cluster);
         let usual = pool.usual_labels();
         let keys = usual.iter().map(|&(key, _)| key).chain(wishes.iter().map(Wish::key)).chain(varying.iter().copied());
@@ -169,14 +169,14 @@ impl Planner<'_> {
                 _ => pool.values(key, &own, &seen),
             };
             if values.is_empty() {
-                return Err(PoolCause::NoTypes(pool.spec.requirements_on(key).cloned().collect()));
+                return Err(vec![PoolCause::NoTypes(pool.spec.requirements_on(key).cloned().collect())]);
             }
             for domains in self.domains.iter().filter(|each| each.key == key) {
                 let is_possible =
                     |&value: &Option<Name>| pool.permits(key, value) && own.iter().all(|each| each.accepts(value));
                 values = domains.allowed().map(Some).filter(is_possible).collect();
                 if values.is_empty() {
-                    return Err(spread_cause(pool, domains));
+                    return Err(vec![spread_cause(pool, domains)]);
                 }
             }
             // A rule between pods is there to be applied, which it is not on a node without the label.
@@ -206,20 +206,20 @@ impl Planner<'_> {
     }
 
     /// What the DaemonSets take of every node.
-    fn overhead(&self) -> Result<Requests, PoolCause> {
+    fn overhead(&self) -> Result<Requests, Vec<PoolCause>> {
         let mut overhead = Requests::default();
         for daemon in self.pool.daemons(&self.world.daemons) {
             overhead.add(&with_slot(daemon), 1);
             let is_held = |wanted: &Spanned<_>| daemon.spec.host_ports().any(|held| held.conflicts_with(wanted));
             if let Some(port) = self.pod.spec.host_ports().position(is_held) {
-                return Err(PoolCause::DaemonPort { port, daemon: daemon.clone() });
+                return Err(vec![PoolCause::DaemonPort { port, daemon: daemon.clone() }]);
             }
         }
         Ok(overhead)
     }
 
     /// Mirrors `SatisfiesMinValues`. Unlisted types might bring any number of values.
-    fn with_enough_values<'s>(&self, mut shapes: Vec<&'s Shape>) -> Result<Vec<&'s Shape>, PoolCause> {
+    fn with_enough_values<'s>(&self, mut shapes: Vec<&'s Shape>) -> Result<Vec<&'s Shape>, Vec<PoolCause>> {
         for &(key, wanted) in self.pool.spec.min_values.iter().filter(|(key, _)| self.pool.is_type_key(*key)) {
             let left = shapes
                 .iter()
@@ -230,7 +230,7 @@ impl Planner<'_> {
             if (left.len() as i64) < wanted.item {
                 shapes.retain(|shape| !shape.is_listed);
                 if shapes.is_empty() {
-                    return Err(PoolCause::MinValues { key, wanted, left });
+                    return Err(vec![PoolCause::MinValues { key, wanted, left }]);
                 }
             }
         }
