@@ -11,7 +11,7 @@ use crate::model::{Controller, Name, Unknowable};
 use crate::simulation::autoscaling::karpenter;
 use crate::simulation::outcome::{Obstacle, SkewAfterRollout, StuckRollout};
 use crate::simulation::scheduling::{Log, Placer, diagnosis};
-use crate::simulation::subjects::{Existing, Makes, Origin, Subject};
+use crate::simulation::subjects::{Existing, Hold, Makes, Origin, Subject};
 use crate::simulation::world::{Replica, World};
 
 /// Past this many replicas on nodes of unknown size, the rest are taken to fit too.
@@ -89,11 +89,17 @@ impl WorkloadStatus {
         let is_held = subject.is_old(pod) && subject.hold().is_some_and(|hold| hold.keeps(index));
         let is_replaced = subject.is_old(pod) && !is_held;
         let is_deleted = subject.twin.as_ref().is_some_and(|twin| twin.deletes_pending_pods);
+        // Under `Parallel` the pods above a partition are replaced meanwhile, which may make room for it.
+        let is_tried_again = || {
+            matches!(subject.controller(), Some(Controller::StatefulSet { is_ordered: false, .. }))
+                && matches!(subject.hold(), Some(Hold::Partition(_)))
+                && subject.old_pod(index).is_some()
+        };
         match existing.resident {
             Some(resident) if is_replaced => self.old.push(Replica { index, resident }),
             Some(resident) => self.running.push(Replica { index, resident }),
             None if pod.spec.node_name.is_some() && !is_replaced => self.assumed += 1,
-            None if subject.origin != Origin::Manifest || (is_held && !is_deleted) => {
+            None if subject.origin != Origin::Manifest || (is_held && !is_deleted && !is_tried_again()) => {
                 self.pending.push(PendingReplica { index, pod: pod.clone() });
             }
             // The manifest makes these anew, so that reasons point at the file the user can edit.
@@ -162,6 +168,12 @@ impl WorkloadStatus {
         for replica in self.old.drain(..) {
             world.delete(replica.resident);
         }
+    }
+
+    /// Leaves the old pods running, for a controller that never gets to them.
+    pub fn keep_old(&mut self) {
+        self.old_pending.clear();
+        self.running.append(&mut self.old);
     }
 
     /// Deletes every pod that the subject has.

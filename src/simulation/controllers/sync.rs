@@ -19,6 +19,7 @@ pub fn sync(status: &mut WorkloadStatus, subject: &Subject, world: &mut World, a
         // With a held pod Pending, the update fails whatever the order of its steps.
         match subject.blueprint().filter(|blueprint| is_stepwise(blueprint) && status.pending.is_empty()) {
             Some(blueprint) => update(status, subject, blueprint, world, assume),
+            None if stateful_set::is_ordered(subject) && !status.pending.is_empty() => status.keep_old(),
             None => status.delete_old(world),
         }
     }
