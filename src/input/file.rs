@@ -96,8 +96,11 @@ pub(super) fn read<T: Send>(
         }
         Err(cause) if input.is_named || input.is_cluster_state => Err(InputError::from_io(&input.name, cause)),
         Err(cause) => {
-            let is_dangling = cause.kind() == io::ErrorKind::NotFound;
-            let cause = if is_dangling { "a link to nothing".into() } else { cause.kind().to_string() };
+            let cause = match cause.kind() {
+                io::ErrorKind::NotFound => "a link to nothing".into(),
+                io::ErrorKind::Other => cause.to_string(),
+                kind => kind.to_string(),
+            };
             let mut contents = Contents { skipped: Some(SkipReason::Unreadable), ..Contents::empty() };
             contents.leave_unchecked(Span::new(file, 0, 0), UncheckedReason::Unreadable(cause));
             Ok(Opened::Text(Source::unread(&input.name, input.path.as_deref()).into(), contents))

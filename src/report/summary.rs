@@ -9,7 +9,8 @@ use crate::admission::Doubt;
 use crate::driver::Checked;
 use crate::explanation::text::{count, list};
 use crate::input::Skipped;
-use crate::rules::{Finding, Severity};
+use crate::model::Phase;
+use crate::rules::{Absence, Finding, Severity};
 use crate::simulation::{Origin, Outcome, Simulation, Subject, Verdict};
 
 #[derive(Debug, Default)]
@@ -146,7 +147,13 @@ impl Summary {
 fn absent_pods(checked: &Checked) -> Option<String> {
     let all = [&checked.findings, &checked.hidden, &checked.suppressed, &checked.baselined].into_iter().flatten();
     let causes = all.filter_map(|finding| finding.cause.as_ref()).map(|cause| (cause.absence, cause.pods));
-    causes.clone().next().map(|_| causes::tally(causes, 1))
+    if causes.clone().next().is_some() {
+        return Some(causes::tally(causes, 1));
+    }
+    // A rule that is turned off leaves no finding, and its pods are Pending all the same.
+    let pods = checked.cases().flat_map(|(subject, _)| subject.unbound_pods()).filter_map(|pod| pod.object.as_ref());
+    let pending = pods.filter(|pod| !pod.meta.is_context && pod.status.phase.item == Phase::Pending).count();
+    (pending > 0).then(|| causes::tally([(Absence::Pending, pending)].into_iter(), 1))
 }
 
 fn counted(counts: &[(usize, &str)]) -> String {

@@ -26,3 +26,4 @@ pub use obstacles::{more_nodes_note, refusal_notes};
 pub use order::{arrange, drop_repeats};
 pub use proposal::{Alteration, Proposal};
 pub use rule::{Category, EXAMPLE_CLUSTER, Example, Rule, Severity};
+pub use testimony::growth_limits;

@@ -1,8 +1,8 @@
 //! The parts that every finding about pods that cannot run has in common.
 
-use super::analysis::Case;
 use itertools::Itertools;
 
+use super::analysis::Case;
 use super::finding::{Cause, Finding};
 use super::rule::Severity;
 use super::{scheduler_status, testimony};

@@ -9,6 +9,7 @@ use crate::admission::Pod;
 use crate::explanation::Refusal;
 use crate::model::well_known::OMITTED;
 use crate::model::{Inventory, Topic};
+use crate::simulation::{Outcome, Simulation};
 
 const MOST_GROUPS: usize = 2;
 
@@ -45,4 +46,11 @@ pub fn of_node_groups(refusal: &Refusal, inventory: &Inventory) -> Vec<String> {
     let stalled = inventory.evidence.stalled_groups.iter().filter(|group| is_relevant(&group.name));
     let quoted = stalled.map(|group| format!("cluster-autoscaler's status says that {} {}", group.name, group.why));
     quoted.take(MOST_GROUPS).collect()
+}
+
+/// What keeps the pools that refused pods could use from growing.
+pub fn growth_limits(simulation: &Simulation) -> Vec<String> {
+    let inventory = &simulation.admission.inventory;
+    let refusals = simulation.outcomes.iter().filter_map(Outcome::refusal);
+    refusals.flat_map(|refusal| refusal.pool_limits().chain(of_node_groups(refusal, inventory))).unique().collect()
 }

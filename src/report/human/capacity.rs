@@ -9,7 +9,7 @@ use crate::explanation::text::{count, list, node_order};
 use crate::model::well_known::{CPU, MEMORY, PODS};
 use crate::model::{Name, format_amount};
 use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
-use crate::rules::{Severity, more_nodes_note};
+use crate::rules::{Severity, growth_limits, more_nodes_note};
 use crate::simulation::capacity::{FreeResource, Headroom, Room};
 use crate::simulation::{Obstacle, Simulation};
 use crate::source::Sources;
@@ -48,13 +48,14 @@ fn demand(page: &mut Page, measured: &Measured) {
     } else if served > 0 {
         page.labelled(DIM, "note", &format!("by the input, {share} of them fit as things stand"));
     }
+    growth_limits(&measured.simulation).iter().for_each(|limit| page.labelled(BOLD, "limit", limit));
     if !relief.left.is_empty() {
         let names = list(relief.left.iter().map(|pod| format!("{}/{}", pod.namespace, pod.maker)).unique(), 3);
         let pods = count(relief.left.len(), "pod");
         page.labelled(
             BOLD,
             "left",
-            &format!("more nodes like these do not help {pods} ({names}); `schedlint check` says why"),
+            &format!("no copy of a node that exists takes {pods} ({names}); `schedlint check` says what would"),
         );
     }
     if relief.is_assumed {

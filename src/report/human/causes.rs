@@ -1,5 +1,7 @@
 //! The first screen of an incident: how many pods, for which reasons, and what to do.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use super::fixes::fixes;
@@ -7,11 +9,11 @@ use super::unchecked::Detail;
 use crate::explanation::text::{count, list};
 use crate::report::causes::{SharedCause, tally};
 use crate::report::page::{BOLD, DIM, PLAIN, Page, severity_style};
-use crate::rules::{Reach, Severity};
+use crate::rules::{Fix, Reach};
 
-/// With more causes than this, each gets only its best fix, so that all are on one screen.
+/// With more causes than this, each gets only its best fix and no commands, so that all are on one screen.
 const MOST_IN_FULL: usize = 2;
-const MOST_WITH_A_FIX: usize = 4;
+const MOST_WITH_A_FIX: usize = 5;
 const MOST_LISTED: usize = 8;
 
 /// One finding that says it all needs no overview.
@@ -32,7 +34,7 @@ pub fn overview(page: &mut Page, causes: &[SharedCause], detail: Detail) -> Vec<
     let is_verbose = detail == Detail::Verbose;
     let mut told = Vec::new();
     // However many pods wait on purpose, what is broken comes first.
-    let causes = causes.iter().sorted_by_key(|cause| cause.severity == Severity::Note).collect_vec();
+    let causes = causes.iter().sorted_by_key(|cause| Reverse(cause.severity)).collect_vec();
     for (position, cause) in causes.iter().enumerate().take(if is_verbose { usize::MAX } else { MOST_LISTED }) {
         page.blank();
         page.hanging((PLAIN, "  "), (severity_style(cause.severity), &cause.message));
@@ -44,14 +46,19 @@ pub fn overview(page: &mut Page, causes: &[SharedCause], detail: Detail) -> Vec<
         if position >= MOST_WITH_A_FIX && !is_verbose {
             continue;
         }
-        let most = if causes.len() <= MOST_IN_FULL || is_verbose { usize::MAX } else { 1 };
+        let is_in_full = causes.len() <= MOST_IN_FULL || is_verbose;
+        let most = if is_in_full { usize::MAX } else { 1 };
         for said in cause.said.iter().take(most) {
             page.hanging((PLAIN, "    "), (PLAIN, said));
             told.push(said.clone());
         }
-        let shown = &cause.fixes[..cause.fixes.len().min(most)];
-        fixes(page, shown, 0, "    ");
-        told.extend(shown.iter().map(ToString::to_string));
+        let mut shown: Vec<Fix> = cause.fixes.iter().take(most).cloned().collect();
+        // One that loses its commands here is given whole with its finding.
+        told.extend(shown.iter().filter(|fix| is_in_full || fix.commands.is_empty()).map(ToString::to_string));
+        if !is_in_full {
+            shown.iter_mut().for_each(|fix| fix.commands.clear());
+        }
+        fixes(page, &shown, 0, "    ");
         if let Some(help) = cause.help.as_ref().filter(|_| shown.is_empty()) {
             page.hanging((DIM, "    help: "), (PLAIN, help));
             told.push(help.clone());

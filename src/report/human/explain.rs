@@ -14,6 +14,7 @@ use super::ranking::ranking;
 use super::unchecked::Detail;
 use crate::explanation::text::{count, list};
 use crate::explanation::{Mark, Reason};
+use crate::model::Phase;
 use crate::project::Project;
 use crate::report::page::{BOLD, DIM, GOOD, Page, severity_style};
 use crate::report::{Answer, doubts};
@@ -56,6 +57,10 @@ pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], proj
         Answer::Unknown => severity_style(Severity::Warning),
     };
     page.paragraph(style, &verdict_line(explanation));
+    let is_pending_now = explanation.pod.status().is_some_and(|status| status.phase.item == Phase::Pending);
+    if is_pending_now && Answer::of_explain(explanation) == Answer::Fits {
+        page.labelled(BOLD, "but", "the dump shows it as Pending, and `schedlint check` says why");
+    }
     if let Some((placed, wanted)) = explanation.shortfall {
         page.labelled(BOLD, "replicas", &format!("{placed} of {wanted} fit; this is the next one"));
     }

@@ -1,6 +1,6 @@
 //! Checked fixes, and the advice that they leave to be given.
 
-use crate::explanation::Refusal;
+use crate::explanation::{MoreNodes, Refusal};
 use crate::model::NodeState;
 use crate::report::page::{GOOD, PLAIN, Page};
 use crate::rules::{Fix, more_nodes_note};
@@ -32,7 +32,10 @@ pub fn superseded(fixes: &[Fix], refusal: Option<&Refusal>) -> Vec<String> {
             .enumerate()
             .filter(|(index, own)| *index >= leading || is_about_room(own.rejection));
         lines.extend(covered.map(|(_, reason)| reason.advice.clone()));
-        lines.extend(refusal.full_pools().next().is_none().then(|| more_nodes_note(refusal)));
+        // That more nodes would not help is news beside any fix.
+        let would_help = matches!(refusal.more_nodes, MoreNodes::Like(_) | MoreNodes::From(_))
+            && refusal.full_pools().next().is_none();
+        lines.extend(would_help.then(|| more_nodes_note(refusal)));
     }
     lines
 }

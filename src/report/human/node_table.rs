@@ -56,7 +56,7 @@ pub fn node_table(page: &mut Page, refusal: &Refusal, sources: &Sources) {
     for reason in &refusal.everywhere {
         page.labelled(BOLD, "on every node", &cited(reason, sources));
     }
-    let (near, far) = near_and_far(&refusal.rows);
+    let (near, far) = near_and_far(refusal);
     let (mut shown, mut rest): (Vec<&Row>, Vec<&Row>) = (Vec::new(), Vec::new());
     for row in near {
         // Among many nodes, those that have all of a nearer row's trouble and more add nothing.
@@ -78,12 +78,8 @@ pub fn node_table(page: &mut Page, refusal: &Refusal, sources: &Sources) {
         table.push((title, reasons(row, index.checked_sub(1).map(|above| shown[above]), sources)));
     }
     if !rest.is_empty() {
-        let nodes: usize = rest.iter().map(|row| row.names.len()).sum();
-        let pools = rest.iter().filter(|row| row.pool.is_some()).count();
-        let others = [(nodes, "other node"), (pools, "other pool")].into_iter().filter(|&(number, _)| number > 0);
-        let others = others.map(|(number, noun)| count(number, noun)).join(", ");
         table.push((
-            others,
+            others(&rest),
             vec![format!(
                 "{}; `schedlint explain` lists them all",
                 tally(rest.iter().map(|row| (&row.reasons[..], row.names.len().max(1))))
@@ -93,11 +89,19 @@ pub fn node_table(page: &mut Page, refusal: &Refusal, sources: &Sources) {
     for (why, rows) in far {
         let title = match rows.as_slice() {
             [only] => only.title.clone(),
-            _ => count(rows.iter().map(|row| row.names.len()).sum(), "other node"),
+            _ => others(&rows),
         };
         table.push((title, vec![why]));
     }
     two_columns(page, &table);
+}
+
+/// `20 other nodes, 2 other pools`.
+fn others(rows: &[&Row]) -> String {
+    let nodes: usize = rows.iter().map(|row| row.names.len()).sum();
+    let pools = rows.iter().filter(|row| row.pool.is_some()).count();
+    let counts = [(nodes, "other node"), (pools, "other pool")].into_iter().filter(|&(number, _)| number > 0);
+    counts.map(|(number, noun)| count(number, noun)).join(", ")
 }
 
 /// `cpu on 40, taint on 3`, of reasons that each hold on so many nodes.
@@ -111,6 +115,10 @@ pub fn tally<'a>(groups: impl Iterator<Item = (&'a [Reason], usize)>) -> String 
 
 pub fn is_selector(reason: &Reason) -> bool {
     matches!(reason.rejection, Rejection::Selector { .. } | Rejection::Affinity { .. })
+}
+
+fn is_volume(reason: &Reason) -> bool {
+    matches!(reason.rejection, Rejection::VolumeAffinity { .. } | Rejection::VolumeZone { .. })
 }
 
 pub fn is_dedication(reason: &Reason) -> bool {
@@ -128,22 +136,21 @@ pub fn kind(rejection: Rejection) -> &'static str {
 }
 
 /// Sets apart the nodes that were never meant for the pod, under the one reason that shows it.
-fn near_and_far(rows: &[Row]) -> (Vec<&Row>, Vec<(String, Vec<&Row>)>) {
-    let is_volume =
-        |reason: &Reason| matches!(reason.rejection, Rejection::VolumeAffinity { .. } | Rejection::VolumeZone { .. });
-    let tests: [(&dyn Fn(&Reason) -> bool, &str, usize); 3] = [
-        (&is_selector, "ruled out by the pod's own selector", 0),
-        (&is_volume, "out of reach of its volume", FEW_ROWS),
-        (&is_dedication, "set aside by taints that the pod does not tolerate", FEW_ROWS),
+fn near_and_far(refusal: &Refusal) -> (Vec<&Row>, Vec<(String, Vec<&Row>)>) {
+    let tests = [
+        (is_selector as fn(&Reason) -> bool, "ruled out by the pod's own selector"),
+        (is_volume, "out of reach of its volume"),
+        (is_dedication, "set aside by taints that the pod does not tolerate"),
     ];
+    let (rows, is_large) = (&refusal.rows, refusal.node_count > FEW_NODES);
     let (mut near, mut far) = (rows.iter().collect_vec(), Vec::new());
-    for (test, why, fewest_rows) in tests {
-        // What the nearest miss fails on too is the story itself.
-        if rows.len() > fewest_rows && !rows[0].reasons.iter().any(test) {
-            let is_far =
-                |row: &mut &Row| !row.names.is_empty() && row.reasons.iter().any(|own| test(own) && !own.is_slip());
-            far.push((why.to_string(), near.extract_if(.., is_far).collect_vec()));
-        }
+    let Some(nearest) = rows.first().filter(|_| is_large || rows.len() > FEW_ROWS) else { return (near, far) };
+    // What the nearest miss fails on too is the story itself.
+    for (test, why) in tests.into_iter().filter(|(test, _)| !nearest.reasons.iter().any(test)) {
+        let is_far = |row: &mut &Row| {
+            (is_large || !row.names.is_empty()) && row.reasons.iter().any(|own| test(own) && !own.is_slip())
+        };
+        far.push((why.to_string(), near.extract_if(.., is_far).collect_vec()));
     }
     far.retain(|(_, rows)| !rows.is_empty());
     far.reverse();

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::{VERSION, node_groups, object, strings};
 use crate::driver::Measured;
 use crate::model::Name;
+use crate::rules::growth_limits;
 use crate::simulation::Obstacle;
 use crate::simulation::capacity::{Headroom, Room};
 use crate::source::Sources;
@@ -51,6 +52,7 @@ fn pending(measured: &Measured) -> Value {
         ("pods", measured.demand.pods.into()),
         ("checked", relief.is_some_and(|relief| !relief.is_assumed).into()),
         ("add", added.collect()),
+        ("limits", strings(growth_limits(&measured.simulation))),
         ("left", strings(relief.into_iter().flat_map(|relief| &relief.left).map(|pod| pod.id()))),
     ])
 }

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
 The controller may be about to make them, or a StatefulSet may be waiting for an earlier pod to be ready. A failure to
 create them is an Event, so dump the Events too. The count is told beside the Pending pods even when notes are hidden.
 
-It is a warning when an Event says `FailedCreate` of a workload that the dump does not hold.
+It is a warning when an Event says `FailedCreate` of a workload that the dump does not hold, or when a manifest is
+judged in the place of a dumped workload that reports `ReplicaFailure`.
 ",
     bad: Example::Manifest(
         "
@@ -49,7 +50,10 @@ status: {phase: Running}
 
 fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
     let cases = (0..analysis.simulation.subjects.len()).map(|index| analysis.case(index));
-    cases.filter_map(|case| short_of_pods(&case)).chain(known_only_from_events(analysis)).collect()
+    cases
+        .filter_map(|case| short_of_pods(&case).or_else(|| twin_fails(&case)))
+        .chain(known_only_from_events(analysis))
+        .collect()
 }
 
 fn short_of_pods(case: &Case<'_>) -> Option<Finding> {
@@ -73,6 +77,16 @@ fn short_of_pods(case: &Case<'_>) -> Option<Finding> {
     };
     let finding = case.finding(&RULE, format!(" lacks {}: {why}", text::count(missing, "pod")));
     Some(finding.mark(case.subject.meta().name_span, "").help(help).caused_by(Cause::missing(missing, why)))
+}
+
+/// The manifest is judged in the place of the dumped workload, and may or may not cure what that reports.
+fn twin_fails(case: &Case<'_>) -> Option<Finding> {
+    let failure = case.inventory.evidence.creation_failures.get(&case.subject.id)?;
+    (case.subject.origin == Origin::Manifest && failure.is_current && !failure.is_context).then(|| {
+        let predicate = format!(", as it runs now, cannot create a pod: \"{}\"", failure.message);
+        let finding = case.finding(&RULE, predicate).mark(case.subject.meta().name_span, "");
+        finding.help("see that the manifest cures this").with_severity(Severity::Warning)
+    })
 }
 
 fn known_only_from_events(analysis: &Analysis<'_>) -> Vec<Finding> {

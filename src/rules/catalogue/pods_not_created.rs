@@ -118,6 +118,9 @@ fn advice(why: &str, case: &Case<'_>) -> String {
         }
         _ if why.contains("serviceaccount") => "create the ServiceAccount, or correct serviceAccountName".into(),
         _ if why.contains("PodSecurity") => "meet the namespace's Pod Security level in securityContext".into(),
+        _ if why.contains("PriorityClass") || why.contains("RuntimeClass") => {
+            "create the class, or correct its name in the template".into()
+        }
         _ => "the controller keeps trying, and makes the pods once the API server accepts them".into(),
     }
 }
