@@ -6,7 +6,7 @@ use std::path::Path;
 
 use fancy_regex::Regex;
 
-/// The modules in which no files may import each other. In the rest, files share types with their `mod.rs`.
+/// The modules in which no files may import each other. In `rules`, a rule makes findings and a finding names its rule.
 const WITHOUT_CIRCLES: &[&str] = &[
     "source",
     "syntax",
@@ -22,7 +22,10 @@ const WITHOUT_CIRCLES: &[&str] = &[
     "validation",
     "admission",
     "scheduler",
+    "explanation",
     "simulation",
+    "fix",
+    "report",
     "driver",
     "cli",
 ];

@@ -13,7 +13,7 @@ pub enum Error {
     BaselineOfCutOffDump,
     #[error("nothing in the input is called {name}; {hint}")]
     NoSuchSubject { name: String, hint: String },
-    #[error("{0} is a pipe, which cannot be edited; name the files instead")]
+    #[error("{0} is a pipe, or packed, and cannot be edited; name the files instead")]
     EditOfPipe(String),
     #[error("another program changed {0} while it was being checked, so nothing was written; run fix again")]
     ConcurrentEdit(String),
