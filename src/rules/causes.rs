@@ -98,6 +98,7 @@ fn is_state(rejection: Rejection) -> bool {
 
 fn is_room(rejection: Rejection) -> bool {
     matches!(rejection, Rejection::Resource { .. } | Rejection::TooManyPods)
+        || matches!(rejection, Rejection::Devices(problem) if problem.is_crowding())
 }
 
 fn rejections(row: &Row) -> impl Iterator<Item = Rejection> {
