@@ -27,7 +27,7 @@ impl Wording<'_> {
             }
             DeviceProblem::MissingClass { claim, request, wish } => self.missing_device_class(claim, request, wish),
             DeviceProblem::Elsewhere { claim } => self.allocated_elsewhere(claim),
-            DeviceProblem::Unsuited { claim, request } | DeviceProblem::Taken { claim, request } => {
+            DeviceProblem::Unsuited { claim, request, .. } | DeviceProblem::Taken { claim, request, .. } => {
                 let mut steps = self.demand().steps.iter();
                 let step = steps.find(|step| (step.claim, step.index) == (claim, request));
                 step.map_or_else(|| self.competing(false, nodes), |step| self.shortage(step, nodes))

@@ -171,6 +171,11 @@ impl Rejection {
         self.cause() == Cause::PodsOnTheNode
     }
 
+    /// Whether it would be lifted if pods left the node, by preemption or otherwise.
+    pub fn is_crowding(self) -> bool {
+        self.is_resolvable() || matches!(self, Rejection::Devices(problem) if problem.is_crowding())
+    }
+
     pub fn depends_on_other_pods(self) -> bool {
         self.cause() != Cause::PodAndNode
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::demand::{Demand, Step};
 use super::holdings::Holdings;
-use super::problem::{DeviceProblem, Failure, Fault, MOST_DEVICES_PER_CLAIM};
+use super::problem::{DeviceProblem, Failure, Fault, Lack, MOST_DEVICES_PER_CLAIM};
 use crate::admission::{DeviceDoubt, Doubt};
 use crate::model::cel::Outcome;
 use crate::model::devices::{Allocation, DeviceId, Offer, Pool, Reach, Wish};
@@ -64,10 +64,10 @@ fn is_outnumbered(needs: &[Need<'_>]) -> bool {
 
 fn diagnose(needs: &[Need<'_>], short: Option<&Need<'_>>) -> DeviceProblem {
     if let Some(need) = needs.iter().find(|need| !need.can_be_met(Scope::AllFree)) {
-        return DeviceProblem::Unsuited { claim: need.step.claim, request: need.step.index };
+        return DeviceProblem::Unsuited { claim: need.step.claim, request: need.step.index, lack: need.lack() };
     }
     if let Some(need) = short {
-        return DeviceProblem::Taken { claim: need.step.claim, request: need.step.index };
+        return DeviceProblem::Taken { claim: need.step.claim, request: need.step.index, lack: need.lack() };
     }
     let succeeds = |scope| matches!(Search::new(needs, scope).meet(0), Ok(true));
     let asks_for_all = |need: &&Need<'_>| need.choices.iter().skip(1).any(|choice| choice.wish.count.is_none());
@@ -107,6 +107,7 @@ struct Choice<'a> {
     count: usize,
     /// The devices that no selector rules out.
     candidates: Vec<Candidate<'a>>,
+    lack: Lack,
 }
 
 struct Candidate<'a> {
@@ -143,6 +144,7 @@ impl<'a> Shelf<'a> {
     /// Mirrors `validateDeviceRequest`: a wish for all devices looks at them at once, and any other only as it goes.
     fn choice(&self, place: usize, step: &'a Step, index: usize) -> Result<Choice<'a>, Failure> {
         let (wish, sieve, mut candidates) = (&step.request().wishes[index], &step.sieves[index], Vec::new());
+        let mut lack = Lack::NoDevices;
         for pool in self.pools {
             let (slice, is_incomplete) = (pool.first_slice, !pool.is_complete());
             match wish.count.item {
@@ -168,7 +170,11 @@ impl<'a> Shelf<'a> {
                         DeviceDoubt::Selector(why),
                         sieve.selectors[selector].0.span,
                     ))),
-                    Some(_) => continue,
+                    Some((selector, _)) => {
+                        let is_of_class = selector >= sieve.class.selectors.len();
+                        lack = lack.max(if is_of_class { Lack::NoneSelected } else { Lack::NoneOfClass });
+                        continue;
+                    }
                     None => {
                         pool.duplicate.map(|name| Failure::Fault(Fault::DuplicateName(DeviceId { name, ..offer.id })))
                     }
@@ -179,16 +185,21 @@ impl<'a> Shelf<'a> {
                 let is_taken =
                     !wish.has_admin_access && !offer.device.is_divisible && self.holdings.holder(offer.id).is_some();
                 let is_tainted = failure.is_none() && wish.untolerated(offer.device).is_some();
+                lack = lack.max(if is_tainted { Lack::SomeTainted } else { Lack::TooFew });
                 candidates.push(Candidate { offer, is_taken, is_tainted, failure });
             }
         }
-        Ok(Choice { wish, count: wish.count.unwrap_or(candidates.len()), candidates })
+        Ok(Choice { wish, count: wish.count.unwrap_or(candidates.len()), candidates, lack })
     }
 }
 
 impl Need<'_> {
     fn fewest(&self) -> usize {
         self.choices.iter().map(|choice| choice.count).min().unwrap_or(0)
+    }
+
+    fn lack(&self) -> Lack {
+        self.choices.iter().map(|choice| choice.lack).fold(Lack::NoDevices, Lack::max)
     }
 
     /// Whether enough devices suit it, other requests aside.
@@ -367,7 +378,9 @@ impl<'a> Search<'a> {
             };
             (picks[0].need.step.claim, allocation)
         });
-        let unmodelled = self.picks.iter().find_map(|pick| pick.offer.device.unmodelled);
+        // Not only those picked: the doubt must hold for the next replica too.
+        let mut candidates = self.needs.iter().flat_map(|need| &need.choices).flat_map(|choice| &choice.candidates);
+        let unmodelled = candidates.find_map(|candidate| candidate.offer.device.unmodelled);
         let doubt = unmodelled.map(|field| Doubt::Devices(DeviceDoubt::Field(field.item), field.span));
         Found { allocations: allocations.collect(), doubt }
     }

@@ -31,15 +31,9 @@ pub enum DeviceProblem {
         claim: usize,
     },
     /// Too few devices suit the request, even with those that others hold.
-    Unsuited {
-        claim: usize,
-        request: usize,
-    },
+    Unsuited { claim: usize, request: usize, lack: Lack },
     /// Enough would, but other claims hold them.
-    Taken {
-        claim: usize,
-        request: usize,
-    },
+    Taken { claim: usize, request: usize, lack: Lack },
     /// Each request can be met, but not with the same value of an attribute.
     Unmatched {
         claim: usize,
@@ -58,6 +52,16 @@ pub enum DeviceProblem {
     Fails,
     /// The input does not show whether the node has the devices.
     Open,
+}
+
+/// How far a node's devices get with a request, so that nodes are told together only if they are alike in that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Lack {
+    NoDevices,
+    NoneOfClass,
+    NoneSelected,
+    TooFew,
+    SomeTainted,
 }
 
 impl DeviceProblem {

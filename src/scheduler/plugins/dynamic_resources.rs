@@ -17,7 +17,8 @@ pub struct DynamicResources {
     pod: Arc<Pod>,
     demand: Demand,
     is_local: bool,
-    is_lenient: bool,
+    /// Set only along with a doubt.
+    passes_open_nodes: bool,
     /// Worked out when first asked for. `Ok` holds a doubt that the allocation leaves.
     verdicts: Vec<OnceLock<Result<Option<Doubt>, Failure>>>,
     failing_node: Option<NodeId>,
@@ -34,26 +35,23 @@ impl DynamicResources {
             pod: pod.clone(),
             is_local: demand.is_local(pod, &cluster.inventory),
             demand,
-            is_lenient: setup.is_lenient,
+            passes_open_nodes: false,
             verdicts: cluster.per_node(|_| OnceLock::new()),
             failing_node: None,
         };
         let mut reached = cluster.node_ids().filter(|_| filter.demand.problem.is_none()).collect_vec();
         earlier.iter().for_each(|other| other.retain(cluster, &mut reached));
         let verdicts = || reached.iter().map(|&node| filter.verdict(cluster, node));
-        let doubts = verdicts().filter_map(|verdict| match verdict {
-            Ok(doubt) => doubt,
-            Err(Failure::Open(doubt)) => setup.is_lenient.then_some(doubt),
-            Err(_) => None,
-        });
-        setup.doubts.extend(doubts.take(1));
+        let open = verdicts().find_map(|verdict| if let Err(Failure::Open(doubt)) = verdict { Some(doubt) } else { None });
+        let open = open.filter(|_| setup.is_lenient);
+        setup.doubts.extend(open.or_else(|| verdicts().find_map(|verdict| verdict.ok()?)));
         let failing = verdicts().position(|verdict| matches!(verdict, Err(Failure::Fault(_))));
         if failing.is_some() && verdicts().filter(Result::is_ok).count() >= SMALLEST_SAMPLE {
             setup.doubts.push(Doubt::Devices(DeviceDoubt::FailsOnSomeNodes, pod.devices[0].entry.name.span));
         } else {
             filter.failing_node = failing.map(|position| reached[position]);
         }
-        Some(filter)
+        Some(DynamicResources { passes_open_nodes: open.is_some(), ..filter })
     }
 
     fn verdict(&self, cluster: &Cluster, node: NodeId) -> Result<Option<Doubt>, Failure> {
@@ -79,7 +77,7 @@ impl Filter for DynamicResources {
         let problem = everywhere.or_else(|| match self.verdict(cluster, node).err()? {
             Failure::Refused(problem) => Some(problem),
             Failure::Fault(_) => Some(DeviceProblem::Fails),
-            Failure::Open(_) => (!self.is_lenient).then_some(DeviceProblem::Open),
+            Failure::Open(_) => (!self.passes_open_nodes).then_some(DeviceProblem::Open),
         });
         found.extend(problem.map(Rejection::Devices));
     }
