@@ -78,6 +78,11 @@ pub fn what_may_be_lacking(recorded: &str, predicted: Option<&str>, inventory: &
             let (kinds, names): (Vec<_>, Vec<_>) = storage.iter().copied().unzip();
             format!("the kinds {} (kubectl get {} -A)", kinds.join(", "), names.join(","))
         }),
+        (!["DeviceClass", "ResourceSlice", "ResourceClaim"].iter().all(|kind| inventory.shows_all(kind))
+            && mentions(&["allocate", "resourceclaim", "device class", "dynamicresources"]))
+        .then(|| "the devices (kubectl get deviceclasses,resourceslices,resourceclaims -A)".into()),
+        (!inventory.profiles.is_any_configured() && mentions(&["scheduler-enforced"]))
+            .then(|| "the scheduler's KubeSchedulerConfiguration".into()),
     ];
     match lacking.into_iter().flatten().join(" and ") {
         nothing if nothing.is_empty() => {

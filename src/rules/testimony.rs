@@ -32,7 +32,7 @@ pub fn of_autoscaler<'a>(pods: impl IntoIterator<Item = &'a Pod>, inventory: &In
 
 /// What cluster-autoscaler's status says of the groups whose nodes would take the pod if they had room.
 pub fn of_node_groups(refusal: &Refusal, inventory: &Inventory) -> Vec<String> {
-    let open = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| reason.rejection.is_resolvable()));
+    let open = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| reason.rejection.is_crowding()));
     let wanted = open.map(|row| row.sample.pool_name).collect_vec();
     if wanted.is_empty() || !refusal.everywhere.is_empty() {
         return Vec::new();

@@ -31,9 +31,17 @@ pub enum DeviceProblem {
         claim: usize,
     },
     /// Too few devices suit the request, even with those that others hold.
-    Unsuited { claim: usize, request: usize, lack: Lack },
+    Unsuited {
+        claim: usize,
+        request: usize,
+        lack: Lack,
+    },
     /// Enough would, but other claims hold them.
-    Taken { claim: usize, request: usize, lack: Lack },
+    Taken {
+        claim: usize,
+        request: usize,
+        lack: Lack,
+    },
     /// Each request can be met, but not with the same value of an attribute.
     Unmatched {
         claim: usize,

@@ -42,7 +42,8 @@ impl DynamicResources {
         let mut reached = cluster.node_ids().filter(|_| filter.demand.problem.is_none()).collect_vec();
         earlier.iter().for_each(|other| other.retain(cluster, &mut reached));
         let verdicts = || reached.iter().map(|&node| filter.verdict(cluster, node));
-        let open = verdicts().find_map(|verdict| if let Err(Failure::Open(doubt)) = verdict { Some(doubt) } else { None });
+        let open =
+            verdicts().find_map(|verdict| if let Err(Failure::Open(doubt)) = verdict { Some(doubt) } else { None });
         let open = open.filter(|_| setup.is_lenient);
         setup.doubts.extend(open.or_else(|| verdicts().find_map(|verdict| verdict.ok()?)));
         let failing = verdicts().position(|verdict| matches!(verdict, Err(Failure::Fault(_))));

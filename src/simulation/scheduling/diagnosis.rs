@@ -208,8 +208,7 @@ fn drop_nodes_made_for_others(groups: &mut Vec<(Vec<Rejection>, Vec<NodeId>)>, c
 fn more_nodes(world: &mut World, refusal: &Refusal) -> MoreNodes {
     let is_passing = |rejection: Rejection| match rejection {
         Rejection::Taint(taint) => lifecycle_repair(&taint.key).is_some() && !taint.key.ends_with("/uninitialized"),
-        Rejection::Devices(_) => rejection.depends_on_other_pods(),
-        other => other == Rejection::Cordoned || other.is_resolvable(),
+        other => other == Rejection::Cordoned || other.is_crowding(),
     };
     let hopeful = refusal.rows.iter().filter(|row| row.reasons.iter().all(|reason| is_passing(reason.rejection)));
     let inventory = world.cluster.inventory.clone();

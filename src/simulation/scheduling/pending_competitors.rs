@@ -29,7 +29,7 @@ pub fn find<'a>(cluster: &Cluster, pending: impl Iterator<Item = (&'a Arc<Pod>, 
         let mut judge = Judge::new(pod, cluster, Assume::Doubts);
         let groups = judge.groups(cluster, judge.candidates().to_vec().into_iter());
         let is_refused = groups.iter().all(|(rejections, _)| !rejections.is_empty());
-        let crowded = groups.into_iter().filter(|(rejections, _)| rejections.iter().all(|each| each.is_resolvable()));
+        let crowded = groups.into_iter().filter(|(rejections, _)| rejections.iter().all(|each| each.is_crowding()));
         let hopes = crowded.flat_map(|(_, nodes)| nodes).sorted().collect_vec();
         // A pod with a claim cannot stand in for the next replica, which has another.
         let count = if pod.claims.is_empty() { missing.max(1) } else { 1 };

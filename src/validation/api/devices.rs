@@ -6,7 +6,7 @@ use super::checks::repeats;
 use super::metadata::METADATA;
 use crate::edit::Change;
 use crate::model::cel::{LONGEST_EXPRESSION, Program, Unparsed};
-use crate::syntax::{Entry, Value};
+use crate::syntax::{Entry, Kind, Value};
 use crate::validation::defects::{Certainty, Defect, DefectKind, Sink, below, code};
 use crate::validation::schema::Type::{Any, Bool, Choice, Integer, List, Object, Text};
 use crate::validation::schema::{Field, Schema, TEXT};
@@ -115,7 +115,10 @@ fn refuse_source<'a>(sink: &mut Sink<'a>, source: Entry<'a>) {
 
 fn require_one_of<'a>(sink: &mut Sink<'a>, object: Value<'a>, [first, second]: [&str; 2]) {
     let message = format!("{} needs exactly one of `{first}` and `{second}`", code(text(object, "name")));
-    let given = |field| object.entry(field).filter(|entry| entry.value.is_set());
+    let given = |field| {
+        let is_empty_list = |value: Value<'_>| value.kind() == Kind::List && value.items().next().is_none();
+        object.entry(field).filter(|entry| entry.value.is_set() && !is_empty_list(entry.value))
+    };
     match (given(first), given(second)) {
         (None, None) => {
             sink.report(Defect::invalid(object.get("name").span(), "has neither", message).help("set one of them"))
