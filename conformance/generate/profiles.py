@@ -74,7 +74,9 @@ def plugins(draft: Draft) -> Json:
     if draft.maybe(0.3):
         # Naming a default filter moves it to the front, which changes the message.
         off, first = draft.some(FILTERING_SCORERS, 2, 2)
-        points["filter"] = draft.pick([{"disabled": listed([off])}, {"enabled": listed([] if first in gone else [first])}])
+        points["filter"] = draft.pick(
+            [{"disabled": listed([off])}, {"enabled": listed([] if first in gone else [first])}]
+        )
     return points
 
 

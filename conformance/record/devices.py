@@ -17,7 +17,10 @@ def with_claims(objects: list[Json]) -> list[Json]:
         statuses = pod.get("status", {}).pop("resourceClaimStatuses", [])
         made = {status["name"]: status.get("resourceClaimName") for status in statuses}
         for entry in pod["spec"].get("resourceClaims", []):
-            name, spec = made.get(entry["name"]), templates.get((namespace_of(pod), entry.get("resourceClaimTemplateName")))
+            name, spec = (
+                made.get(entry["name"]),
+                templates.get((namespace_of(pod), entry.get("resourceClaimTemplateName"))),
+            )
             if not name and spec is not None:
                 name = f"{name_of(pod)}-{entry['name']}"
                 objects.append(make("ResourceClaim", name, {"namespace": namespace_of(pod)}, spec=spec))

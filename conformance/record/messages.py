@@ -4,7 +4,9 @@ import re
 
 from conformance.objects import Json
 
-POST_FILTER_SUFFIX = re.compile(r" (no new claims to deallocate|still not schedulable|preemption:).*$|(?<=\.) not found$")
+POST_FILTER_SUFFIX = re.compile(
+    r" (no new claims to deallocate|still not schedulable|preemption:).*$|(?<=\.) not found$"
+)
 
 
 def refusal(pod: Json) -> Json | None:

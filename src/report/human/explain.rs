@@ -90,7 +90,8 @@ pub fn explain(page: &mut Page, explanation: &Explanation, checked: &[Fix], proj
         remedies(page, explanation, checked);
         page.blank();
     }
-    ranking(page, explanation, if is_condensed { MOST_GROUPS } else { usize::MAX });
+    let profile = project.admission.inventory.profiles.of(&explanation.pod.spec);
+    ranking(page, explanation, profile, if is_condensed { MOST_GROUPS } else { usize::MAX });
     refusing_nodes(page, explanation, if is_condensed { Detail::Brief } else { Detail::Verbose }, sources);
     page.blank();
     if !is_condensed {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::explanation::text::list;
 use crate::model::Node;
+use crate::model::profile::Profile;
 use crate::report::page::{BOLD, DIM, PLAIN, Page};
 use crate::scheduler::{NodeScore, Plugin};
 use crate::simulation::Explanation;
@@ -25,12 +26,23 @@ const PLUGINS: [(Plugin, &str, &str); 8] = [
 
 type Ranked<'a> = (&'a Node, &'a NodeScore);
 
-pub fn ranking(page: &mut Page, explanation: &Explanation, most_rows: usize) {
+/// As `PLUGINS`. A profile's scoring strategy may prefer the fuller node.
+fn columns(profile: &Profile) -> [(Plugin, &'static str, &'static str); 8] {
+    PLUGINS.map(|column| match column.0 {
+        Plugin::NodeResourcesFit if profile.arguments.fit_scoring.is_some() => {
+            (column.0, "RESOURCES", "suiting the profile's scoringStrategy")
+        }
+        _ => column,
+    })
+}
+
+pub fn ranking(page: &mut Page, explanation: &Explanation, profile: &Profile, most_rows: usize) {
+    let columns = columns(profile);
     let ranked = explanation.nodes.iter().filter_map(|each| Some((&*each.node, each.score.as_ref()?)));
     let ranked: Vec<Ranked<'_>> = ranked.sorted_by_key(|(_, score)| -score.total).collect();
     let Some(&(best, best_score)) = ranked.first() else { return };
     let has_preferences = !explanation.pod.spec.node_affinity.preferred.is_empty();
-    let used = PLUGINS
+    let used = columns
         .iter()
         .filter(|(plugin, ..)| ranked.iter().any(|(_, score)| score.of(*plugin).weighted != 0))
         .collect_vec();
@@ -64,9 +76,12 @@ pub fn ranking(page: &mut Page, explanation: &Explanation, most_rows: usize) {
         page.labelled(DIM, "preference", &format!("weight {} for {}", preference.weight, preference.term));
     }
     if has_preferences {
-        page.labelled(DIM, "note", "a node's weights are summed, scaled so that the highest sum is 100, then doubled");
+        let weight = profile.scorers.iter().find(|each| each.0 == Plugin::NodeAffinity).map_or(0, |each| each.1);
+        let weighed = if weight == 2 { "doubled".into() } else { format!("multiplied by {weight}") };
+        let note = format!("a node's weights are summed, scaled so that the highest sum is 100, then {weighed}");
+        page.labelled(DIM, "note", &note);
     }
-    despite_preference(explanation, &ranked).into_iter().for_each(|why| page.labelled(BOLD, "why", &why));
+    despite_preference(explanation, profile, &ranked).into_iter().for_each(|why| page.labelled(BOLD, "why", &why));
     if explanation.nodes.len() >= SAMPLING_STARTS && ranked.len() > SAMPLING_STARTS {
         page.labelled(
             DIM,
@@ -92,7 +107,7 @@ fn preference_sum(explanation: &Explanation, node: &Node) -> String {
 }
 
 /// Explains a winner that is not the node that the pod's own preferences favour.
-fn despite_preference(explanation: &Explanation, ranked: &[Ranked<'_>]) -> Option<String> {
+fn despite_preference(explanation: &Explanation, profile: &Profile, ranked: &[Ranked<'_>]) -> Option<String> {
     let &(winner, winning) = ranked.first()?;
     let weight = |node: &Node| met_weights(explanation, node).iter().sum::<i64>();
     let liking = |score: &NodeScore| (score.of(Plugin::NodeAffinity).raw, score.of(Plugin::InterPodAffinity).raw);
@@ -112,7 +127,7 @@ fn despite_preference(explanation: &Explanation, ranked: &[Ranked<'_>]) -> Optio
         ));
     };
     let leads =
-        PLUGINS.iter().map(|&(plugin, _, meaning)| (winning.of(plugin).weighted - losing.of(plugin).weighted, meaning));
+        columns(profile).into_iter().map(|(plugin, _, meaning)| (winning.of(plugin).weighted - losing.of(plugin).weighted, meaning));
     let (gains, losses): (Vec<_>, Vec<_>) =
         leads.filter(|&(lead, _)| lead != 0).sorted().rev().partition(|&(lead, _)| lead > 0);
     let gains = gains.iter().map(|(lead, meaning)| format!("{lead} for {meaning}")).join(" and ");

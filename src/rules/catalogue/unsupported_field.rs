@@ -27,7 +27,7 @@ spec:
 ---
 apiVersion: v1
 kind: Node
-metadata: {name: worker-c}
+metadata: {name: old-node}
 status: {nodeInfo: {kubeletVersion: v1.33.4}}
 ",
     ),
@@ -41,7 +41,7 @@ spec:
 ---
 apiVersion: v1
 kind: Node
-metadata: {name: worker-c}
+metadata: {name: old-node}
 status: {nodeInfo: {kubeletVersion: v1.33.4}}
 ",
     ),
