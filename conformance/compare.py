@@ -70,7 +70,8 @@ def compare_pods(binary: Path, case: Path, answer: Json) -> list[Comparison]:
             comparisons.append(compare_unknown_field(binary, case, name))
             continue
         subject = subjects.get(f"Pod/{name}")
-        real, ours = {"message": None, **verdict}, verdict_of(subject) if subject else {}
+        real: Json = {"message": None, **verdict}
+        ours = verdict_of(subject) if subject else {}
         if "rejected" in real:
             real["rejected"] = {node: plugin_set(plugins) for node, plugins in real["rejected"].items()}
         if errors := real.pop("errors", None):

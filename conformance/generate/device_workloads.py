@@ -5,6 +5,8 @@ from conformance.generate.device_selectors import GPU
 from conformance.generate.draft import Draft
 from conformance.objects import Json, make
 
+AMOUNTS: list[Json] = [{}, {}, {}, {"count": 2}, {"allocationMode": "All"}]
+
 
 def device_workloads(draft: Draft) -> None:
     draft.add(make("DeviceClass", GPU, spec={}))
@@ -28,7 +30,7 @@ def stateful_set(draft: Draft, name: str, pod: Json) -> Json:
 
 
 def claim_entry(draft: Draft, name: str) -> Json:
-    amount = draft.pick([{}, {}, {}, {"count": 2}, {"allocationMode": "All"}])
+    amount = draft.pick(AMOUNTS)
     spec = {"devices": {"requests": [{"name": "gpu", "exactly": {"deviceClassName": GPU, **amount}}]}}
     if draft.maybe(0.25):
         draft.add(make("ResourceClaim", name, spec=spec))

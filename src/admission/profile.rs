@@ -18,7 +18,8 @@ impl Pod {
             self.doubts.splice(..0, unknown.map(|name| Doubt::OtherScheduler(name.item, name.span)));
             return;
         };
-        if self.spec.node_name.is_none() {
+        // A running pod keeps them for the sake of its replacement.
+        if self.spec.node_name.is_none() || self.object.as_ref().is_some_and(|object| object.exists()) {
             self.doubts.extend(profile.gaps(&self.spec).map(|gap| Doubt::Profile(gap.item, gap.span)));
         }
         let hard = profile.arguments.default_spread.iter().flatten().filter(|spread| spread.is_hard);

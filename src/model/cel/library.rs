@@ -109,10 +109,10 @@ impl Library<'_> {
         })?;
         self.member("sum", [LIST_TYPE], |all| {
             let Some((first, rest)) = items(&all, 0)?.split_first() else { return integer(0) };
-            let add = |sum: Box<dyn Val>, item: &Box<dyn Val>| {
+            let total = rest.iter().try_fold(first.clone(), |sum, item| {
                 Ok(sum.as_adder().ok_or_else(no_overload)?.add(&**item)?.into_owned())
-            };
-            rest.iter().try_fold(first.clone(), add).map(CowVal::Owned)
+            });
+            total.map(CowVal::Owned)
         })?;
         self.member("indexOf", [LIST_TYPE, DYN_TYPE], |all| {
             place(items(&all, 0)?.iter().position(|item| item.equals(&*all[1])))

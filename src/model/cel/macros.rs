@@ -118,14 +118,11 @@ pub fn visit(expression: &mut IdedExpr, act: &mut impl FnMut(&mut IdedExpr)) {
 /// Puts in our `==` and `matches`, and a charge for each value that is made and each turn of a loop.
 pub fn adapt(part: &mut IdedExpr) {
     let charged = |part: &mut IdedExpr| *part = call(CHARGE, [std::mem::take(part)]);
+    let is_logical = |own: &CallExpr| [operators::LOGICAL_AND, operators::LOGICAL_OR].contains(&own.func_name.as_str());
     match &mut part.expr {
         Expr::Call(own) if own.func_name == operators::EQUALS => own.func_name = EQUALS.into(),
         // When both sides fail, the crate tells of the second and Kubernetes of the first. A loop's result stays first.
-        Expr::Call(own) if [operators::LOGICAL_AND, operators::LOGICAL_OR].contains(&own.func_name.as_str()) => {
-            if identifier(&own.args[0]).is_none() {
-                own.args.reverse();
-            }
-        }
+        Expr::Call(own) if is_logical(own) && identifier(&own.args[0]).is_none() => own.args.reverse(),
         Expr::Call(own) if own.func_name == "matches" => {
             own.args.splice(..0, own.target.take().map(|text| *text));
             own.func_name = MATCHES.into();

@@ -126,8 +126,9 @@ fn despite_preference(explanation: &Explanation, profile: &Profile, ranked: &[Ra
             refused.reasons.first()?.text
         ));
     };
-    let leads =
-        columns(profile).into_iter().map(|(plugin, _, meaning)| (winning.of(plugin).weighted - losing.of(plugin).weighted, meaning));
+    let leads = columns(profile)
+        .into_iter()
+        .map(|(plugin, _, meaning)| (winning.of(plugin).weighted - losing.of(plugin).weighted, meaning));
     let (gains, losses): (Vec<_>, Vec<_>) =
         leads.filter(|&(lead, _)| lead != 0).sorted().rev().partition(|&(lead, _)| lead > 0);
     let gains = gains.iter().map(|(lead, meaning)| format!("{lead} for {meaning}")).join(" and ");
