@@ -43,11 +43,13 @@ pub struct Demand {
     pub relief: Option<Relief>,
 }
 
+type PoolAndZone = (Option<Name>, Option<Name>);
+
 pub struct Headroom {
     pub subject: usize,
     pub more: usize,
     /// How many of them land in each pool and zone.
-    pub places: Vec<((Option<Name>, Option<Name>), usize)>,
+    pub places: Vec<(PoolAndZone, usize)>,
     /// What stops the next. `None` when counting stopped first.
     pub obstacle: Option<Obstacle>,
     pub is_assumed: bool,
