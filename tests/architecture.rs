@@ -6,30 +6,6 @@ use std::path::Path;
 
 use fancy_regex::Regex;
 
-/// The modules in which no files may import each other. In `rules`, a rule makes findings and a finding names its rule.
-const WITHOUT_CIRCLES: &[&str] = &[
-    "source",
-    "syntax",
-    "quoting",
-    "edit",
-    "suppression",
-    "config",
-    "snapshot",
-    "input",
-    "render",
-    "project",
-    "model",
-    "validation",
-    "admission",
-    "scheduler",
-    "explanation",
-    "simulation",
-    "fix",
-    "report",
-    "driver",
-    "cli",
-];
-
 type ModulePath = Vec<String>;
 
 /// What one file names.
@@ -137,7 +113,6 @@ fn no_import_points_down_the_list_of_modules() {
 #[test]
 fn no_files_import_each_other() {
     let mut left = dependencies();
-    left.retain(|file, _| WITHOUT_CIRCLES.contains(&file[0].as_str()));
     assert!(left.values().map(BTreeSet::len).sum::<usize>() > left.len(), "the imports were not understood");
     // Peel off the files that need no other, and those that no other needs. Only circles remain.
     loop {

@@ -10,9 +10,9 @@ use crate::simulation::Origin;
 
 pub fn run(invocation: &Invocation<'_>, args: &CapacityArgs) -> Result<Status, Error> {
     invocation.options.require_format("capacity", &[Format::Human, Format::Json])?;
-    let project = invocation.load_and_warn()?;
-    invocation.require_nodes(&project, "capacity")?;
-    let measured = driver::capacity(invocation.settings, &project, args.name.as_deref())?;
+    let project = invocation.project;
+    invocation.require_nodes("capacity")?;
+    let measured = driver::capacity(invocation.settings, project, args.name.as_deref())?;
     for subject in measured.headrooms.iter().map(|each| &measured.simulation.subjects[each.subject]) {
         let name = subject.id.phrase();
         if subject.is_daemon_set() {
@@ -23,12 +23,12 @@ pub fn run(invocation: &Invocation<'_>, args: &CapacityArgs) -> Result<Status, E
         }
     }
     if invocation.options.format == Format::Json {
-        invocation.print_json(json::capacity(&measured, &project.sources), &project)?;
+        invocation.print_json(json::capacity(&measured, &project.sources));
     } else {
         let mut page = invocation.options.page();
         human::capacity(&mut page, &measured, &project.sources);
         print(&page.into_text())?;
     }
     abandon(measured);
-    Ok(invocation.status(&project, Status::Passed))
+    Ok(invocation.status(Status::Passed))
 }

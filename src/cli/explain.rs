@@ -2,38 +2,30 @@
 
 use super::args::{ExplainArgs, Format};
 use super::invocation::Invocation;
-use super::output::{Error, Status, abandon, print_all, tell};
+use super::output::{Error, Status, print_all, tell};
 use crate::driver::{self, Company, Explanations, Selection};
-use crate::project::Project;
 use crate::report::{Answer, human, json, short};
 use crate::simulation::{Origin, Simulation};
 
 pub fn run(invocation: &Invocation<'_>, args: &ExplainArgs) -> Result<Status, Error> {
     let format = invocation.options.format;
     invocation.options.require_format("explain", &[Format::Human, Format::Short, Format::Json])?;
-    let project = invocation.load_and_warn()?;
+    let project = invocation.project;
     let selection = match &args.name {
         Some(name) => Selection::Named(name),
         None if format == Format::Json => Selection::WorkloadsAndUnboundPods,
         None => Selection::Workloads,
     };
     let company = if args.alone { Company::Alone } else { Company::Everyone };
-    let has_trouble = driver::explain(invocation.settings, &project, selection, company, |simulation, explained| {
-        show(invocation, &project, simulation, explained)
+    let has_trouble = driver::explain(invocation.settings, project, selection, company, |simulation, explained| {
+        show(invocation, simulation, explained)
     })??;
-    let status = invocation.status(&project, Status::failed_if(has_trouble));
-    abandon(project);
-    Ok(status)
+    Ok(invocation.status(Status::failed_if(has_trouble)))
 }
 
 /// Returns whether any pod is Pending or invalid.
-fn show(
-    invocation: &Invocation<'_>,
-    project: &Project,
-    simulation: &Simulation,
-    explained: Explanations<'_>,
-) -> Result<bool, Error> {
-    let (options, mut has_trouble) = (invocation.options, false);
+fn show(invocation: &Invocation<'_>, simulation: &Simulation, explained: Explanations<'_>) -> Result<bool, Error> {
+    let (options, project, mut has_trouble) = (invocation.options, invocation.project, false);
     let mut explained = explained.peekable();
     if explained.peek().is_none() {
         tell("nothing to explain: the input holds no workloads or unbound pods; name a running pod with --for");
@@ -43,7 +35,7 @@ fn show(
             Answer::of_explain(each) == Answer::Pending || simulation.subjects[each.subject].origin == Origin::Invalid;
     });
     if options.format == Format::Json {
-        invocation.stream_json(json::explain(&mut explained, &project.sources), project)?;
+        invocation.stream_json(json::explain(&mut explained, &project.sources))?;
     } else {
         print_all(explained.by_ref().map(|(explanation, fixes)| {
             let mut page = options.page();

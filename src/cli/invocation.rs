@@ -1,12 +1,12 @@
 //! One project of a command that has no findings, such as `explain`, and what all such commands say about it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::args::{Format, Options};
-use super::output::{Error, Status, print, print_all, tell};
+use super::output::{Error, Status, abandon, print, print_all, tell};
 use crate::driver::{self, Run, Settings};
 use crate::input::UncheckedReason;
 use crate::project::{Project, Share};
@@ -17,7 +17,7 @@ use crate::source::Files;
 pub struct Invocation<'a> {
     pub options: &'a Options,
     pub settings: &'a Settings,
-    project: Cell<Option<Project>>,
+    pub project: &'a Project,
     document: RefCell<Option<Json>>,
     /// The long list that all the projects add their items to.
     list: &'a RefCell<Option<json::OpenList>>,
@@ -48,13 +48,8 @@ pub fn for_each_project(
             human::heading(&mut page, &settings.environment.iter().chain(&overlay).join(", "));
             print(&page.into_text())?;
         }
-        let invocation = Invocation {
-            options,
-            settings,
-            project: Cell::new(Some(project)),
-            document: RefCell::default(),
-            list: &list,
-        };
+        let invocation = Invocation { options, settings, project: &project, document: RefCell::default(), list: &list };
+        invocation.warn();
         match command(&invocation) {
             Ok(own) => status = Some(Status::failed_if(own == Status::Failed || status == Some(Status::Failed))),
             // The subject or the nodes that it names may be in another.
@@ -65,6 +60,7 @@ pub fn for_each_project(
             Err(error) => return Err(error),
         }
         documents.extend(invocation.document.take().map(|document| (settings.environment.as_deref(), document)));
+        abandon(project);
     }
     if !documents.is_empty() {
         let mut text = json::to_text(&json::joined(documents));
@@ -79,8 +75,8 @@ pub fn for_each_project(
 
 impl Invocation<'_> {
     /// The command shows no findings, and so must mention what it leaves out itself.
-    pub fn load_and_warn(&self) -> Result<Project, Error> {
-        let project = self.project.take().expect("a command loads once");
+    fn warn(&self) {
+        let project = self.project;
         for fault in &project.faults {
             let (file, at) = (project.sources.name(fault.span.file), project.sources.locate(fault.span));
             tell(&format!("{file}:{}:{}: error[yaml-syntax]: {}", at.line, at.column, fault.message));
@@ -91,16 +87,14 @@ impl Invocation<'_> {
             &shown.iter().filter(|each| !is_off && each.reason != UncheckedReason::Malformed).collect_vec(),
             &project.sources,
         );
-        Ok(project)
     }
 
-    pub fn print_json(&self, document: Json, project: &Project) -> Result<(), Error> {
-        self.document.replace(Some(json::with_unchecked(document, &project.unjudged(), &project.sources)));
-        Ok(())
+    pub fn print_json(&self, document: Json) {
+        self.document.replace(Some(json::with_unchecked(document, &self.project.unjudged(), &self.project.sources)));
     }
 
     /// Prints the items of a document's one long list at once. That list comes first; the rest follows at the end.
-    pub fn stream_json(&self, document: json::Document<'_>, project: &Project) -> Result<(), Error> {
+    pub fn stream_json(&self, document: json::Document<'_>) -> Result<(), Error> {
         let mut open = self.list.borrow_mut();
         for (key, items) in document.lists {
             let (head, list) = json::OpenList::cut(&mut json::to_text(&document.frame), key);
@@ -108,11 +102,13 @@ impl Invocation<'_> {
             let list = open.get_or_insert(list);
             print_all(items.map(|item| list.item(&json::labelled(item, self.settings.environment.as_deref()))))?;
         }
-        self.print_json(document.frame, project)
+        self.print_json(document.frame);
+        Ok(())
     }
 
     /// The exit status of such a command. A malformed manifest fails it too, and what is unchecked counts as a warning.
-    pub fn status(&self, project: &Project, own: Status) -> Status {
+    pub fn status(&self, own: Status) -> Status {
+        let project = self.project;
         let has_error = own == Status::Failed || !project.faults.is_empty();
         let unchecked = self.settings.policy.severities.get("unchecked").copied().unwrap_or(Some(Severity::Warning));
         let fails_unchecked =
@@ -120,8 +116,8 @@ impl Invocation<'_> {
         Status::failed_if(fails_unchecked || (has_error && self.settings.fails_at(Severity::Error)))
     }
 
-    pub fn require_nodes(&self, project: &Project, command: &str) -> Result<(), Error> {
-        match &project.admission.inventory {
+    pub fn require_nodes(&self, command: &str) -> Result<(), Error> {
+        match &self.project.admission.inventory {
             inventory if inventory.can_place() => Ok(()),
             inventory if inventory.is_cut_off => {
                 Err(Error::Usage("the cluster dump is cut off or damaged; make it again".into()))

@@ -8,19 +8,19 @@ use crate::simulation::matrix;
 
 pub fn run(invocation: &Invocation<'_>) -> Result<Status, Error> {
     invocation.options.require_format("matrix", &[Format::Human, Format::Short, Format::Json])?;
-    let project = invocation.load_and_warn()?;
-    invocation.require_nodes(&project, "matrix")?;
+    let project = invocation.project;
+    invocation.require_nodes("matrix")?;
     let mut stage = project.stage();
     let matrix = matrix(&mut stage);
     if matrix.rows.is_empty() {
         tell("nothing to show: the input holds no valid workloads or pods");
     }
     if invocation.options.format == Format::Json {
-        invocation.stream_json(json::matrix(&matrix, &stage.subjects), &project)?;
+        invocation.stream_json(json::matrix(&matrix, &stage.subjects))?;
     } else if !matrix.rows.is_empty() {
         let mut page = invocation.options.page();
         human::matrix(&mut page, &matrix, &stage.subjects, invocation.options.detail());
         print(&page.into_text())?;
     }
-    Ok(invocation.status(&project, Status::Passed))
+    Ok(invocation.status(Status::Passed))
 }

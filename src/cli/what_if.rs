@@ -32,15 +32,15 @@ pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Err
     if (args.force || args.delete_emptydir_data) && !is_drain {
         return Err(Error::Usage("--force and --delete-emptydir-data need --drain or --upgrade".into()));
     }
-    let project = invocation.load_and_warn()?;
-    invocation.require_nodes(&project, "what-if")?;
+    let project = invocation.project;
+    invocation.require_nodes("what-if")?;
     let mut simulation = simulate(project.stage());
     let common = scenario(typed, args, &simulation.world.cluster)?;
     let scenarios = match &args.lose_each {
         Some(key) => losing_each(key, &common, &simulation.world.cluster)?,
         None => vec![common],
     };
-    let mut played = driver::what_if(invocation.settings, &project, &mut simulation, &scenarios);
+    let mut played = driver::what_if(invocation.settings, project, &mut simulation, &scenarios);
 
     let subjects = &simulation.subjects;
     // With nothing but `--cluster` to go on, its workloads are evidently what the question is about.
@@ -53,15 +53,15 @@ pub fn run(invocation: &Invocation<'_>, args: &WhatIfArgs) -> Result<Status, Err
     }
     let results = scenarios.iter().map(|scenario| scenario.name.as_str()).zip(played).collect_vec();
     if invocation.options.format == Format::Json {
-        invocation.print_json(json::what_if(&results, &simulation, reports_all, &project.sources), &project)?;
+        invocation.print_json(json::what_if(&results, &simulation, reports_all, &project.sources));
     } else {
         let mut page = invocation.options.page();
         human::what_if(&mut page, &results, &simulation, &project.sources, invocation.options.verbose);
         print(&page.into_text())?;
     }
     let has_failed = results.iter().any(|(_, played)| played.has_failed());
-    let status = invocation.status(&project, Status::failed_if(has_failed));
-    abandon((simulation, project));
+    let status = invocation.status(Status::failed_if(has_failed));
+    abandon(simulation);
     Ok(status)
 }
 

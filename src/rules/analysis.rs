@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::finding::Finding;
 use super::fleet::Fleet;
-use super::rule::{Category, Rule};
+use super::identity::{Category, Identity};
 use crate::admission::Pod;
 use crate::explanation::text;
 use crate::model::{Controller, Injection, Inventory, Meta, Node, NodeState, Phase, PodObject, PodSpec};
@@ -125,7 +125,8 @@ impl<'a> Case<'a> {
     }
 
     /// Starts a finding whose message continues the subject's name, as in `" fits no node"` or `": no node has"`.
-    pub fn finding(&self, rule: &'static Rule, predicate: impl AsRef<str>) -> Finding {
+    pub fn finding(&self, rule: impl Into<Identity>, predicate: impl AsRef<str>) -> Finding {
+        let rule = rule.into();
         Finding {
             subject: Some(self.subject.id),
             object: self.subject.meta().span,

@@ -6,7 +6,8 @@ use super::analysis::{Analysis, Case};
 use super::catalogue::{self, RULES};
 use super::causes;
 use super::finding::{Absence, Cause, Finding};
-use super::rule::{Check, Rule, Severity};
+use super::identity::Severity;
+use super::rule::{Check, Rule};
 use crate::explanation::Mark;
 use crate::validation::Defect;
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::identity::{Category, Identity, Severity};
 use super::proposal::Proposal;
-use super::rule::{Category, Rule, Severity};
 use crate::explanation::{Mark, Refusal};
 use crate::model::ObjectId;
 use crate::source::{Span, TextEdit};
@@ -11,7 +11,7 @@ use crate::validation::Repair;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub rule: &'static Rule,
+    pub rule: Identity,
     pub category: Category,
     pub severity: Severity,
     pub subject: Option<ObjectId>,
@@ -116,7 +116,8 @@ impl fmt::Display for Fix {
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, message: impl Into<String>) -> Finding {
+    pub fn new(rule: impl Into<Identity>, message: impl Into<String>) -> Finding {
+        let rule = rule.into();
         Finding {
             rule,
             category: rule.category,

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use super::finding::Finding;
-use super::rule::Category;
+use super::identity::Category;
 use crate::source::Sources;
 
 impl Finding {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::analysis::Case;
 use super::finding::{Cause, Finding};
-use super::rule::Severity;
+use super::identity::Severity;
 use super::{scheduler_status, testimony};
 use crate::explanation::{Mark, MoreNodes, Refusal};
 use crate::model::{Inventory, NodeState, Strategy};

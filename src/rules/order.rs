@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::catalogue::RULES;
 use super::finding::Finding;
-use super::rule::Category;
+use super::identity::Category;
 
 /// Each definition of a workload is judged with the same live pods, and so says the same about them.
 pub fn drop_repeats(findings: &mut Vec<Finding>) {

@@ -1,35 +1,9 @@
 //! What a rule is: its identity, its docs and its check.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
 use super::analysis::{Analysis, Case};
 use super::finding::Finding;
+use super::identity::{Category, Identity, Severity};
 use crate::validation::DefectKind;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Category {
-    /// kubectl or the API server refuses it.
-    Invalid,
-    /// Pods will not run, or a rollout will not finish.
-    Pending,
-    /// Accepted, but does not do what it appears to.
-    Ineffective,
-    /// Works today, and breaks easily.
-    Fragile,
-    /// May create pods, and could not be judged.
-    Unchecked,
-}
 
 pub struct Rule {
     pub id: &'static str,
@@ -70,20 +44,8 @@ pub enum Example {
     Files(&'static [(&'static str, &'static str)]),
 }
 
-impl fmt::Display for Severity {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl fmt::Display for Category {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl fmt::Debug for Rule {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.id)
+impl From<&Rule> for Identity {
+    fn from(rule: &Rule) -> Identity {
+        Identity { id: rule.id, category: rule.category, severity: rule.severity }
     }
 }

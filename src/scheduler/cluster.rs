@@ -1,17 +1,17 @@
 //! The nodes and the pods on them. Every change can be undone, which is how alternatives are tried cheaply.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::devices::Ledger;
 use super::ids::{NodeId, ResidentId};
+use super::node_state::{NodeState, Size};
 use super::pod_index::{Bucket, PodIndex};
 use super::tiers::{Tier, tiers};
 use super::topology::{NodeFacts, Topology};
 use crate::admission::{Pod, Requests};
 use crate::model::profile::Profile;
-use crate::model::well_known::PODS;
 use crate::model::{Inventory, Key, LabelSelector, Name, Node, Volume};
 
 /// A pod on a node.
@@ -21,34 +21,6 @@ pub struct Resident {
     pub node: NodeId,
     /// Its place in the node's list, or `None` once evicted.
     position: Option<usize>,
-}
-
-#[derive(Clone, Debug)]
-struct NodeState {
-    node: Arc<Node>,
-    size: Size,
-    used: Requests,
-    residents: Vec<ResidentId>,
-    is_lost: bool,
-    /// Of all the pods that it has ever held.
-    lowest_priority: i64,
-    /// Worked out when preemption asks, and good until its pods change.
-    tiers: OnceLock<Vec<Tier>>,
-}
-
-/// Kept beside the node, since every cycle reads it for every node.
-#[derive(Clone, Debug)]
-struct Size {
-    allocatable: Requests,
-    pod_slots: i64,
-    is_partial: bool,
-}
-
-impl Size {
-    fn of(node: &Node) -> Size {
-        let allocatable = Requests::of_list(&node.allocatable);
-        Size { pod_slots: allocatable.get(*PODS), allocatable, is_partial: node.is_size_partial }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -389,19 +361,5 @@ impl Cluster {
             self.residents[moved].position = Some(position);
         }
         Some(position)
-    }
-}
-
-impl NodeState {
-    fn new(node: Arc<Node>) -> NodeState {
-        NodeState {
-            size: Size::of(&node),
-            node,
-            used: Requests::default(),
-            residents: Vec::new(),
-            is_lost: false,
-            lowest_priority: i64::MAX,
-            tiers: OnceLock::new(),
-        }
     }
 }

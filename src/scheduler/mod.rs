@@ -12,6 +12,7 @@ mod judge;
 pub mod kubelet;
 mod likeness;
 mod message;
+mod node_state;
 pub mod plugins;
 mod pod_index;
 pub mod preemption;

@@ -1,0 +1,51 @@
+//! One node, and the running totals of its pods.
+
+use std::sync::{Arc, OnceLock};
+
+use super::ids::ResidentId;
+use super::tiers::Tier;
+use crate::admission::Requests;
+use crate::model::Node;
+use crate::model::well_known::PODS;
+
+#[derive(Clone, Debug)]
+pub(super) struct NodeState {
+    pub node: Arc<Node>,
+    pub size: Size,
+    pub used: Requests,
+    pub residents: Vec<ResidentId>,
+    pub is_lost: bool,
+    /// Of all the pods that it has ever held.
+    pub lowest_priority: i64,
+    /// Worked out when preemption asks, and good until its pods change.
+    pub tiers: OnceLock<Vec<Tier>>,
+}
+
+/// Kept beside the node, since every cycle reads it for every node.
+#[derive(Clone, Debug)]
+pub(super) struct Size {
+    pub allocatable: Requests,
+    pub pod_slots: i64,
+    pub is_partial: bool,
+}
+
+impl Size {
+    pub fn of(node: &Node) -> Size {
+        let allocatable = Requests::of_list(&node.allocatable);
+        Size { pod_slots: allocatable.get(*PODS), allocatable, is_partial: node.is_size_partial }
+    }
+}
+
+impl NodeState {
+    pub fn new(node: Arc<Node>) -> NodeState {
+        NodeState {
+            size: Size::of(&node),
+            node,
+            used: Requests::default(),
+            residents: Vec::new(),
+            is_lost: false,
+            lowest_priority: i64::MAX,
+            tiers: OnceLock::new(),
+        }
+    }
+}
