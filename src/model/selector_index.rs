@@ -7,9 +7,12 @@ use super::labels::Labels;
 use super::selector::LabelSelector;
 use super::spanned::Name;
 
+/// A key and a value.
+type Label = (Name, Name);
+
 /// Positions in a list, by namespace and by one label that the selector needs, if it needs any.
 #[derive(Clone, Debug, Default)]
-pub(super) struct SelectorIndex(FxHashMap<(Name, Option<(Name, Name)>), Vec<usize>>);
+pub(super) struct SelectorIndex(FxHashMap<(Name, Option<Label>), Vec<usize>>);
 
 impl SelectorIndex {
     pub fn insert(&mut self, position: usize, namespace: Name, selector: &LabelSelector) {
