@@ -61,7 +61,10 @@ def time_simulations(args: argparse.Namespace, folder: Path, alone: Measure, tab
 
 def time_hook(args: argparse.Namespace, table: Table) -> None:
     files = sorted(str(path) for path in args.manifests.rglob("*") if path.suffix in (".yaml", ".yml", ".json"))
-    cat, result = measure(["cat", *files], args.runs), measure([args.binary, str(args.manifests)], args.runs)
+    cat, result = (
+        measure(["cat", *files], args.runs),
+        measure([args.binary, str(args.manifests), "--no-render"], args.runs),
+    )
     met = result.seconds <= max(5 * cat.seconds, 0.1)
     table.row(f"A folder of {len(files)} files", result, f"`cat` takes {cat.seconds:.3f}", "5 times, or 0.1 s", met)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from . import shapes
@@ -35,12 +36,18 @@ ROWS: list[tuple[Shape, int, str]] = [
 ]
 
 
+def write(shape: Shape, size: int, folder: Path) -> None:
+    cluster = shapes.Cluster(folder)
+    shape(cluster, size)
+    cluster.save()
+
+
 def run(binary: str, root: Path, shape: Shape, size: int, arguments: str, runs: int = RUNS) -> Measure:
     folder = root / f"{shape.__name__}-{size}"
     if not (folder / "dump.json").exists():
-        cluster = shapes.Cluster(folder)
-        shape(cluster, size)
-        cluster.save()
+        # A child's peak memory starts at its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write, shape, size, folder).result()
     with contextlib.chdir(folder):
         return measure([binary, *arguments.split()], runs)
 

@@ -21,7 +21,8 @@ class Measure:
 def run_once(command: list[str], piped: Path | None) -> Measure:
     start = time.perf_counter()
     feeder = subprocess.Popen(["cat", piped], stdout=subprocess.PIPE) if piped else None
-    child = subprocess.Popen(command, stdin=feeder.stdout if feeder else subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    null = subprocess.DEVNULL
+    child = subprocess.Popen(command, stdin=feeder.stdout if feeder else null, stdout=null, stderr=null)
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - start
     if feeder:

@@ -71,7 +71,9 @@ impl Admission {
         let selector = selector.and(self.apply_platforms(owner, &labels, &mut spec));
         let priority = classes::apply_priority(&mut spec, inventory, &mut doubts);
         defaulting::add_default_tolerations(&mut spec);
-        if self.plugins.extended_resource_toleration {
+        if self.plugins.extended_resource_toleration
+            || inventory.provisioning.platforms.iter().any(|each| each.tolerates_extended_resources())
+        {
             defaulting::tolerate_extended_resources(&mut spec);
         }
         let runtime = classes::apply_runtime(&mut spec, inventory, &mut doubts);

@@ -15,7 +15,7 @@ use crate::input::{self, InputError};
 use crate::project::{ConfigText, LoadError};
 use crate::render::Runner;
 use crate::report::{Page, human};
-use crate::source::{Revision, Sources, read_text};
+use crate::source::{Revision, Sources, paths, read_text};
 
 #[derive(Default)]
 struct Configured {
@@ -102,6 +102,19 @@ fn environments(options: &Options, configured: &Configured, inputs: &[String], r
     let folder = configured.path.as_deref().and_then(Path::parent);
     let resolver = Resolver { options, inputs, config_text: &configured.text, folder, runner };
     let top = &configured.config;
+    let named: Vec<_> = inputs.iter().map(|input| paths::absolute(Path::new(input))).collect();
+    let has_named_values = |config: &Config| {
+        config
+            .charts
+            .iter()
+            .flat_map(|chart| &chart.values)
+            .any(|file| named.contains(&paths::absolute(Path::new(file))))
+    };
+    let fed = top.environments.iter().filter(|(_, config)| has_named_values(config)).collect_vec();
+    // A values file means nothing without the environments that it feeds.
+    if options.environments.is_empty() && !has_named_values(top) && !fed.is_empty() {
+        return fed.into_iter().map(|(name, config)| resolver.settings(config, Some(name))).collect();
+    }
     if options.environments.is_empty() && (top.environments.is_empty() || !inputs.is_empty()) {
         return vec![resolver.settings(top, None)];
     }

@@ -220,7 +220,18 @@ impl<'a> Reliever<'a> {
             return None;
         }
         let relief = self.by(&[Means::AddNodes])?;
-        let order = node_order(relief.added_nodes(self.cluster()));
+        let mut order = node_order(relief.added_nodes(self.cluster()));
+        if self
+            .simulation
+            .admission
+            .inventory
+            .evidence
+            .stalled_groups
+            .iter()
+            .any(|group| group.why.contains("backing off"))
+        {
+            order += ", or the same room in another type or zone, since a scale-up is failing";
+        }
         let title =
             if self.is_capped() { format!("raise the pool's limit, to add {order}") } else { format!("add {order}") };
         Some((cost::NEW_NODES, self.fix(title, &relief, Vec::new())))

@@ -55,8 +55,10 @@ pub(super) fn placeholder(archive: &Input) -> Source {
 
 /// As in a folder.
 fn is_wanted(path: &Path) -> bool {
+    // What `kubectl cluster-info dump` prints is often saved as text.
+    let is_text_dump = path.extension().is_some_and(|own| own == "txt") && !path.ends_with("logs.txt");
     let is_foreign = |part| matches!(part, Component::Normal(name) if is_foreign_folder(&name.to_string_lossy()));
-    has_manifest_extension(path) && !path.components().any(is_foreign)
+    (has_manifest_extension(path) || is_text_dump) && !path.components().any(is_foreign)
 }
 
 fn spooled(entry: &mut impl Read, size: Option<u64>) -> io::Result<SpooledTempFile> {

@@ -11,7 +11,7 @@ use crate::syntax::{Dialect, Parser, Piece};
 
 /// Only the first object's type is looked at, or the list's if it says what it holds.
 pub(super) fn is_unwanted_dump<T>(text: &str, convert: Convert<'_, T>) -> bool {
-    let is_dumped = text.contains("uid:") || text.contains("\"uid\"");
+    let is_dumped = ["uid:", "\"uid\"", "resourceVersion", "***HIDDEN***"].iter().any(|sign| text.contains(sign));
     is_dumped && type_of(text).is_some_and(|(api_version, kind)| !is_wanted(api_version, kind, convert))
 }
 

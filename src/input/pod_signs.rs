@@ -20,7 +20,20 @@ pub fn in_object(root: Value<'_>, api_version: &str, kind: &str) -> bool {
     let group = api_version.split('/').next().unwrap_or_default();
     let is_inert = MAKE_NO_PODS.contains(&kind) || POLICY_GROUPS.iter().any(|known| group.ends_with(known));
     // Every other kind in these two groups is a workload.
-    !is_inert && (matches!(api_version, "apps/v1" | "batch/v1") || holds_containers(root) || holds_workload(root))
+    !is_inert
+        && (matches!(api_version, "apps/v1" | "batch/v1")
+            || holds_containers(root)
+            || holds_workload(root)
+            || has_pod_fields(root.get("spec")))
+}
+
+/// A `nodeSelector` alone is no sign: many kinds pick nodes and make no pods.
+fn has_pod_fields(spec: Value<'_>) -> bool {
+    let has = |key: &str| spec.get(key).is_set();
+    ((has("replicas") || has("instances")) && (has("resources") || has("nodeSelector")))
+        || has("tolerations")
+        || has("affinity")
+        || has("trainer")
 }
 
 /// For a value that has none. A chart's values may list containers, so it must look like an object or hold one.

@@ -121,9 +121,10 @@ impl EvidenceLog {
         let own_name = || root.get("metadata").get("name").text();
         match (api_version.split_once('/').map_or("", |(group, _)| group), kind) {
             ("" | "events.k8s.io", "Event") => self.note_event(Event(root), is_context),
-            ("apps", "Deployment" | "ReplicaSet") | ("", "ReplicationController") => {
-                self.note_replica_failure(root, kind, is_context)
-            }
+            ("apps", "Deployment" | "ReplicaSet")
+            | ("", "ReplicationController")
+            | ("argoproj.io", "Rollout")
+            | ("apps.openshift.io", "DeploymentConfig") => self.note_replica_failure(root, kind, is_context),
             ("", "Pod") if !is_context => {
                 let metadata = root.get("metadata");
                 if let Some(deadline) = timestamp(metadata.get("deletionTimestamp")) {

@@ -236,7 +236,8 @@ impl Inventory {
 
     /// Whether there is anything to place pods on. Under `--complete`, no nodes is itself an answer.
     pub fn can_place(&self) -> bool {
-        !self.is_cut_off && (self.is_complete || !self.nodes.is_empty() || self.has_pools())
+        !self.is_cut_off
+            && (self.is_complete || !self.nodes.is_empty() || self.has_pools() || self.provisioning.is_fargate_only())
     }
 
     pub fn namespace_labels(&self, namespace: Name) -> Labels {
@@ -280,6 +281,15 @@ fn merge(earlier: &Object, later: &Object) -> Object {
         }
         (Object::Provisioning(live), Object::Provisioning(manifest)) => {
             Object::Provisioning(live.updated_by(manifest).into())
+        }
+        // `kubectl apply` keeps the annotations that an administrator set.
+        (
+            Object::Namespace { node_selector: kept, annotations: old, .. },
+            Object::Namespace { meta, node_selector, annotations },
+        ) => {
+            let mut annotations = annotations.clone();
+            annotations.fill_from(old);
+            Object::Namespace { meta: meta.clone(), node_selector: node_selector.or(*kept), annotations }
         }
         // What scheduling reads of these is immutable, and only the live copy knows its binding.
         (Object::Claim(_) | Object::Volume(_) | Object::Pod(_) | Object::Devices(DeviceObject::Claim(_)), _) => {

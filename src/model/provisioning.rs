@@ -80,9 +80,12 @@ impl Provisioning {
     }
 
     pub(super) fn add_namespace(&mut self, name: Name, annotations: Labels) {
-        if !annotations.is_empty() {
-            self.namespace_annotations.insert(name, annotations);
-        }
+        self.namespace_annotations.insert(name, annotations);
+    }
+
+    /// Whether eksctl describes a cluster with Fargate profiles and no other nodes.
+    pub fn is_fargate_only(&self) -> bool {
+        matches!(&self.clusters[..], [only] if !only.fargate_selectors.is_empty() && only.node_groups.is_empty() && !only.has_other_pools)
     }
 
     /// To be called once everything has been added.

@@ -46,7 +46,7 @@ pub struct Workload {
     /// Empty for a live workload.
     pub(super) fields: Arc<FieldSet>,
     /// `None` where the template is not whole, as in a snapshot, or is never compared.
-    pub(super) contents: Option<TemplateContents>,
+    pub contents: Option<TemplateContents>,
     pub(super) last_applied: Option<Arc<LastApplied>>,
     /// What it has from its live twin, once it has been applied to that.
     pub survivors: Vec<Survivor>,

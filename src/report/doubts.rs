@@ -26,6 +26,7 @@ pub fn describe(doubt: &Doubt) -> String {
         }
         Doubt::OtherScheduler(name, _) => format!("schedulerName is {name}, which is not modelled; if it is a profile of kube-scheduler, add its KubeSchedulerConfiguration to the input"),
         Doubt::Profile(Gap::Plugin(name), _) => format!("its scheduler profile has the plugin {name}, which is not modelled"),
+        Doubt::Profile(Gap::Lacks(plugin), _) => format!("its scheduler profile disables {plugin}, and the scheduler needs such a plugin to start"),
         Doubt::Profile(Gap::Extender(host), _) => format!("its scheduler asks the extender at {host}, whose answer cannot be known"),
         Doubt::Profile(Gap::ScoreWithoutPreScore(plugin), _) => format!("its scheduler profile scores with {plugin} but disables its preScore, which fails when several nodes fit"),
         Doubt::Devices(doubt, _) => of_devices(*doubt),

@@ -330,7 +330,7 @@ kinds:
       availabilityZones: keep
       instanceType: keep
       instanceTypes: keep
-      instancesDistribution: {instanceTypes: keep}
+      instancesDistribution: {instanceTypes: keep, onDemandPercentageAboveBaseCapacity: keep}
       instanceSelector: presence
       launchTemplate: presence
       spot: keep

@@ -24,7 +24,8 @@ use walk::Walk;
 /// The defects of a manifest, in the order of the text.
 pub fn validate(root: Value<'_>, target: Target<'_>, duplicates: &[Duplicate]) -> Vec<Defect> {
     let mut walk = Walk::new(root, target);
-    match (api::schema_of(target, root.get("apiVersion").text()), target) {
+    let schema = api::schema_of(target, root.get("apiVersion").text());
+    match (schema, target) {
         (Some(schema), _) => walk.start(&[], schema),
         (None, Target::Custom { parts }) => {
             for part in parts {
@@ -38,6 +39,11 @@ pub fn validate(root: Value<'_>, target: Target<'_>, duplicates: &[Duplicate]) -
         (None, _) => walk.start(&["metadata".to_owned()], &api::METADATA),
     }
     let mut defects = walk.finish();
+    if let (Some(_), Target::Workload { template, .. }) = (schema, target)
+        && !defects.iter().any(|defect| defect.kind.is_refused())
+    {
+        defects.extend(mistakes::no_containers::defect(root, template));
+    }
     defects.extend(mistakes::duplicates::defects(root, duplicates));
     defects.extend(mistakes::removed_api::defect(root));
     defects.sort_by_key(|defect| defect.span);

@@ -161,6 +161,8 @@ fn mark_changes(now: &mut Project, then: &mut Project, may_prune: bool) -> Vec<O
     inventory.base_workloads =
         then.admission.inventory.manifests.iter().map(|each| (each.meta.id, each.clone())).collect();
     (inventory.changed, inventory.pruned) = (changed.clone(), pruned.clone());
-    Arc::make_mut(&mut then.admission.inventory).changed = changed;
+    // Both sides must tell an injected container from a removed one alike.
+    let before = Arc::make_mut(&mut then.admission.inventory);
+    (before.base_workloads, before.changed) = (inventory.base_workloads.clone(), changed);
     pruned.into_iter().filter(|_| inventory.shows_all("Pod")).collect()
 }

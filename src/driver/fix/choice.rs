@@ -46,6 +46,8 @@ pub struct Chooser {
     risk: Risk,
     /// What was invalid or short of pods when the run began. Mending one fault there may uncover the next.
     broken: FxHashSet<Definition>,
+    /// Those of them that were short of pods.
+    short: FxHashSet<Definition>,
     /// Anything else was healthy, and is edited only for the findings that it had then.
     original: FxHashSet<(Definition, &'static str)>,
     /// The titles of the fixes that were given up on.
@@ -60,6 +62,7 @@ impl Chooser {
         Chooser {
             risk,
             broken: start.findings.iter().filter(is_broken).map(definition).collect(),
+            short: start.findings.iter().filter(|each| each.shortfall.is_some()).map(definition).collect(),
             original: start.findings.iter().map(|finding| (definition(finding), finding.rule.id)).collect(),
             declined: FxHashSet::default(),
         }
@@ -92,6 +95,9 @@ impl Chooser {
             .collect();
         let mut fixers: Vec<_> = analyses.iter().map(new_fixer).collect();
         let (sources, tracer) = (&checked.project.sources, Tracer::new(settings, &checked.project));
+        let is_any_short = checked.findings.iter().any(|each| {
+            each.shortfall.is_some() && each.refusal.as_ref().is_some_and(|refusal| refusal.depends_on_other_pods())
+        });
         let (mut chosen, mut objects) = (Vec::<Choice>::new(), FxHashSet::default());
         for finding in checked.findings.iter().filter(|finding| is_wanted(finding)) {
             let (definition, rule, owner) =
@@ -103,7 +109,16 @@ impl Chooser {
             // So does one of a rendered object, whose source may feed the next.
             let is_alone = finding.refusal.as_ref().is_some_and(|refusal| refusal.depends_on_other_pods())
                 || checked.project.rendering(finding.object.file).is_some();
-            if !may_edit || is_victim || objects.contains(&finding.object) || (is_alone && !chosen.is_empty()) {
+            // While another workload overfills the cluster, one whose replicas all fit is not the one to give way.
+            let is_bystander = !self.short.contains(&definition)
+                && is_any_short
+                && finding.refusal.as_ref().is_some_and(|refusal| refusal.depends_on_other_pods());
+            if !may_edit
+                || is_victim
+                || is_bystander
+                || objects.contains(&finding.object)
+                || (is_alone && !chosen.is_empty())
+            {
                 continue;
             }
             let mut finding = finding.clone();

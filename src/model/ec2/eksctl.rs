@@ -72,6 +72,9 @@ fn node_group(group: Value<'_>, management: Management, root: Value<'_>) -> Size
     if management == Management::Managed {
         labels.set("eks.amazonaws.com/nodegroup", own_name.item);
         labels.set("eks.amazonaws.com/capacityType", if is_spot { "SPOT" } else { "ON_DEMAND" });
+    } else {
+        let on_demand = integer(group.get("instancesDistribution").get("onDemandPercentageAboveBaseCapacity"));
+        labels.set("node-lifecycle", if on_demand.is_some_and(|share| share.item == 0) { "spot" } else { "on-demand" });
     }
     if let Some(region) = optional_word(root.get("metadata").get("region")).filter(|each| !is_placeholder(each)) {
         labels.set(REGION, region.item);

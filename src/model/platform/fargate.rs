@@ -24,7 +24,11 @@ const COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
 const FARGATE: &str = "fargate";
 const SCHEDULER: &str = "fargate-scheduler";
 /// The largest pod, in millicores and bytes.
-const LARGEST: [(&str, i64, &str); 2] = [("cpu", 16_000, "16 cpu"), ("memory", 120 << 30, "120Gi of memory")];
+const LARGEST: [(&str, i64, &str); 3] = [
+    ("cpu", 16_000, "16 cpu"),
+    ("memory", 120 << 30, "120Gi of memory"),
+    ("ephemeral-storage", 175 << 30, "175Gi of ephemeral storage"),
+];
 const PROFILES_UNSEEN: &str = "it runs if a Fargate profile selects it, and the input does not show the profiles; add \
                                eksctl's ClusterConfig to the cluster input";
 const ZONES_UNSEEN: &str = "the subnets of its Fargate profile decide the zones, and the input does not show them";
@@ -36,6 +40,8 @@ struct Fargate {
     /// Those with a pod on Fargate now.
     namespaces: FxHashSet<Name>,
     has_other_nodes: bool,
+    /// There are no nodes yet, and eksctl describes no others.
+    is_alone: bool,
     zones: Vec<Name>,
 }
 
@@ -57,6 +63,8 @@ fn recognise(evidence: &Evidence<'_>) -> Option<Arc<dyn Platform>> {
         selectors,
         namespaces: hosted.map(|pod| pod.meta.id.namespace).collect(),
         has_other_nodes: !evidence.nodes.iter().all(|node| is_fargate(node)),
+        is_alone: evidence.nodes.is_empty()
+            && evidence.eksctl.iter().all(|each| each.node_groups.is_empty() && !each.has_other_pools),
         zones: evidence.nodes.iter().filter_map(|node| node.labels().lookup(ZONE)).unique().collect(),
     }))
 }
@@ -136,6 +144,14 @@ impl Platform for Fargate {
     fn new_nodes(&self, pod: &Applicant<'_>) -> Result<Vec<Node>, Objection> {
         let is_selected = self.is_selected(pod);
         if !is_selected && !self.may_be_selected(pod) {
+            if self.is_alone && pod.standing == Standing::New {
+                let advice = format!("add a Fargate profile that selects namespace {}", pod.namespace);
+                return Err(Objection {
+                    text: "no Fargate profile selects the pod".into(),
+                    advice,
+                    ..Objection::default()
+                });
+            }
             return Ok(Vec::new());
         }
         if let Some(text) = unsupported(pod) {

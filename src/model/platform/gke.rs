@@ -140,6 +140,10 @@ fn selects_class(spec: &PodSpec) -> bool {
 }
 
 impl Platform for Gke {
+    fn tolerates_extended_resources(&self) -> bool {
+        true
+    }
+
     fn name(&self) -> &'static str {
         if self.is_autopilot { "Autopilot" } else { "GKE" }
     }

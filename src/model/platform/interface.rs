@@ -86,6 +86,11 @@ pub struct Objection {
 pub trait Platform: Debug + Send + Sync {
     fn name(&self) -> &'static str;
 
+    /// Whether its API server runs the ExtendedResourceToleration plugin.
+    fn tolerates_extended_resources(&self) -> bool {
+        false
+    }
+
     /// Whether the node is the platform's own, which users cannot label, untaint or copy.
     fn has_made(&self, _node: &Node) -> bool {
         false

@@ -30,7 +30,8 @@ fn recognise(evidence: &Evidence<'_>) -> Option<Arc<dyn Platform>> {
         (project, annotations.find(ANNOTATION.into()).map(|written| Word::new(written.value, written.span)))
     });
     let found = OpenShift { projects: projects.collect(), default: evidence.fields_of("Scheduler").next() };
-    (!found.projects.is_empty()).then(|| Arc::new(found) as _)
+    let is_annotated = evidence.namespace_annotations.values().any(|each| !each.is_empty());
+    (is_annotated || found.default.is_some()).then(|| Arc::new(found) as _)
 }
 
 impl Platform for OpenShift {

@@ -46,6 +46,8 @@ pub enum Gap {
     Extender(Name),
     /// It fails whenever there are nodes to choose among.
     ScoreWithoutPreScore(Plugin),
+    /// The scheduler does not start without it.
+    Lacks(Plugin),
 }
 
 impl Default for Profile {
@@ -80,7 +82,11 @@ impl Profile {
         let unscored =
             scorers.iter().filter(|each| each.0.needs_pre_score()).filter_map(|each| lack("preScore", each.0));
         let unscored = unscored.map(|each| Spanned::new(Gap::ScoreWithoutPreScore(each.item), each.span));
-        let own_gaps = unknown_plugins(item.get("plugins")).chain(unscored).map(|gap| (gap, Vec::new()));
+        let vital = [("queueSort", Plugin::PrioritySort), ("bind", Plugin::DefaultBinder)].into_iter();
+        let vital = vital
+            .filter_map(|(point, plugin)| lack(point, plugin))
+            .map(|each| Spanned::new(Gap::Lacks(each.item), each.span));
+        let own_gaps = unknown_plugins(item.get("plugins")).chain(unscored).chain(vital).map(|gap| (gap, Vec::new()));
 
         let mut arguments = Arguments::read(item.get("pluginConfig"));
         let managed = extenders.items().flat_map(|extender| extender.get("managedResources").items());

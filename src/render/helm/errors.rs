@@ -48,7 +48,10 @@ fn template_place<'a>(said: &'a str, chart: &Chart, texts: Texts<'_>) -> Option<
     let (word, file, line) = places.next()?;
     let cause = said.rsplit(word).next()?.trim_start_matches([')', ':', ' ', '\n']);
     let cause = cause.split_once("\" at ").filter(|_| cause.starts_with("executing")).map_or(cause, |(_, rest)| rest);
-    Some((line_span(file, &texts.text(file), line.unwrap_or(1)), cause))
+    // A YAML error counts rendered lines, which is near enough to beat line 1.
+    let rendered_line = || cause.split_once("yaml: line ")?.1.split(':').next()?.parse().ok();
+    let text = texts.text(file);
+    Some((line_span(file, &text, line.or_else(rendered_line).unwrap_or(1).min(text.lines().count())), cause))
 }
 
 fn line_span(file: FileId, text: &str, number: usize) -> Span {

@@ -99,12 +99,12 @@ fn known_only_from_events(analysis: &Analysis<'_>) -> Vec<Finding> {
     let findings = failures.map(|(&id, failure)| {
         let finding = Finding::new(&RULE, format!("{} could not create a pod: {}", id.phrase(), failure.message))
             .mark(failure.span, "")
-            .help("to see whether it still lacks pods, dump the workloads too");
+            .help(if failure.is_current { "" } else { "to see whether it still lacks pods, dump the workloads too" });
         Finding {
             subject: Some(id),
             object: failure.span,
             is_pending_now: true,
-            ..finding.with_severity(Severity::Warning)
+            ..finding.with_severity(if failure.is_current { Severity::Error } else { Severity::Warning })
         }
     });
     findings.collect()

@@ -77,7 +77,7 @@ fn check(case: &Case<'_>) -> Option<Finding> {
 fn as_recorded(case: &Case<'_>) -> Option<Finding> {
     let failure = case.inventory.evidence.creation_failures.get(&case.subject.id)?;
     let (missing, wanted) = (case.missing_pods(), case.outcome.wanted);
-    let is_shown = failure.is_current || (missing > 0 && case.inventory.shows_all("Pod"));
+    let is_shown = failure.is_current || missing > 0;
     if case.subject.origin != Origin::Live || !is_shown {
         return None;
     }

@@ -46,7 +46,7 @@ impl Ledger {
                 ledger.holdings.add_user(Holder::Claim(*key), allocation);
             }
         }
-        ledger.holdings.is_partial = !inventory.is_complete && claims.is_empty() && !users.is_empty();
+        ledger.holdings.is_partial = !inventory.is_complete && users.keys().any(|key| !claims.contains_key(key));
         ledger
     }
 

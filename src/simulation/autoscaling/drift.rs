@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use crate::admission::Pod;
 use crate::explanation::Refusal;
 use crate::model::well_known::{ARCH, INSTANCE_TYPE, OS, ZONE, is_platform_key};
-use crate::model::{KarpenterPool, Label, Node, Object, Requirement, Spanned, Taint};
-use crate::scheduler::{Assume, Cluster, NodeId};
+use crate::model::{KarpenterPool, Label, Name, Node, Object, Requirement, Spanned, Taint};
+use crate::scheduler::{Assume, NodeId};
 use crate::simulation::outcome::Obstacle;
 use crate::simulation::scheduling::{Log, Placer, diagnosis};
 use crate::simulation::stage::Simulation;
@@ -21,7 +21,7 @@ use crate::simulation::world::World;
 pub enum Difference {
     Unmet(Spanned<Requirement>),
     NewTaint(Spanned<Taint>),
-    /// The pool no longer sets a label that a pod on the node requires.
+    /// The pool no longer sets a label that a pod on its nodes requires.
     DroppedLabel(Label),
 }
 
@@ -42,8 +42,16 @@ pub fn find(simulation: &Simulation) -> Vec<Drift> {
             _ => None,
         });
         let members = cluster.node_ids().filter(|&id| !cluster.node(id).is_added && pool.includes(cluster.node(id)));
-        let (nodes, differences): (Vec<NodeId>, Vec<_>) =
-            members.map(|id| (id, differences(pool, live, id, cluster))).filter(|(_, found)| !found.is_empty()).unzip();
+        // An idle node loses the label too, so every member's pods count.
+        let pods =
+            members.clone().flat_map(|id| cluster.residents_on(id)).map(|&resident| &cluster.resident(resident).pod);
+        let required =
+            pods.flat_map(|pod| pod.spec.hard_requirements()).filter(|each| !each.is_exclusion() && !each.is_field);
+        let required = required.map(|each| each.key.item).unique().collect_vec();
+        let (nodes, differences): (Vec<NodeId>, Vec<_>) = members
+            .map(|id| (id, differences(pool, live, cluster.node(id), &required)))
+            .filter(|(_, found)| !found.is_empty())
+            .unzip();
         Some((pool, nodes, differences.into_iter().next()?))
     });
     let changed = changed.collect_vec();
@@ -62,8 +70,7 @@ pub fn find(simulation: &Simulation) -> Vec<Drift> {
 }
 
 /// Mirrors `areRequirementsDrifted` and `areStaticFieldsDrifted`, as far as a Node shows them.
-fn differences(pool: &KarpenterPool, live: Option<&KarpenterPool>, id: NodeId, cluster: &Cluster) -> Vec<Difference> {
-    let node: &Node = cluster.node(id);
+fn differences(pool: &KarpenterPool, live: Option<&KarpenterPool>, node: &Node, required: &[Name]) -> Vec<Difference> {
     let is_karpenters = |key: &str| {
         [ARCH, OS, ZONE, INSTANCE_TYPE].contains(&key) || key.starts_with("karpenter.") || is_platform_key(key)
     };
@@ -73,10 +80,7 @@ fn differences(pool: &KarpenterPool, live: Option<&KarpenterPool>, id: NodeId, c
             && (node.labels().has(each.key.item) || !is_karpenters(&each.key))
     });
     let new_taints = pool.taints.iter().filter(|taint| !node.taints.contains(taint));
-    let pods = cluster.residents_on(id).iter().map(|&resident| &cluster.resident(resident).pod);
-    let required =
-        pods.flat_map(|pod| pod.spec.hard_requirements()).filter(|each| !each.is_exclusion() && !each.is_field);
-    let dropped = required.map(|each| each.key.item).unique().filter(|&key| {
+    let dropped = required.iter().copied().filter(|&key| {
         // A label that the live pool does not set either comes from elsewhere, such as the NodeClass.
         let sets = |pool: &KarpenterPool| pool.requirements_on(key).next().is_some();
         !sets(pool) && live.map_or(!is_karpenters(&key) && !key.starts_with("topology."), sets)

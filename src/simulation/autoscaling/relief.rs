@@ -32,7 +32,7 @@ pub struct Widening {
 impl Widening {
     /// What the requirement's one value must become, if it is a comparison.
     pub fn new_bound(&self) -> Option<i64> {
-        let number: i64 = self.value.parse().ok()?;
+        let number: i64 = self.value.parse().ok().filter(|_| !self.requirement.values.is_empty())?;
         match self.requirement.operator.item {
             Operator::Gt => Some(number - 1),
             Operator::Lt => Some(number + 1),

@@ -61,7 +61,8 @@ pub fn with_inherited_placement(workload: &Arc<Workload>, inventory: &Inventory)
     let Some(parent) = parent else { return workload.clone() };
     let mut heir = Workload::clone(workload);
     heir.template.labels.fill_from(&parent.template.labels);
-    let containers = workload.template.spec.containers.clone();
+    let is_sized = workload.template.spec.containers.iter().any(|each| each.resources != Default::default());
+    let containers = if is_sized { workload } else { parent }.template.spec.containers.clone();
     heir.template.spec = Arc::new(PodSpec { containers, ..PodSpec::clone(&parent.template.spec) });
     Arc::new(heir)
 }

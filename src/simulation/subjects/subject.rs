@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::operated::{with_borrowed_template, with_inherited_placement};
-use super::twin::{Hold, Twin, matching_revision};
+use super::twin::{Hold, Twin, matching_revision, unchanged_revision};
 use crate::admission::{Admission, Blueprint, Denial, Pod, with_seen_containers};
 use crate::model::{Controller, ImmutableChange, Meta, Name, Object, ObjectId, PodObject, Spanned, Workload};
 use crate::scheduler::ResidentId;
@@ -180,6 +180,9 @@ impl Subject {
             let is_edited = live.is_some_and(|live| workload.edits_template_of(live));
             current = matching_revision(workload, &pods, admission)
                 .filter(|own| !is_edited || previous.as_ref().is_some_and(|previous| !previous.is_same_revision(own)));
+            if current.is_none() && !is_edited {
+                current = live.and_then(|live| unchanged_revision(workload, &completed(live), &pods, admission));
+            }
             twin.previous =
                 previous.filter(|previous| current.as_ref().is_none_or(|own| !previous.is_same_revision(own)));
         } else if let Some(newest) = pods.first() {

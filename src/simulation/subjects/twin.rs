@@ -70,6 +70,24 @@ pub(super) fn matching_revision(workload: &Arc<Workload>, pods: &[&Pod], admissi
         .find(|blueprint| pods.iter().filter(|pod| blueprint.has_made(pod)).all(|pod| is_made_from(pod, blueprint)))
 }
 
+/// The one revision of a Deployment whose template the manifest leaves as it is, though admission changed its pods.
+pub(super) fn unchanged_revision(
+    manifest: &Arc<Workload>,
+    live: &Arc<Workload>,
+    pods: &[&Pod],
+    admission: &Admission,
+) -> Option<Blueprint> {
+    // Pods of a paused Deployment, or of one that cannot make new ones, may be of an earlier template.
+    let is_rolled_out =
+        Hold::of(live).is_none() && !admission.inventory.evidence.creation_failures.contains_key(&live.meta.id);
+    if !is_rolled_out || live.contents.is_none() || !matches!(live.controller, Controller::Deployment) {
+        return None;
+    }
+    let revision = pods.iter().map(|pod| pod.revision()).all_equal_value().ok()?;
+    let [own, theirs] = [manifest, live].map(|each| Blueprint::new(each, revision, admission));
+    (own.sample.is_scheduled_like(&theirs.sample) && pods[0].requests == own.sample.requests).then_some(own)
+}
+
 /// As far as the fields that a pod and a template have in common can tell.
 fn is_made_from(pod: &Pod, blueprint: &Blueprint) -> bool {
     let made = match daemon_pod::target_node(pod).filter(|_| blueprint.workload.is_daemon_set()) {

@@ -5,6 +5,7 @@ pub mod field_location;
 pub mod hints;
 pub mod invalid_value;
 mod negation;
+pub mod no_containers;
 mod node_anti_affinity;
 pub mod removed_api;
 pub mod unknown_fields;

@@ -1,4 +1,4 @@
-//! An `apiVersion` that Kubernetes no longer serves.
+//! An `apiVersion` that Kubernetes no longer serves, or never did.
 
 use crate::edit::{Change, Step};
 use crate::model::Removal;
@@ -7,7 +7,9 @@ use crate::validation::defects::{Certainty, Defect, DefectKind, Repair};
 
 pub fn defect(root: Value<'_>) -> Option<Defect> {
     let (version, kind) = (root.get("apiVersion"), root.get("kind").text());
-    let removal @ Removal { minor, successor } = Removal::of(version.text(), kind)?;
+    let Some(removal @ Removal { minor, successor }) = Removal::of(version.text(), kind) else {
+        return never_served(version, kind);
+    };
     let message = format!("Kubernetes 1.{minor} removed {} for {kind}, so applying this fails", version.text());
     let defect = Defect::new(DefectKind::RemovedApi(removal), version.span(), "no longer served", message);
     let write = format!("write `apiVersion: {successor}`");
@@ -20,4 +22,12 @@ pub fn defect(root: Value<'_>) -> Option<Defect> {
     let change = Change::Set { path: vec![Step::Key("apiVersion".into())], value: successor.into() };
     let repair = Repair::plan(root, write.clone(), Certainty::Guess, &[change]);
     Some(defect.help(format!("{write}{difference}")).repair(repair))
+}
+
+fn never_served(version: Value<'_>, kind: &str) -> Option<Defect> {
+    let (group @ ("apps" | "batch"), own) = version.text().split_once('/')? else { return None };
+    (own != "v1" && !own.contains(['$', '{'])).then(|| {
+        Defect::invalid(version.span(), "not served", format!("{} has no kind {kind}", version.text()))
+            .help(format!("write `apiVersion: {group}/v1`"))
+    })
 }

@@ -130,6 +130,10 @@ fn empty(replay: &mut Replay<'_>, node: NodeId, scenario: &Scenario, budgets: &B
     if !refused.is_empty() {
         return refused;
     }
+    let stuck = stuck_terminating(replay, node);
+    if !stuck.is_empty() {
+        return stuck;
+    }
     loop {
         let before = pods.len();
         pods.retain(|&owned @ (subject, replica)| {
@@ -148,6 +152,20 @@ fn empty(replay: &mut Replay<'_>, node: NodeId, scenario: &Scenario, budgets: &B
             return pods.into_iter().filter_map(|owned| held_by_budget(replay, owned, budgets)).collect();
         }
     }
+}
+
+/// kubectl waits for these to go, and the dump shows that they do not.
+fn stuck_terminating(replay: &Replay<'_>, node: NodeId) -> Vec<Blocker> {
+    let cluster = &replay.world.cluster;
+    let pods = cluster.residents_on(node).iter().map(|&id| &cluster.resident(id).pod);
+    let stuck = pods.filter(|pod| pod.is_terminating()).filter_map(|pod| {
+        let mut stranded = cluster.inventory.evidence.stranded.iter();
+        let (owner, _) = stranded.find(|(_, all)| all.iter().any(|own| own.meta.id == pod.id()))?;
+        let subject = replay.cast.subjects.iter().position(|each| each.id == *owner)?;
+        let (why, place) = ("it is stuck terminating, and kubectl waits for it".into(), (pod.name_span, "does not go"));
+        Some(Blocker { pod: pod.clone(), subject, node, kind: BlockerKind::Unreachable, why, place })
+    });
+    stuck.collect()
 }
 
 /// kubectl looks for the first two of these before it evicts anyone. Mirrors `makeFilters`.

@@ -208,7 +208,11 @@ impl Search<'_> {
         steps.extend(recipe.extra_replicas.iter().map(|(&subject, extra)| {
             format!("scale {} to {} replicas", subjects[subject].id.phrase(), subjects[subject].wanted + extra)
         }));
-        steps.extend(recipe.budget_edits.iter().map(|(&budget, edit)| edit.describe(&budgets.all[budget].object)));
+        steps.extend(recipe.budget_edits.iter().map(|(&budget, edit)| {
+            let budget = &budgets.all[budget];
+            let is_void = matches!(edit, BudgetEdit::MaxUnavailable(most) if *most >= budget.replicas);
+            edit.describe(&budget.object) + if is_void { " (a risk: it lets the last Ready pod go)" } else { "" }
+        }));
         steps.extend(recipe.deleted_nodes.iter().map(|&node| {
             format!("delete Node {} once its machine is known to be off", world.cluster.node(node).name())
         }));
