@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::karpenter::AMPLE;
 use super::naming::{fresh_name, named};
 use crate::admission::Pod;
 use crate::explanation::applicant;
@@ -10,8 +11,6 @@ use crate::model::well_known::{PODS, ZONE};
 use crate::model::{Amount, Name, Node, Quantity};
 use crate::scheduler::Cluster;
 
-/// A platform sizes the node to the pod, so it has more of everything than any pod asks.
-const AMPLE: i64 = 1 << 44;
 const POD_SLOTS: i64 = 110;
 
 /// The emptiest zone first.
@@ -26,6 +25,7 @@ pub fn new_nodes(platform: &dyn Platform, pod: &Pod, cluster: &Cluster) -> Resul
     let whole = nodes.into_iter().sorted_by_key(|node| sizes.get(&node.labels().lookup(ZONE))).map(|mut node| {
         (node.pool, node.pool_name) = (Some(pool), Some(pool));
         node.allocatable.set_if_absent(Amount::unwritten(*PODS, Quantity::from_units(POD_SLOTS)));
+        // A platform sizes the node to the pod.
         let usual = ["cpu", "memory", "ephemeral-storage"].map(Name::from);
         for resource in usual.into_iter().chain(pod.requests.nonzero().map(|(resource, _)| resource)) {
             node.allocatable.set_if_absent(Amount::unwritten(resource, Quantity::from_units(AMPLE)));

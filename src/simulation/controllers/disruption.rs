@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::readiness::is_ready;
 use super::status::WorkloadStatus;
 use crate::admission::Pod;
-use crate::model::{Controller, LabelSelector, Name, Phase, PodDisruptionBudget};
+use crate::model::{Controller, Inventory, LabelSelector, Phase, PodDisruptionBudget};
 use crate::scheduler::Cluster;
 use crate::simulation::subjects::{Origin, Subject};
 
@@ -110,7 +110,7 @@ impl Budgets {
         if cluster.inventory.budgets.is_empty() {
             return budgets;
         }
-        let index = SubjectIndex::new(subjects);
+        let mut candidates = subjects_by_budget(subjects, &cluster.inventory);
         for (position, object) in cluster.inventory.budgets.iter().enumerate() {
             let mut budget = Budget {
                 object: object.clone(),
@@ -120,7 +120,7 @@ impl Budgets {
                 unseen: 0,
                 correction: 0,
             };
-            for each in index.candidates(&budget) {
+            for each in candidates.remove(&position).unwrap_or_default() {
                 let (subject, status) = (&subjects[each], &statuses[each]);
                 if status.wanted == 0 || !distinct_pods(subject).any(|pod| budget.covers(pod)) {
                     continue;
@@ -193,35 +193,14 @@ pub fn distinct_pods(subject: &Subject) -> impl Iterator<Item = &Pod> {
     std::iter::once(&*subject.sample).chain(existing.map(|each| &*each.pod))
 }
 
-/// Spares trying each budget on every subject.
-struct SubjectIndex {
-    by_namespace: FxHashMap<Name, Vec<usize>>,
-    by_label: FxHashMap<(Name, Name, Name), Vec<usize>>,
-}
-
-impl SubjectIndex {
-    fn new(subjects: &[Subject]) -> SubjectIndex {
-        let mut index = SubjectIndex { by_namespace: FxHashMap::default(), by_label: FxHashMap::default() };
-        for (position, subject) in subjects.iter().enumerate().filter(|(_, subject)| !subject.holds_no_room()) {
-            let namespace = subject.id.namespace;
-            index.by_namespace.entry(namespace).or_default().push(position);
-            for label in distinct_pods(subject).flat_map(|pod| pod.labels.iter()) {
-                let holders = index.by_label.entry((namespace, label.key, label.value)).or_default();
-                holders.extend((holders.last() != Some(&position)).then_some(position));
-            }
-        }
-        index
-    }
-
-    fn candidates(&self, budget: &Budget) -> Vec<usize> {
-        let namespace = budget.object.meta.id.namespace;
-        let holders = budget.selector().into_iter().flat_map(LabelSelector::inclusions).map(|wanted| {
-            let lists = wanted.values.iter().filter_map(|value| self.by_label.get(&(namespace, *wanted.key, **value)));
-            lists.collect_vec()
-        });
-        match holders.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>()) {
-            Some(lists) => lists.into_iter().flatten().copied().sorted().dedup().collect(),
-            None => self.by_namespace.get(&namespace).cloned().unwrap_or_default(),
+/// For each budget's position, the subjects with a pod that its selector matches, in order.
+fn subjects_by_budget(subjects: &[Subject], inventory: &Inventory) -> FxHashMap<usize, Vec<usize>> {
+    let mut by_budget: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for (index, subject) in subjects.iter().enumerate().filter(|(_, subject)| !subject.holds_no_room()) {
+        let selecting = distinct_pods(subject).flat_map(|pod| inventory.budgets_selecting(pod.namespace, &pod.labels));
+        for budget in selecting.map(|(position, _)| position).unique() {
+            by_budget.entry(budget).or_default().push(index);
         }
     }
+    by_budget
 }

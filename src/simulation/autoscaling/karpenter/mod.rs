@@ -16,4 +16,5 @@ pub use domains::Domains;
 pub use limits::usage;
 pub use node_pool::{NodePool, is_imagined, is_unbounded};
 pub use plan::{Plan, Planner};
+pub use unlisted::AMPLE;
 pub use wishes::{Wish, alternatives, ignored_for, relaxations};
