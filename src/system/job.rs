@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::hindrance::Hindrance;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ExternalProgram {
     Helm,
@@ -46,7 +48,7 @@ pub enum JobError {
     /// What the program said, which may quote secrets. Paths start from the copy.
     Refused(String),
     /// It did not start, or was cut short. In our own words.
-    Interrupted(String),
+    Interrupted(Hindrance),
 }
 
 /// kubectl may print some of what was asked for, and still fail.

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 
+use super::hindrance::Hindrance;
 use super::interface::{
     ByteStream, FileKind, FileStamp, FolderContents, FolderEntry, Metadata, OpenFile,
     PrivateFolder, ScratchFolder, Spool, System,
@@ -151,7 +152,7 @@ impl System for MemorySystem {
     }
 
     fn download(&self, _: Downloader, _: &[&str]) -> Result<String, JobError> {
-        Err(JobError::Interrupted(NO_PROGRAMS.into()))
+        Err(JobError::Interrupted(Hindrance::without_advice(NO_PROGRAMS)))
     }
 
     fn temporary_folder(&self) -> PathBuf {
@@ -168,7 +169,7 @@ impl System for MemorySystem {
     }
 
     fn run(&self, _job: &Job) -> Result<String, JobError> {
-        Err(JobError::Interrupted(NO_PROGRAMS.into()))
+        Err(JobError::Interrupted(Hindrance::without_advice(NO_PROGRAMS)))
     }
 
     fn version(&self, _program: ExternalProgram) -> Option<String> {

@@ -1,5 +1,6 @@
 //! All that lies outside the process: files, standard input, the environment and other programs.
 
+mod hindrance;
 mod interface;
 mod job;
 mod memory;
@@ -11,6 +12,7 @@ mod paths;
 pub mod testing;
 mod walk;
 
+pub use hindrance::Hindrance;
 pub use interface::{
     ByteStream, FileIdentity, FileKind, FileStamp, FolderContents, Metadata, OpenFile, PrivateFile,
     PrivateFolder, ReadSeek, ScratchFolder, Spool, System,

@@ -38,7 +38,7 @@ impl FetchFailure {
 impl From<JobError> for FetchFailure {
     fn from(error: JobError) -> FetchFailure {
         match error {
-            JobError::Interrupted(reason) => FetchFailure::NotDone(reason),
+            JobError::Interrupted(reason) => FetchFailure::NotDone(reason.to_string()),
             JobError::Refused(said) => {
                 let said = without_credentials(&said);
                 let error = said.split_once("Error: ").map_or(said.as_str(), |(_, error)| error);

@@ -7,6 +7,7 @@ use super::pod_signs;
 use super::skip::SkipReason;
 use super::unchecked::{Unchecked, UncheckedReason};
 use crate::source::{FileId, Span};
+use crate::system::Hindrance;
 use crate::yaml::syntax::SyntaxError;
 
 #[derive(Clone)]
@@ -80,9 +81,11 @@ impl<T> Contents<T> {
             }
             Installer::Terraform => {}
         }
-        let text = "Terraform's helm_release is not followed; list the chart under `charts` with \
-                    its values, or exclude the file";
-        let reason = UncheckedReason::NotRendered { text: text.into(), missing: Vec::new() };
+        let hindrance = Hindrance::new(
+            "Terraform's helm_release is not followed",
+            "list the chart under `charts` with its values, or exclude the file",
+        );
+        let reason = UncheckedReason::not_rendered(hindrance);
         let mut contents = Contents::empty();
         contents.leave_unchecked(Span::new(file, 0, 0), reason);
         contents

@@ -6,6 +6,7 @@ use super::skip::SkipReason;
 use super::unchecked::{Unchecked, UncheckedReason};
 use super::{foreign, kinds, mistakes, patch, pod_signs, run_together, template};
 use crate::source::{Span, to_text};
+use crate::system::Hindrance;
 use crate::yaml::syntax::{
     Dialect, Duplicate, ParseError, Parser, Piece, SyntaxCause, SyntaxError, Value, ValueKind,
 };
@@ -227,8 +228,11 @@ fn dropped<T>(unchecked: Unchecked) -> ItemResult<T> {
 /// Ignores a value in silence only if nothing in it could create pods.
 fn set_aside<T>(root: Value<'_>, why: SkipReason) -> ItemResult<T> {
     if let Some(tool) = pod_signs::deployer_of(root) {
-        let text = format!("{tool}'s releases are not followed; pipe in what it renders");
-        unchecked(root, UncheckedReason::NotRendered { text, missing: Vec::new() }, why)
+        let hindrance = Hindrance::new(
+            format!("{tool}'s releases are not followed"),
+            "pipe in what it renders",
+        );
+        unchecked(root, UncheckedReason::not_rendered(hindrance), why)
     } else if pod_signs::in_untyped(root) {
         unchecked(root, UncheckedReason::Skipped(why), why)
     } else {

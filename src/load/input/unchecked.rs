@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::skip::SkipReason;
 use crate::source::{Sources, Span};
+use crate::system::Hindrance;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unchecked {
@@ -44,8 +45,7 @@ pub enum UncheckedReason {
     Unreadable(String),
     /// A chart, a kustomization or a release.
     NotRendered {
-        /// What to do follows the last semicolon.
-        text: String,
+        hindrance: Hindrance,
         /// The names of the dependencies, resources and values that it lacks.
         missing: Vec<String>,
     },
@@ -64,11 +64,15 @@ pub enum UncheckedReason {
 }
 
 impl UncheckedReason {
+    pub(super) fn not_rendered(hindrance: Hindrance) -> UncheckedReason {
+        UncheckedReason::NotRendered { hindrance, missing: Vec::new() }
+    }
+
     /// The reason as others may share it, and the names of what is missing in this case.
     pub fn split_off_missing(&self) -> (UncheckedReason, &[String]) {
         match self {
-            UncheckedReason::NotRendered { text, missing } => {
-                (UncheckedReason::NotRendered { text: text.clone(), missing: Vec::new() }, missing)
+            UncheckedReason::NotRendered { hindrance, missing } => {
+                (UncheckedReason::not_rendered(hindrance.clone()), missing)
             }
             other => (other.clone(), &[]),
         }
@@ -76,8 +80,8 @@ impl UncheckedReason {
 
     pub fn advice(&self) -> &str {
         match self {
-            UncheckedReason::NotRendered { text, .. } => {
-                text.rsplit_once("; ").map_or("mend that, or exclude it", |(_, advice)| advice)
+            UncheckedReason::NotRendered { hindrance, .. } => {
+                hindrance.advice.as_deref().unwrap_or("mend that, or exclude it")
             }
             UncheckedReason::Skipped(SkipReason::HelmTemplate) => {
                 "name its chart's folder, or list the chart under `charts`"
@@ -130,8 +134,8 @@ impl fmt::Display for UncheckedReason {
             }
             UncheckedReason::Skipped(reason) => reason.fmt(formatter),
             UncheckedReason::Unreadable(cause) => write!(formatter, "cannot be read: {cause}"),
-            UncheckedReason::NotRendered { text, missing } => {
-                formatter.write_str(text.rsplit_once("; ").map_or(text, |(why, _)| why))?;
+            UncheckedReason::NotRendered { hindrance, missing } => {
+                formatter.write_str(&hindrance.why)?;
                 if !missing.is_empty() {
                     write!(formatter, " (it lacks {})", missing.join(", "))?;
                 }

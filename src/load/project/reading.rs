@@ -280,7 +280,7 @@ fn add_gaps(render_output: &RenderOutput, unchecked: &mut Vec<Unchecked>) {
         unchecked.push(Unchecked {
             span: gap.place,
             subject,
-            reason: UncheckedReason::NotRendered { text: gap.reason, missing: gap.missing },
+            reason: UncheckedReason::NotRendered { hindrance: gap.reason, missing: gap.missing },
             extent: gap.inputs,
         });
     }

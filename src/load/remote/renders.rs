@@ -167,6 +167,7 @@ mod tests {
     use std::time::{Duration, SystemTime};
 
     use super::*;
+    use crate::system::Hindrance;
     use crate::system::{ExternalProgram, OsSystem};
 
     fn cache_in(folder: &tempfile::TempDir) -> RenderCache {
@@ -201,7 +202,7 @@ mod tests {
         for (error, is_stored) in [
             (JobError::Refused("a value is required".into()), true),
             (JobError::Refused("open values.yaml: too many open files".into()), false),
-            (JobError::Interrupted("stopped after 30 seconds".into()), false),
+            (JobError::Interrupted(Hindrance::without_advice("stopped after 30 seconds")), false),
         ] {
             let job = job(&[&format!("{error:?}")], &[]);
             cache.store(job, "v1", &Err(error)).unwrap();

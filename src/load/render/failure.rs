@@ -4,15 +4,15 @@ use std::path::Path;
 
 use crate::source::Span;
 use crate::source::repository::absent_submodule;
-use crate::system::System;
+use crate::system::{Hindrance, System};
 use crate::yaml::syntax::SyntaxError;
 
 #[derive(Clone, Debug)]
 pub enum RenderFailure {
-    /// It needs what is never done here, such as fetching. The text says what, and what to do.
-    Unavailable(String),
+    /// It needs what is never done here, such as fetching.
+    Unavailable(Hindrance),
     /// The program is missing, or was cut short.
-    NotRun(String),
+    NotRun(Hindrance),
     /// The program refuses it, or would, wherever it is deployed.
     Refused { place: Option<Span>, message: String },
     /// The chart does not support the version of Kubernetes that helm was told.
@@ -38,10 +38,11 @@ impl RenderFailure {
     }
 }
 
-pub fn lack_of_submodule(system: &dyn System, path: &Path) -> Option<String> {
+pub fn lack_of_submodule(system: &dyn System, path: &Path) -> Option<Hindrance> {
     let name = system.display_path(&absent_submodule(system, path)?);
-    Some(format!(
-        "it needs the submodule {name}, which is not checked out; run `git submodule update --init`"
+    Some(Hindrance::new(
+        format!("it needs the submodule {name}, which is not checked out"),
+        "run `git submodule update --init`",
     ))
 }
 

@@ -10,6 +10,7 @@ use super::releases::release_source::FolderSource;
 use super::rendering::RenderRecipe;
 use super::task::{RenderTask, TaskOrigin};
 use super::task_builder::{RenderTaskBuilder, kustomization_label};
+use crate::system::Hindrance;
 
 impl RenderTaskBuilder<'_> {
     /// `resources` are those of a folder whose own kustomization is not built. Plain manifests need
@@ -74,7 +75,9 @@ impl RenderTaskBuilder<'_> {
         let ignored = graph.files.iter().find(|(path, _)| source.listing.ignores(system, path));
         if let Some((path, _)) = ignored {
             let name = system.display_path(path);
-            let reason = format!("it needs {name}, which its source ignores, so Flux lacks it");
+            let reason = Hindrance::without_advice(format!(
+                "it needs {name}, which its source ignores, so Flux lacks it"
+            ));
             graph.fail(RenderFailure::Unavailable(reason));
         }
         Build {

@@ -6,16 +6,19 @@ use super::request::{Programs, RenderRequest};
 use super::task::{DiscoveredBy, NotRendered, Remedy, RenderTask, TaskOrigin};
 use crate::load::input::has_directives;
 use crate::source::{Sources, Span};
+use crate::system::Hindrance;
 use crate::yaml::syntax::SyntaxError;
 
-const FOR_WANT_OF_PARAMETERS: &str = "perhaps only because some of its parameters are not known; \
-                                      pipe in what it renders with them";
+const FOR_WANT_OF_PARAMETERS: Hindrance = Hindrance::fixed(
+    "perhaps only because some of its parameters are not known",
+    "pipe in what it renders with them",
+);
 const GIVE_VALUES: &str = "give its values with -f, or under `charts`";
 
 #[derive(Debug, thiserror::Error)]
 pub enum RenderError {
     #[error("cannot render {label}: {reason}")]
-    NotRun { label: String, reason: String },
+    NotRun { label: String, reason: Hindrance },
     #[error("cannot read the values file {name}: {cause}")]
     Values { name: String, cause: std::io::Error },
     #[error("--values is for a chart, and the input names none; name its folder or its .tgz")]
@@ -60,7 +63,7 @@ impl Problems {
             other => other,
         };
         if let Some(reason) = reason_to_stop(&failure, &task.origin, request) {
-            return Err(RenderError::NotRun { label: task.label.clone(), reason: reason.into() });
+            return Err(RenderError::NotRun { label: task.label.clone(), reason });
         }
 
         let lacks_values = match failure {
@@ -72,8 +75,8 @@ impl Problems {
         let is_in_doubt = was_run && task.origin.guess == Some(Guess::UnseenParameters);
         let mut reason = self.report(task, failure, sources);
         if is_in_doubt {
-            let why = reason.rsplit_once("; ").map_or(&*reason, |(why, _)| why);
-            reason = format!("{why}, {FOR_WANT_OF_PARAMETERS}");
+            let why = format!("{}, {}", reason.why, FOR_WANT_OF_PARAMETERS.why);
+            reason = Hindrance { why: why.into(), ..FOR_WANT_OF_PARAMETERS };
         }
         let files = task.recipe.iter().flat_map(|recipe| recipe.whole_files());
         let gap =
@@ -85,7 +88,12 @@ impl Problems {
     }
 
     /// Records the error that the failure amounts to, if any. Returns why the task is unchecked.
-    fn report(&mut self, task: &RenderTask, failure: RenderFailure, sources: &Sources) -> String {
+    fn report(
+        &mut self,
+        task: &RenderTask,
+        failure: RenderFailure,
+        sources: &Sources,
+    ) -> Hindrance {
         let origin = &task.origin;
         let line =
             |span: Span| format!("{}:{}", sources.name(span.file), sources.locate(span).line);
@@ -93,48 +101,50 @@ impl Problems {
             self.broken.push(BrokenSource { culprit, span, label: task.label.clone(), message });
         };
         match failure {
-            RenderFailure::NotRun(reason)
-            | RenderFailure::Unavailable(reason)
-            | RenderFailure::KubeVersion(reason) => reason,
+            RenderFailure::NotRun(reason) | RenderFailure::Unavailable(reason) => reason,
             RenderFailure::Refused { place, message } if must_render(origin) => {
                 let span = place.unwrap_or(origin.place);
                 add_broken(Culprit::Other, span, message);
-                format!("it does not render, as the error at {} says; mend that", line(span))
+                let why = format!("it does not render, as the error at {} says", line(span));
+                Hindrance::new(why, "mend that")
             }
-            // The program's own words may hold a semicolon.
-            RenderFailure::Refused { message, .. } => {
-                format!("{message}; mend that, or exclude it")
+            RenderFailure::Refused { message, .. } | RenderFailure::KubeVersion(message) => {
+                Hindrance::without_advice(message)
             }
             // Whoever names one file of a chart has not said that it is deployed without values.
             RenderFailure::NeedsValues { span, message }
                 if must_render(origin) && origin.discovered_by != DiscoveredBy::Reached =>
             {
                 add_broken(Culprit::Template, span, message);
-                format!("{} asks for a value; {GIVE_VALUES}", line(span))
+                Hindrance::new(format!("{} asks for a value", line(span)), GIVE_VALUES)
             }
             RenderFailure::NeedsValues { span, message } => {
-                format!("{} says: {message}; {GIVE_VALUES}", line(span))
+                Hindrance::new(format!("{} says: {message}", line(span)), GIVE_VALUES)
             }
             RenderFailure::Template { span, message, is_unparsed }
                 if is_at_fault(origin, is_unparsed) =>
             {
                 add_broken(Culprit::Template, span, message);
-                format!("helm fails at {}", line(span))
+                Hindrance::without_advice(format!("helm fails at {}", line(span)))
             }
             RenderFailure::Template { span, message, .. } => {
                 let values = guessed_values(origin);
-                format!("with {values}, helm fails at {}: {message}; {GIVE_VALUES}", line(span))
+                let why = format!("with {values}, helm fails at {}: {message}", line(span));
+                Hindrance::new(why, GIVE_VALUES)
             }
             RenderFailure::Syntax(fault)
                 if has_directives(&sources.whole_text(fault.span.file)) =>
             {
                 let name = sources.name(fault.span.file);
-                format!("{name} is an unrendered template; render it and check the result")
+                Hindrance::new(
+                    format!("{name} is an unrendered template"),
+                    "render it and check the result",
+                )
             }
             RenderFailure::Syntax(fault) => {
-                let reason = format!("{} is not valid YAML", line(fault.span));
+                let why = format!("{} is not valid YAML", line(fault.span));
                 self.faults.push(fault);
-                reason
+                Hindrance::without_advice(why)
             }
         }
     }
@@ -142,7 +152,7 @@ impl Problems {
     pub(super) fn add_gap(
         &mut self,
         origin: &TaskOrigin,
-        reason: String,
+        reason: Hindrance,
         mut inputs: Vec<Span>,
     ) -> &mut NotRendered {
         inputs.extend(origin.definition);
@@ -173,26 +183,26 @@ fn is_at_fault(origin: &TaskOrigin, is_unparsed: bool) -> bool {
 }
 
 /// Why the whole run cannot be done, if it cannot.
-fn reason_to_stop<'a>(
-    failure: &'a RenderFailure,
+fn reason_to_stop(
+    failure: &RenderFailure,
     origin: &TaskOrigin,
     request: &RenderRequest,
-) -> Option<&'a str> {
+) -> Option<Hindrance> {
     match failure {
-        RenderFailure::NotRun(reason) if origin.is_requested => Some(reason),
+        RenderFailure::NotRun(reason) if origin.is_requested => Some(reason.clone()),
         // The configuration says how to render the chart, so a step that should have come first
         // was left out.
         RenderFailure::Unavailable(reason)
             if origin.discovered_by == DiscoveredBy::Configured
                 && request.programs == Programs::Run =>
         {
-            Some(reason)
+            Some(reason.clone())
         }
         // There is no place at which to report an error.
         RenderFailure::Refused { place, message }
             if must_render(origin) && !place.unwrap_or(origin.place).is_written() =>
         {
-            Some(message)
+            Some(Hindrance::without_advice(message.clone()))
         }
         _ => None,
     }

@@ -4,6 +4,7 @@ use super::failure::RenderFailure;
 use super::kustomize::edits::Edits;
 use super::rendering::{Delivery, Guess, Purpose, RenderRecipe};
 use crate::source::Span;
+use crate::system::Hindrance;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DiscoveredBy {
@@ -96,7 +97,7 @@ pub struct NotRendered {
     pub definition: Option<Span>,
     pub subject: Option<ReleaseId>,
     pub alternative: Option<String>,
-    pub reason: String,
+    pub reason: Hindrance,
     /// The names of what it lacks. They are kept out of the reason, which many may then share.
     pub missing: Vec<String>,
     pub remedy: Option<Remedy>,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::environment::Environment;
 use super::programs::finish;
+use crate::system::Hindrance;
 use crate::system::job::{Downloader, JobError};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -36,9 +37,11 @@ pub fn run(
 
     match finish(command, TIME_LIMIT) {
         Ok(output) => output.map_err(JobError::Refused),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-            Err(JobError::Interrupted(format!("{name} is not on the PATH; install it")))
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(JobError::Interrupted(
+            Hindrance::new(format!("{name} is not on the PATH"), "install it"),
+        )),
+        Err(cause) => {
+            Err(JobError::Interrupted(Hindrance::without_advice(format!("{name}: {cause}"))))
         }
-        Err(cause) => Err(JobError::Interrupted(format!("{name}: {cause}"))),
     }
 }

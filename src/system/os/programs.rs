@@ -12,6 +12,7 @@ use wait_timeout::ChildExt;
 
 use super::cleanup::{Process, TemporaryFolder};
 use super::environment::Environment;
+use crate::system::Hindrance;
 use crate::system::interface::ScratchFolder;
 use crate::system::job::{Argument, ExternalProgram, Job, JobError};
 
@@ -71,7 +72,10 @@ pub fn run(job: &Job, environment: &Environment) -> Result<String, JobError> {
     let parent = environment.temporary_folder();
     let copy = stage(job, &parent).map_err(|cause| {
         let parent = parent.display();
-        JobError::Interrupted(format!("cannot make a copy in {parent}: {cause}; set TMPDIR"))
+        JobError::Interrupted(Hindrance::new(
+            format!("cannot make a copy in {parent}: {cause}"),
+            "set TMPDIR",
+        ))
     })?;
     // Programs name files by their real paths. On Windows those have a prefix that they drop.
     let root = match copy.path().canonicalize() {
@@ -88,7 +92,9 @@ pub fn run(job: &Job, environment: &Environment) -> Result<String, JobError> {
             }
             Err(cause) => {
                 tracing::warn!(program, %cause, "it did not finish");
-                return Err(JobError::Interrupted(format!("{program}: {cause}")));
+                return Err(JobError::Interrupted(Hindrance::without_advice(format!(
+                    "{program}: {cause}"
+                ))));
             }
             Ok(Ok(output)) => return Ok(output),
             Ok(Err(said)) => {
@@ -99,12 +105,12 @@ pub fn run(job: &Job, environment: &Environment) -> Result<String, JobError> {
         }
     }
     let missing = match job.program {
-        ExternalProgram::Helm => "helm is not on the PATH; install helm 3 or 4",
+        ExternalProgram::Helm => Hindrance::new("helm is not on the PATH", "install helm 3 or 4"),
         ExternalProgram::Kustomize => {
-            "neither kustomize nor kubectl is on the PATH; install one of them"
+            Hindrance::new("neither kustomize nor kubectl is on the PATH", "install one of them")
         }
     };
-    Err(JobError::Interrupted(missing.into()))
+    Err(JobError::Interrupted(missing))
 }
 
 fn stage(job: &Job, parent: &Path) -> io::Result<TemporaryFolder> {

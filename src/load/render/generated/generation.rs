@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
+use crate::system::Hindrance;
+
 #[derive(Default)]
 pub struct Generation {
     pub releases: Vec<GeneratedRelease>,
     /// Why some releases are missing, or are only supposed.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<Hindrance>,
     /// The same, for single releases of a helmfile.
     pub unfollowed: Vec<Unfollowed>,
 }
@@ -40,5 +42,5 @@ pub struct ReleasePlace {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Unfollowed {
     pub place: ReleasePlace,
-    pub reason: String,
+    pub reason: Hindrance,
 }

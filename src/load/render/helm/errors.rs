@@ -9,6 +9,7 @@ use crate::load::render::file_part::FilePart;
 use crate::load::render::redact::Vocabulary;
 use crate::load::render::texts::Texts;
 use crate::source::{FileId, Span};
+use crate::system::Hindrance;
 use crate::yaml::edit::Path;
 
 pub fn explain(said: &str, chart: &Chart, parts: &[FilePart], texts: Texts<'_>) -> RenderFailure {
@@ -18,8 +19,9 @@ pub fn explain(said: &str, chart: &Chart, parts: &[FilePart], texts: Texts<'_>) 
     if let Some((_, names)) = said.split_once("missing in charts/ directory: ") {
         let names = vocabulary.redact(&names.split(", ").unique().join(", "));
         let location = &chart.location;
-        return RenderFailure::Unavailable(format!(
-            "charts/ lacks {names}; run `schedlint fetch`, or: helm dependency build {location}"
+        return RenderFailure::Unavailable(Hindrance::new(
+            format!("charts/ lacks {names}"),
+            format!("run `schedlint fetch`, or: helm dependency build {location}"),
         ));
     }
     let Some((span, cause)) = template_place(said, chart, texts) else {
@@ -43,9 +45,9 @@ pub fn explain(said: &str, chart: &Chart, parts: &[FilePart], texts: Texts<'_>) 
     if asks_cluster && !lacks_helper && !lacks_value {
         let place =
             format!("{}:{}", texts.sources.name(span.file), texts.sources.locate(span).line);
-        return RenderFailure::Unavailable(format!(
-            "{place} asks the cluster, and fails without one: {message}; pipe in your own \
-             `helm template`"
+        return RenderFailure::Unavailable(Hindrance::new(
+            format!("{place} asks the cluster, and fails without one: {message}"),
+            "pipe in your own `helm template`",
         ));
     }
     if asks_for_values {

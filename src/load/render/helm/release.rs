@@ -16,7 +16,7 @@ use crate::load::render::failure::RenderFailure;
 use crate::load::render::file_part::{FilePart, key_of, keys};
 use crate::load::render::program::Runner;
 use crate::load::render::texts::Texts;
-use crate::system::{Argument, ExternalProgram, Job, JobError};
+use crate::system::{Argument, ExternalProgram, Hindrance, Job, JobError};
 use crate::yaml::syntax::ValueKind;
 
 /// Helm refuses a longer release name.
@@ -155,9 +155,9 @@ impl Release {
                 | RenderFailure::NeedsValues { message, .. }
                 | RenderFailure::Refused { message, .. },
                 Some(Parameter { name, .. }),
-            ) => RenderFailure::Unavailable(format!(
+            ) => RenderFailure::Unavailable(Hindrance::without_advice(format!(
                 "the value of {name} was not seen, and without it helm fails: {message}"
-            )),
+            ))),
             (failure, _) => failure,
         }
     }
@@ -237,9 +237,9 @@ fn values_text(part: &FilePart, texts: Texts<'_>) -> Result<String, RenderFailur
     let values = parsed.at(&part.path);
     if hides_placement(values) {
         let name = texts.sources.name(part.file);
-        return Err(RenderFailure::Unavailable(format!(
+        return Err(RenderFailure::Unavailable(Hindrance::without_advice(format!(
             "{name} is encrypted, scheduling values included"
-        )));
+        ))));
     }
     Ok(match values.kind() {
         _ if part.path.is_empty() => texts.text(part.file),

@@ -9,6 +9,7 @@ use crate::load::render::redact::Vocabulary;
 use crate::load::render::texts::Texts;
 use crate::load::render::yaml_file::FileValue;
 use crate::source::FileId;
+use crate::system::Hindrance;
 use crate::yaml::edit;
 
 /// The folder of the copy that holds the user's files.
@@ -52,15 +53,17 @@ pub fn explain(
         .fold(said, |text, mark| text.rsplit_once(mark).map_or(text, |(_, rest)| rest));
     let cause = cause.replace(&format!("../{TREE}"), TREE).replace(TREE, &system.display_path(top));
     if said.contains("plugins disabled") || said.contains("unable to find plugin root") {
-        let reason = "it needs a plugin or function, which is never enabled; pipe in your own \
-                          `kustomize build`";
-        return RenderFailure::Unavailable(reason.into());
+        let reason = Hindrance::new(
+            "it needs a plugin or function, which is never enabled",
+            "pipe in your own `kustomize build`",
+        );
+        return RenderFailure::Unavailable(reason);
     }
     let message = format!("kustomize says: {}", vocabulary.redact(&cause));
     // Flux decrypts before it builds.
     let is_encrypted = graph.sources().any(|file| texts.text(file).contains("kind: ENC["));
     if is_encrypted {
-        return RenderFailure::Unavailable(message);
+        return RenderFailure::Unavailable(Hindrance::without_advice(message));
     }
     RenderFailure::refused(message)
 }

@@ -14,7 +14,7 @@ use crate::load::render::texts::Opener;
 use crate::load::render::yaml_file::{FileValue, YamlFile};
 use crate::source::FileId;
 use crate::source::repository::git_root;
-use crate::system::System;
+use crate::system::{Hindrance, System};
 
 const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 const DEEPEST_BASE: usize = 64;
@@ -120,7 +120,10 @@ impl Graph {
         let name = opener.display_path(folder);
         let Some(path) = file_in(system, folder) else {
             if system.read_folder(folder).is_ok_and(|entries| entries.is_empty()) {
-                let reason = format!("{name} is empty; if it is a submodule, check it out");
+                let reason = Hindrance::new(
+                    format!("{name} is empty"),
+                    "if it is a submodule, check it out",
+                );
                 return Err(RenderFailure::Unavailable(reason));
             }
             return Err(RenderFailure::refused(format!("{name} has no kustomization.yaml")));
@@ -288,9 +291,9 @@ impl Graph {
         let owner = opener.display_path(folder);
         let Some(path) = locate(system, folder, name) else {
             // A URL may carry a token, so it is not repeated.
-            return self.fail(RenderFailure::Unavailable(format!(
-                "{owner} names a component, a plugin or a file by URL; run `schedlint fetch` for a \
-                 component, or copy it in with `kustomize localize`"
+            return self.fail(RenderFailure::Unavailable(Hindrance::new(
+                format!("{owner} names a component, a plugin or a file by URL"),
+                "run `schedlint fetch` for a component, or copy it in with `kustomize localize`",
             )));
         };
         let is_file = !system.is_folder(&path);

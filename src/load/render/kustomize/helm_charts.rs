@@ -9,7 +9,7 @@ use crate::load::render::helm::metadata::{Dependency, MANIFEST};
 use crate::load::render::helm::release::HelmOptions;
 use crate::load::render::yaml_file::FileValue;
 use crate::source::repository::git_root;
-use crate::system::System;
+use crate::system::{Hindrance, System};
 
 /// With any other field, an entry is not rendered.
 const KNOWN_FIELDS: [&str; 15] = [
@@ -116,16 +116,17 @@ fn refuse_unknown_fields(entry: FileValue<'_>) -> Result<(), RenderFailure> {
     };
     match entry.children().find(|field| !is_known(field)) {
         None => Ok(()),
-        Some(field) => Err(RenderFailure::Unavailable(format!(
-            "its `helmCharts` sets {}, which is not followed; pipe in `kustomize build \
-             --enable-helm`",
-            field.name()
+        Some(field) => Err(RenderFailure::Unavailable(Hindrance::new(
+            format!("its `helmCharts` sets {}, which is not followed", field.name()),
+            "pipe in `kustomize build --enable-helm`",
         ))),
     }
 }
 
 fn not_local() -> RenderFailure {
-    let reason = "its `helmCharts` needs values that the repository lacks; pipe in `kustomize \
-                  build --enable-helm`";
-    RenderFailure::Unavailable(reason.into())
+    let reason = Hindrance::new(
+        "its `helmCharts` needs values that the repository lacks",
+        "pipe in `kustomize build --enable-helm`",
+    );
+    RenderFailure::Unavailable(reason)
 }

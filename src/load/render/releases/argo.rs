@@ -19,6 +19,7 @@ use crate::load::render::helm::metadata::MANIFEST;
 use crate::load::render::kustomize::edits::{Editor, Edits};
 use crate::load::render::kustomize::graph;
 use crate::load::render::texts::Opener;
+use crate::system::Hindrance;
 
 pub const APPLICATION: (&str, &str) = ("argoproj.io", "Application");
 
@@ -63,7 +64,9 @@ pub fn release_sources(
             && let Err(fault) = source.read_overrides(folder, opener)
         {
             let name = opener.sources.name(fault.span.file);
-            release_sources.push(ReleaseSource::Elsewhere(format!("{name} is not valid YAML")));
+            release_sources.push(ReleaseSource::Elsewhere(Hindrance::without_advice(format!(
+                "{name} is not valid YAML"
+            ))));
             continue;
         }
         for (file, parsed) in &source.overrides {
@@ -71,9 +74,10 @@ pub fn release_sources(
         }
 
         release_sources.push(match folder {
-            _ if source.field(&["plugin"]).is_set() => ReleaseSource::Elsewhere(
-                "it needs a plugin, which is never run; pipe in its output".into(),
-            ),
+            _ if source.field(&["plugin"]).is_set() => ReleaseSource::Elsewhere(Hindrance::new(
+                "it needs a plugin, which is never run",
+                "pipe in its output",
+            )),
             Some(folder) => local_source(&source, folder, opener),
             None => remote_source(&source, copies, opener),
         });
@@ -154,7 +158,7 @@ fn local_source(
     };
     let parts = source.layers(&["kustomize"]).into_iter().map(|(part, _)| part).collect();
     match listing {
-        Err(reason) => ReleaseSource::Elsewhere(reason),
+        Err(why) => ReleaseSource::Elsewhere(Hindrance::without_advice(why)),
         Ok(listing) => ReleaseSource::Folder(FolderSource {
             folder,
             listing,

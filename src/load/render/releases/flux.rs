@@ -15,15 +15,20 @@ use crate::load::render::helm::release::{Defaults, LONGEST_NAME};
 use crate::load::render::kustomize::edits::{Editor, Edits};
 use crate::load::render::texts::Texts;
 use crate::load::render::yaml_file::FileValue;
+use crate::system::Hindrance;
 
 pub const HELM_RELEASE: (&str, &str) = ("helm.toolkit.fluxcd.io", "HelmRelease");
 pub const KUSTOMIZATION: (&str, &str) = ("kustomize.toolkit.fluxcd.io", "Kustomization");
 const SOURCES: &str = "source.toolkit.fluxcd.io";
 const ARTIFACT_GENERATOR: (&str, &str) = ("source.extensions.fluxcd.io", "ArtifactGenerator");
-const NAMES_NO_CHART: &str =
-    "it names no chart, as a patch does that no kustomization lists; list it, or remove it";
-const IN_ARTIFACT: &str = "its source is an OCI artifact or a bucket, which is never fetched; \
-                           check what is pushed there";
+const NAMES_NO_CHART: Hindrance = Hindrance::fixed(
+    "it names no chart, as a patch does that no kustomization lists",
+    "list it, or remove it",
+);
+const IN_ARTIFACT: Hindrance = Hindrance::fixed(
+    "its source is an OCI artifact or a bucket, which is never fetched",
+    "check what is pushed there",
+);
 
 /// The cluster that its `kubeConfig` leads to. `None` for Flux's own.
 pub fn destination(release: &ReleaseDocument) -> Option<String> {
@@ -68,7 +73,7 @@ impl<'a> Flux<'a> {
         let fetched = || self.git_source(spec.get("sourceRef"))?.folder_at(spec.get("path").text());
         let Some((root, folder)) = own.or_else(fetched) else {
             if matches!(spec.get("sourceRef").get("kind").text(), "OCIRepository" | "Bucket") {
-                return ReleaseSource::Elsewhere(IN_ARTIFACT.into());
+                return ReleaseSource::Elsewhere(IN_ARTIFACT);
             }
             let reason = self.why_absent(spec.get("sourceRef"), spec.get("path").text());
             return reason.map_or(ReleaseSource::InAnotherRepository, ReleaseSource::Elsewhere);
@@ -126,7 +131,7 @@ impl<'a> Flux<'a> {
         let chart_ref = self.release.spec().get("chartRef");
         let names = [chart_spec.get("chart"), chart_spec.get("url"), chart_ref.get("name")];
         let Some(name) = names.into_iter().find_map(FileValue::word) else {
-            return ChartPlace::Absent(NAMES_NO_CHART.into());
+            return ChartPlace::Absent(NAMES_NO_CHART);
         };
 
         let path = match chart_ref.get("kind").text() {
@@ -166,7 +171,7 @@ impl<'a> Flux<'a> {
         flux_sources::listed_chart(&source, chart_spec)
     }
 
-    fn why_absent(&mut self, reference: FileValue<'_>, path: &str) -> Option<String> {
+    fn why_absent(&mut self, reference: FileValue<'_>, path: &str) -> Option<Hindrance> {
         if reference.get("kind").text() != "GitRepository" {
             return None;
         }

@@ -12,6 +12,7 @@ use crate::load::render::helm::metadata::MANIFEST;
 use crate::load::render::helm::parameters::{Parameter, ParameterValue, Syntax};
 use crate::load::render::kustomize::edits::{Editor, Edits};
 use crate::load::render::kustomize::graph;
+use crate::system::Hindrance;
 
 pub const RELEASE: (&str, &str) = ("helmfile.schedlint", "HelmfileRelease");
 
@@ -29,9 +30,11 @@ pub fn release_source(
         }
         Some(folder) => return folder_source(release, folder, repository),
         None if chart.is_empty() || chart.starts_with(['.', '/']) => {
-            let reason = "its chart's folder is not in this repository; correct the path, or \
-                          check the repository that holds it";
-            return ReleaseSource::Elsewhere(reason.into());
+            let reason = Hindrance::new(
+                "its chart's folder is not in this repository",
+                "correct the path, or check the repository that holds it",
+            );
+            return ReleaseSource::Elsewhere(reason);
         }
         None => {
             let copy = copies.find(chart, spec.get("version").text());
@@ -92,9 +95,11 @@ fn folder_source(
 ) -> ReleaseSource {
     let listing = match graph::file_in(repository.system, &folder) {
         Some(_) if release.spec().get("values").has_children() => {
-            let reason = "its values edit a kustomization, which is not followed; pipe in \
-                          `helmfile template`";
-            return ReleaseSource::Elsewhere(reason.into());
+            let reason = Hindrance::new(
+                "its values edit a kustomization, which is not followed",
+                "pipe in `helmfile template`",
+            );
+            return ReleaseSource::Elsewhere(reason);
         }
         Some(_) => Listing::Kustomization,
         None => Listing::Directory { is_recursive: true, include: None, exclude: None },

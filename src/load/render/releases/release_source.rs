@@ -9,12 +9,13 @@ use crate::load::render::helm::release::{Defaults, HelmOptions};
 use crate::load::render::kustomize::edits::Edits;
 use crate::load::render::kustomize::post_build::PostBuild;
 use crate::source::Span;
+use crate::system::Hindrance;
 
 pub enum ReleaseSource {
     Chart(ChartSource),
     Folder(FolderSource),
     /// Why it cannot be followed.
-    Elsewhere(String),
+    Elsewhere(Hindrance),
     InAnotherRepository,
 }
 
@@ -65,7 +66,7 @@ pub enum ChartPlace {
     /// Of a remote chart, in `chart-folders` or in the cache.
     Copy(PathBuf),
     /// This repository should hold it, and does not. With why.
-    Absent(String),
+    Absent(Hindrance),
     /// With the version of a copy that does not fit, and the version that is asked for.
     Remote {
         mismatch: Option<(String, String)>,

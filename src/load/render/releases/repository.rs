@@ -9,7 +9,7 @@ use crate::load::remote::{Remote, Remotes, Wanted};
 use crate::load::render::failure::lack_of_submodule;
 use crate::load::render::helm::metadata::MANIFEST;
 use crate::source::repository::is_git_root;
-use crate::system::{Links, System, Walk};
+use crate::system::{Hindrance, Links, System, Walk};
 
 pub struct Repository<'a> {
     pub system: &'a dyn System,
@@ -88,17 +88,22 @@ impl<'a> Repository<'a> {
     }
 
     /// Why a path that leads nowhere does so, if the URL is known to be this repository's.
-    pub fn why_absent(&self, url: &str, path: &str) -> Option<String> {
+    pub fn why_absent(&self, url: &str, path: &str) -> Option<Hindrance> {
         if !self.is(url) {
             return None;
         }
         if path.contains('$') {
-            return Some("its path holds a variable that is not known; name its folder".into());
+            return Some(Hindrance::new(
+                "its path holds a variable that is not known",
+                "name its folder",
+            ));
         }
         let inside = self.roots.first()?.join(path.trim_start_matches('/'));
-        let absent =
-            "its path does not exist in this repository; correct it, or remove the release";
-        Some(lack_of_submodule(self.system, &inside).unwrap_or(absent.into()))
+        let absent = Hindrance::new(
+            "its path does not exist in this repository",
+            "correct it, or remove the release",
+        );
+        Some(lack_of_submodule(self.system, &inside).unwrap_or(absent))
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Path> {

@@ -22,7 +22,8 @@ struct Schema {
 pub struct UnfollowedKind {
     pub group: String,
     pub kind: String,
-    pub reason: String,
+    pub why: String,
+    pub advice: String,
 }
 
 #[derive(Deserialize)]

@@ -280,15 +280,18 @@ specs:
     waitForJobs: inert
     waitRetries: inert
 
-# Other kinds that deploy things. Each is named as unchecked, for this reason.
+# Other kinds that deploy things. Each is named as unchecked, in these words.
 unfollowed:
 - group: fluxcd.controlplane.io
   kind: ResourceSet
-  reason: a ResourceSet's templates are not filled in; pipe in `flux-operator build resourceset`
+  why: a ResourceSet's templates are not filled in
+  advice: pipe in `flux-operator build resourceset`
 - group: templates.weave.works
   kind: GitOpsSet
-  reason: a GitOpsSet's generators are not run; pipe in what it makes
+  why: a GitOpsSet's generators are not run
+  advice: pipe in what it makes
 - group: helm.cattle.io
   kind: HelmChart
-  reason: &other its controller is not followed; list its chart under `charts`
-- {group: addons.cluster.x-k8s.io, kind: HelmChartProxy, reason: *other}
+  why: &other its controller is not followed
+  advice: &list list its chart under `charts`
+- {group: addons.cluster.x-k8s.io, kind: HelmChartProxy, why: *other, advice: *list}

@@ -16,6 +16,7 @@ use crate::load::render::task::{DiscoveredBy, TaskOrigin};
 use crate::load::render::{alternatives, task_builder};
 use crate::source::repository::leaves_repository;
 use crate::source::{FileId, Span};
+use crate::system::Hindrance;
 
 impl Renderer<'_> {
     pub(super) fn claim(
@@ -78,17 +79,18 @@ impl Renderer<'_> {
                 continue;
             }
             let reason = match sources.path(file) {
-                None => {
-                    "it lies in an archive, where nothing is rendered; unpack the archive and \
-                     name its folder"
-                }
-                Some(path) if leaves_repository(self.system, path) => {
-                    "a link to it leads out of the repository; name its real folder"
-                }
+                None => Hindrance::new(
+                    "it lies in an archive, where nothing is rendered",
+                    "unpack the archive and name its folder",
+                ),
+                Some(path) if leaves_repository(self.system, path) => Hindrance::new(
+                    "a link to it leads out of the repository",
+                    "name its real folder",
+                ),
                 Some(_) => continue,
             };
             let origin = TaskOrigin::new(DiscoveredBy::Met, Span::new(file, 0, 0));
-            self.render_output.problems.add_gap(&origin, reason.into(), vec![sources.whole(file)]);
+            self.render_output.problems.add_gap(&origin, reason, vec![sources.whole(file)]);
         }
     }
 

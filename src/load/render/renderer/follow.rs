@@ -12,6 +12,7 @@ use crate::load::render::rendering::{Delivery, RenderRecipe, Rendering};
 use crate::load::render::request::Overlays;
 use crate::load::render::task::{DiscoveredBy, ReleaseId, TaskOrigin};
 use crate::source::FileId;
+use crate::system::Hindrance;
 
 /// Releases that make releases could go on for ever.
 const MOST_WAVES: usize = 12;
@@ -31,7 +32,12 @@ impl Renderer<'_> {
             for (release, origin) in self.take_ready(&mut waiting) {
                 if wave >= MOST_WAVES {
                     tracing::warn!(limit = MOST_WAVES, "releases are nested too deeply");
-                    self.add_gap(&origin, format!("it lies under {MOST_WAVES} other releases"));
+                    self.add_gap(
+                        &origin,
+                        Hindrance::without_advice(format!(
+                            "it lies under {MOST_WAVES} other releases"
+                        )),
+                    );
                 } else {
                     tasks.extend(self.tasks_for(&release, origin));
                 }

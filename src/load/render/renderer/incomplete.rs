@@ -14,14 +14,22 @@ use crate::load::render::rendering::{Guess, RenderRecipe};
 use crate::load::render::request::Programs;
 use crate::load::render::task::{DiscoveredBy, Remedy, RenderTask};
 use crate::load::render::task_builder::linting_task;
+use crate::system::Hindrance;
 
-const LACKS_DEPENDENCY: &str = "a dependency is missing, so its pods were not placed; run \
-                                `schedlint fetch` or `helm dependency build`";
-const LACKS_RESOURCE: &str = "a remote resource by URL or a chart is missing, so its pods were \
-                              not placed; run `schedlint fetch`";
-const SWITCHED_OFF: &str = "its default values switch off all its pods; give its values with -f, \
-                            or under `charts`";
-const UNBUILT: &str = "no overlay that uses it renders; mend one, or name this folder";
+const LACKS_DEPENDENCY: Hindrance = Hindrance::fixed(
+    "a dependency is missing, so its pods were not placed",
+    "run `schedlint fetch` or `helm dependency build`",
+);
+const LACKS_RESOURCE: Hindrance = Hindrance::fixed(
+    "a remote resource by URL or a chart is missing, so its pods were not placed",
+    "run `schedlint fetch`",
+);
+const SWITCHED_OFF: Hindrance = Hindrance::fixed(
+    "its default values switch off all its pods",
+    "give its values with -f, or under `charts`",
+);
+const UNBUILT: Hindrance =
+    Hindrance::fixed("no overlay that uses it renders", "mend one, or name this folder");
 
 fn is_test(template: &str) -> bool {
     pod_signs::values_of(template, "helm.sh/hook").any(|hook| hook == "test")
@@ -53,7 +61,7 @@ impl Renderer<'_> {
                 && !is_test(&text)
         };
         if release.chart.sources().any(makes_pods) {
-            self.add_gap_of(task, SWITCHED_OFF.into(), Some(Remedy::GiveValues));
+            self.add_gap_of(task, SWITCHED_OFF, Some(Remedy::GiveValues));
         }
     }
 
@@ -71,7 +79,7 @@ impl Renderer<'_> {
         for base in bases.iter().filter(|base| is_unbuilt(&base.build.folder)) {
             let resources = &base.build.graph.resources;
             if resources.iter().any(|&file| pod_signs::in_text(&sources.whole_text(file))) {
-                self.render_output.problems.add_gap(&base.origin, UNBUILT.into(), Vec::new());
+                self.render_output.problems.add_gap(&base.origin, UNBUILT, Vec::new());
             }
         }
     }
@@ -86,9 +94,9 @@ impl Renderer<'_> {
         // The configuration says how to render the chart, so a step that should have come first was
         // left out.
         if task.origin.discovered_by == DiscoveredBy::Configured {
-            let reason = format!(
-                "charts/ lacks {}; run `schedlint fetch` or `helm dependency build`",
-                names.join(", ")
+            let reason = Hindrance::new(
+                format!("charts/ lacks {}", names.join(", ")),
+                "run `schedlint fetch` or `helm dependency build`",
             );
             return Err(RenderError::NotRun { label: task.label.clone(), reason });
         }
@@ -100,7 +108,7 @@ impl Renderer<'_> {
         let values = stand_ins.flat_map(|stand_in| &stand_in.values).map(|layer| layer.part.file);
         let files = task.recipe.iter().flat_map(RenderRecipe::whole_files).chain(values).unique();
         let inputs = files.map(|file| self.builder.opener.sources.whole(file)).collect();
-        let gap = self.render_output.problems.add_gap(&task.origin, reason.into(), inputs);
+        let gap = self.render_output.problems.add_gap(&task.origin, reason, inputs);
         gap.missing = names;
         if parts.iter().any(|part| part.is_remote) {
             gap.remedy = Some(Remedy::Fetch);

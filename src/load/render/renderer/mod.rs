@@ -30,7 +30,7 @@ use super::task_builder::RenderTaskBuilder;
 use super::texts::Opener;
 use crate::load::progress::Progress;
 use crate::source::{FileId, Sources};
-use crate::system::System;
+use crate::system::{Hindrance, System};
 
 #[derive(Debug, Default)]
 pub struct RenderOutput {
@@ -148,9 +148,11 @@ impl Renderer<'_> {
     ) -> Result<Vec<FileId>, RenderError> {
         kustomizations.retain(|found| !self.released.contains(&found.build.folder));
         for component in kustomizations.extract_if(.., |found| found.is_component) {
-            let reason = "no overlay in the input uses this component, and it means nothing alone; \
-                          check an overlay that does";
-            self.add_gap(&component.origin, reason.into());
+            let reason = Hindrance::new(
+                "no overlay in the input uses this component, and it means nothing alone",
+                "check an overlay that does",
+            );
+            self.add_gap(&component.origin, reason);
         }
         let tasks = kustomizations.into_iter().map(|found| found.into_task(self.system)).collect();
         self.run(tasks)
@@ -174,7 +176,7 @@ impl Renderer<'_> {
         self.documents.home(file, self.builder.opener.sources)
     }
 
-    fn add_gap(&mut self, origin: &TaskOrigin, reason: String) {
+    fn add_gap(&mut self, origin: &TaskOrigin, reason: Hindrance) {
         self.render_output.problems.add_gap(origin, reason, Vec::new());
     }
 }

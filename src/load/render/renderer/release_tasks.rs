@@ -13,6 +13,7 @@ use crate::load::render::releases::schema::{self, UnfollowedFields};
 use crate::load::render::releases::{argo, flux, helmfile};
 use crate::load::render::rendering::{Guess, RenderRecipe};
 use crate::load::render::task::{Remedy, RenderTask, TaskOrigin};
+use crate::system::Hindrance;
 
 impl Renderer<'_> {
     pub(super) fn tasks_for(
@@ -27,8 +28,9 @@ impl Renderer<'_> {
         if !unfollowed.doubtful.is_empty() {
             origin.guess = Some(Guess::UnfollowedFields);
             let names = unfollowed.doubtful.iter().unique().join(" and ");
-            let reason =
-                format!("what it sets in {names} is not followed, so it gets only warnings");
+            let reason = Hindrance::without_advice(format!(
+                "what it sets in {names} is not followed, so it gets only warnings"
+            ));
             self.add_gap(&origin, reason);
         }
 
@@ -43,11 +45,12 @@ impl Renderer<'_> {
             match source {
                 ReleaseSource::Elsewhere(reason) => self.add_gap(&origin, reason),
                 ReleaseSource::InAnotherRepository => {
-                    let reason = "its source is another repository, so it was not placed; run \
-                                  `schedlint fetch`, or check that repository too";
+                    let reason = Hindrance::new(
+                        "its source is another repository, so it was not placed",
+                        "run `schedlint fetch`, or check that repository too",
+                    );
                     let problems = &mut self.render_output.problems;
-                    problems.add_gap(&origin, reason.into(), Vec::new()).remedy =
-                        Some(Remedy::Fetch);
+                    problems.add_gap(&origin, reason, Vec::new()).remedy = Some(Remedy::Fetch);
                 }
                 ReleaseSource::Folder(folder) => tasks.extend(self.folder_tasks(&folder, &origin)),
                 ReleaseSource::Chart(chart) => tasks.push(self.chart_task(release, chart, &origin)),
@@ -90,7 +93,8 @@ impl Renderer<'_> {
             }
             kind => {
                 let rows = schema::unfollowed_kinds().iter().filter(|row| row.kind == kind);
-                rows.map(|row| ReleaseSource::Elsewhere(row.reason.clone())).collect()
+                rows.map(|row| ReleaseSource::Elsewhere(Hindrance::new(&row.why, &row.advice)))
+                    .collect()
             }
         }
     }
@@ -101,13 +105,19 @@ impl Renderer<'_> {
         };
         self.claim_skipped(&contents.skipped);
         if contents.resources.is_empty() && !contents.skipped.is_empty() {
-            self.add_gap(origin, "every manifest in its folder is ignored or skipped".into());
+            self.add_gap(
+                origin,
+                Hindrance::without_advice("every manifest in its folder is ignored or skipped"),
+            );
         }
         for path in &contents.jsonnet {
             let name = self.system.display_path(path);
             self.add_gap(
                 origin,
-                format!("{name} is Jsonnet, which is never run; pipe in its output"),
+                Hindrance::new(
+                    format!("{name} is Jsonnet, which is never run"),
+                    "pipe in its output",
+                ),
             );
         }
         self.builder.folder(source, Some(contents.resources), origin)
@@ -126,11 +136,13 @@ impl Renderer<'_> {
             ChartPlace::Local(path) | ChartPlace::Copy(path) => {
                 let unseen = source.unseen().unique().map(String::from).collect_vec();
                 if !unseen.is_empty() {
-                    let reason = "some of its values were not seen, so what they could override \
-                                  gets only warnings; list the chart under `charts` with all its \
-                                  values";
+                    let reason = Hindrance::new(
+                        "some of its values were not seen, so what they could override gets only \
+                         warnings",
+                        "list the chart under `charts` with all its values",
+                    );
                     let problems = &mut self.render_output.problems;
-                    problems.add_gap(origin, reason.into(), Vec::new()).missing = unseen;
+                    problems.add_gap(origin, reason, Vec::new()).missing = unseen;
                 }
                 self.builder.local_chart(path, &source, origin.clone())
             }
@@ -147,21 +159,30 @@ impl Renderer<'_> {
         }
     }
 
-    pub(super) fn add_gap_of(&mut self, task: &RenderTask, reason: String, remedy: Option<Remedy>) {
+    pub(super) fn add_gap_of(
+        &mut self,
+        task: &RenderTask,
+        reason: Hindrance,
+        remedy: Option<Remedy>,
+    ) {
         let files = task.recipe.iter().flat_map(RenderRecipe::whole_files);
         let inputs = files.map(|file| self.builder.opener.sources.whole(file)).collect();
         self.render_output.problems.add_gap(&task.origin, reason, inputs).remedy = remedy;
     }
 }
 
-fn why_not_placed(mismatch: &Option<(String, String)>) -> String {
+fn why_not_placed(mismatch: &Option<(String, String)>) -> Hindrance {
     match mismatch {
-        Some((copy, wanted)) => format!(
-            "it asks for version {wanted} of its chart and the copy is {copy}, so it was not \
-             placed; run `schedlint fetch`, or put a copy of that version in `chart-folders`"
+        Some((copy, wanted)) => Hindrance::new(
+            format!(
+                "it asks for version {wanted} of its chart and the copy is {copy}, so it \
+             was not placed"
+            ),
+            "run `schedlint fetch`, or put a copy of that version in `chart-folders`",
         ),
-        None => "its chart is remote, so it was not placed, and only its own values were linted; \
-                 run `schedlint fetch`, or put a copy of the chart in `chart-folders`"
-            .into(),
+        None => Hindrance::new(
+            "its chart is remote, so it was not placed, and only its own values were linted",
+            "run `schedlint fetch`, or put a copy of the chart in `chart-folders`",
+        ),
     }
 }

@@ -14,6 +14,7 @@ use crate::load::render::task::{DiscoveredBy, RenderTask};
 use crate::load::render::task_builder;
 use crate::load::render::texts::Texts;
 use crate::source::FileId;
+use crate::system::Hindrance;
 
 impl Renderer<'_> {
     /// Renders the tasks, and records each one's output, its failure or what it lacks. Further
@@ -82,8 +83,8 @@ impl Renderer<'_> {
             let needs_program =
                 matches!(recipe, RenderRecipe::Helm(_) | RenderRecipe::Kustomize(_));
             if needs_program && request.programs != Programs::Run {
-                let reason = "it was not rendered; leave out --no-render";
-                return Err(RenderFailure::Unavailable(reason.into()));
+                let reason = Hindrance::new("it was not rendered", "leave out --no-render");
+                return Err(RenderFailure::Unavailable(reason));
             }
             recipe.render(texts, &request.runner)
         };

@@ -6,6 +6,7 @@ use super::parameters::{Parameters, normalize, selects};
 use crate::load::render::generated::sprig::from_base64;
 use crate::load::render::helm::values::is_empty;
 use crate::load::render::yaml_file::FileValue;
+use crate::system::Hindrance;
 
 const OWN_SERVER: &str = "https://kubernetes.default.svc";
 const TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
@@ -72,17 +73,19 @@ impl Clusters {
 
     fn undeclared(&self, selector: &Json) -> Parameters {
         let Some(name) = &self.environment else {
-            return Parameters::unknown(
-                "its clusters are not in the input, so it gets only warnings; add their Secrets, \
-                 which need no `config`, or name `environments` after them"
-                    .into(),
-            );
+            return Parameters::unknown(Hindrance::new(
+                "its clusters are not in the input, so it gets only warnings",
+                "add their Secrets, which need no `config`, or name `environments` after them",
+            ));
         };
         let mut parameters = Parameters::known(cluster(name, OWN_SERVER));
         if self.are_labels_read || !is_empty(selector) {
-            parameters.doubt = Some(format!(
-                "the labels of cluster {name} are not in the input, so it gets only warnings; add \
-                 its Secret, which needs no `config`"
+            parameters.doubt = Some(Hindrance::new(
+                format!(
+                    "the labels of cluster {name} are not in the input, so it gets only \
+                 warnings"
+                ),
+                "add its Secret, which needs no `config`",
             ));
         }
         parameters

@@ -15,6 +15,7 @@ use crate::load::render::generated::generation::{GeneratedRelease, Generation};
 use crate::load::render::helm::parameters::UNSEEN_VALUE;
 use crate::load::render::helm::values::merge;
 use crate::load::render::releases::repository::Repository;
+use crate::system::Hindrance;
 
 const ADVICE: &str = "pipe in `argocd appset generate -o yaml`";
 
@@ -48,18 +49,20 @@ impl ApplicationSet {
         let mut generation = Generation::default();
         for entry in items(&spec["generators"]) {
             let sets = generators.run(entry, 0).unwrap_or_else(|why| {
-                generation.gaps.push(format!("{why}; {ADVICE}"));
+                generation.gaps.push(Hindrance::new(why, ADVICE));
                 Vec::new()
             });
             for set in sets {
                 match self.application(&spec, entry, &set, &templating) {
-                    Err(why) => generation.gaps.push(format!("{why}; {ADVICE}")),
+                    Err(why) => generation.gaps.push(Hindrance::new(why, ADVICE)),
                     Ok(object) => add(&mut generation, object, set, generators.has_listed_clusters),
                 }
             }
         }
         if generation.releases.is_empty() && generation.gaps.is_empty() {
-            generation.gaps.push("its generators make no Application; check their paths".into());
+            generation
+                .gaps
+                .push(Hindrance::new("its generators make no Application", "check their paths"));
         }
         generation.gaps = generation.gaps.into_iter().unique().collect();
         generation
@@ -118,7 +121,9 @@ fn add(generation: &mut Generation, object: Json, set: Parameters, has_listed_cl
     let mut earlier = generation.releases.iter().filter(|release| !release.is_supposed);
     if !is_supposed && earlier.any(|release| release.object["metadata"]["name"] == *name) {
         let name = text_of(name);
-        let reason = format!("it makes two Applications named {name}, which Argo CD refuses");
+        let reason = Hindrance::without_advice(format!(
+            "it makes two Applications named {name}, which Argo CD refuses"
+        ));
         return generation.gaps.push(reason);
     }
     generation.releases.push(GeneratedRelease {

@@ -10,6 +10,7 @@ use crate::load::render::generated::files::{GeneratorFiles, items, parse_yaml, t
 use crate::load::render::helm::parameters::UNSEEN_VALUE;
 use crate::load::render::helm::values::merge;
 use crate::load::render::releases::repository::Repository;
+use crate::system::Hindrance;
 
 /// A matrix or a merge may hold another, and that one may not.
 const DEEPEST_NESTING: usize = 2;
@@ -44,9 +45,9 @@ impl Generators<'_, '_> {
             }
             "matrix" => self.matrix(settings, depth)?,
             "merge" => self.merge(settings, depth)?,
-            _ => vec![Parameters::unknown(format!(
-                "its {kind} generator is never run, so it gets only warnings; pipe in `argocd \
-                 appset generate -o yaml`"
+            _ => vec![Parameters::unknown(Hindrance::new(
+                format!("its {kind} generator is never run, so it gets only warnings"),
+                "pipe in `argocd appset generate -o yaml`",
             ))],
         };
         if !entry["selector"].is_null() {
@@ -70,9 +71,12 @@ impl Generators<'_, '_> {
 
     fn git(&mut self, git: &Json) -> Sets {
         let Some(sets) = git::generate(git, self.repository, self.templating, self.files)? else {
-            let doubt = "the paths of its git generator are not in this repository, so it gets \
-                         only warnings; check that repository too";
-            return Ok(vec![Parameters::unknown(doubt.into())]);
+            let doubt = Hindrance::new(
+                "the paths of its git generator are not in this repository, so it gets only \
+                 warnings",
+                "check that repository too",
+            );
+            return Ok(vec![Parameters::unknown(doubt)]);
         };
         sets.into_iter().map(|values| self.with_values(Parameters::known(values), git)).collect()
     }

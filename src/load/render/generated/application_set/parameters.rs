@@ -13,6 +13,7 @@ use crate::load::render::generated::sprig::string;
 use crate::load::render::helm::parameters::UNSEEN_VALUE;
 use crate::model::{LabelSelector, Name};
 use crate::source::FileId;
+use crate::system::Hindrance;
 use crate::yaml::syntax::parse_text;
 
 const LONGEST_NAME: usize = 253;
@@ -25,7 +26,7 @@ pub struct Parameters {
     /// Nested for Go templates, and otherwise strings under dotted keys.
     pub values: Json,
     /// Why it only stands for the sets that Argo CD would have.
-    pub doubt: Option<String>,
+    pub doubt: Option<Hindrance>,
 }
 
 impl Parameters {
@@ -33,7 +34,7 @@ impl Parameters {
         Parameters { values, doubt: None }
     }
 
-    pub fn unknown(doubt: String) -> Parameters {
+    pub fn unknown(doubt: Hindrance) -> Parameters {
         Parameters { values: json!({}), doubt: Some(doubt) }
     }
 }

@@ -9,11 +9,14 @@ use super::state::State;
 use super::{outline, release};
 use crate::load::render::generated::files::{GeneratorFiles, items, text_of};
 use crate::load::render::generated::generation::{Generation, ReleasePlace, Unfollowed};
+use crate::system::Hindrance;
 
 const DEFAULT_ENVIRONMENT: &str = "default";
 const ADVICE: &str = "pipe in `helmfile template`";
-const DOUBT: &str = "it reads variables, commands or secrets, which are not known, so it gets only \
-                     warnings; pipe in `helmfile template`";
+const DOUBT: Hindrance = Hindrance::fixed(
+    "it reads variables, commands or secrets, which are not known, so it gets only warnings",
+    "pipe in `helmfile template`",
+);
 
 #[derive(Debug)]
 pub struct Helmfile {
@@ -72,14 +75,15 @@ fn add_releases(
             place.namespace.get_or_insert_with(|| namespace.to_owned());
         }
     }
-    let mut unfollowed = |place: &ReleasePlace, reason: String| {
+    let mut unfollowed = |place: &ReleasePlace, reason: Hindrance| {
         generation.unfollowed.push(Unfollowed { place: place.clone(), reason });
     };
     if let Err(why) = loaded {
         if written.is_empty() {
             written.push(whole);
         }
-        return written.iter().for_each(|place| unfollowed(place, format!("{why}; {ADVICE}")));
+        let reason = Hindrance::new(why, ADVICE);
+        return written.iter().for_each(|place| unfollowed(place, reason.clone()));
     }
 
     let mut unmet = written.clone();
@@ -94,14 +98,14 @@ fn add_releases(
         let place = ReleasePlace { name: Some(name), namespace, ..place };
         let spec = spec.ok_or("it is no map, or its templates inherit from each other".to_owned());
         match spec.and_then(|spec| release::generate(spec, &state, files)) {
-            Err(why) => unfollowed(&place, format!("{why}; {ADVICE}")),
+            Err(why) => unfollowed(&place, Hindrance::new(why, ADVICE)),
             Ok(None) if state.is_supposed && !is_written_off(&place, files) => {
-                unfollowed(&place, DOUBT.into());
+                unfollowed(&place, DOUBT);
             }
             Ok(None) => {}
             Ok(Some(mut release)) => {
                 if release.is_supposed {
-                    unfollowed(&place, DOUBT.into());
+                    unfollowed(&place, DOUBT);
                 }
                 release.templates.extend(state.layers.iter().cloned());
                 release.place = Some(place);
@@ -111,7 +115,7 @@ fn add_releases(
     }
     // What is not known may have switched these off.
     if state.is_supposed {
-        unmet.iter().for_each(|place| unfollowed(place, DOUBT.into()));
+        unmet.iter().for_each(|place| unfollowed(place, DOUBT));
     }
     add_included(&mut state, &whole, chain, files, generation);
 }
@@ -131,7 +135,7 @@ fn add_included(
             Ok(values) if !paths.is_empty() => values,
             failed => {
                 let why = failed.err().unwrap_or("it includes a helmfile from elsewhere".into());
-                let reason = format!("{why}; {ADVICE}");
+                let reason = Hindrance::new(why, ADVICE);
                 generation.unfollowed.push(Unfollowed { place: place.clone(), reason });
                 continue;
             }
