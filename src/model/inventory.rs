@@ -73,6 +73,7 @@ pub struct Inventory {
     /// Pods that exist, once each, and every definition of those still to be applied.
     pub pods: Vec<Arc<PodObject>>,
     families: OnceLock<Families>,
+    pods_by_node: OnceLock<FxHashMap<Name, Vec<Arc<PodObject>>>>,
     pub live_workloads: FxHashMap<ObjectId, Arc<Workload>>,
     /// Every definition, in input order: one id may appear several times.
     pub manifests: Vec<Arc<Workload>>,
@@ -271,6 +272,20 @@ impl Inventory {
     /// The pods of the same workload, of any revision, and itself.
     pub fn family_of(&self, pod: &PodObject) -> &[Arc<PodObject>] {
         self.families().get(&pod.workload_id()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The pods that name the node, in any phase.
+    pub fn pods_on(&self, node: Name) -> &[Arc<PodObject>] {
+        let by_node = self.pods_by_node.get_or_init(|| {
+            let mut by_node: FxHashMap<Name, Vec<_>> = FxHashMap::default();
+            for pod in &self.pods {
+                if let Some(node) = pod.spec.node_name {
+                    by_node.entry(node.item).or_default().push(pod.clone());
+                }
+            }
+            by_node
+        });
+        by_node.get(&node).map_or(&[], Vec::as_slice)
     }
 
     /// How long ago a node joined, if it may simply not have finished starting. In a cluster where

@@ -1,5 +1,7 @@
 //! The pods whose data lies on a node's own disk, and those whose disks a node cannot attach.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -40,11 +42,13 @@ pub fn local_claim(pod: &PodObject, inventory: &Inventory) -> Option<Name> {
     })
 }
 
+fn running_on(node: Name, inventory: &Inventory) -> impl Iterator<Item = &Arc<PodObject>> {
+    inventory.pods_on(node).iter().filter(|pod| pod.status.phase.item == Phase::Running)
+}
+
 /// The kubelet does not count what such pods write, so it evicts others for it.
 pub fn users_of_disk(node: Name, inventory: &Inventory) -> Option<String> {
-    let is_here = |pod: &PodObject| pod.is_on(node) && pod.status.phase.item == Phase::Running;
-    let users = inventory.pods.iter().filter(|pod| is_here(pod));
-    let users = users.filter(|pod| local_claim(pod, inventory).is_some());
+    let users = running_on(node, inventory).filter(|pod| local_claim(pod, inventory).is_some());
     let names = users.map(|pod| pod.meta.id.qualified_name()).collect_vec();
     if names.is_empty() {
         return None;
@@ -107,12 +111,10 @@ pub fn of_many_disks(pod: &PodObject, inventory: &Inventory) -> Option<Clue> {
         volume.is_some_and(|volume| volume.is_attachable)
     };
     let mut attached = FxHashSet::default();
-    for other in &inventory.pods {
-        if other.is_on(node) && other.status.phase.item == Phase::Running {
-            let namespace = other.meta.id.namespace;
-            let claims = claim_names(other).filter(|&name| is_attached(namespace, name));
-            attached.extend(claims.map(|name| (namespace, name)));
-        }
+    for other in running_on(node, inventory) {
+        let namespace = other.meta.id.namespace;
+        let claims = claim_names(other).filter(|&name| is_attached(namespace, name));
+        attached.extend(claims.map(|name| (namespace, name)));
     }
     if attached.len() < MANY {
         return None;

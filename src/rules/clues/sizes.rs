@@ -48,12 +48,17 @@ pub(super) fn of_outsized_request(
 ) -> Option<Clue> {
     const TIMES_THE_LARGEST: i64 = 10;
     [*MEMORY, *CPU].into_iter().find_map(|resource| {
-        let sizes = case.fleet.nodes.iter().filter_map(|node| node.allocatable.get(resource));
-        let largest = amount_of(resource, sizes.max()?).max(1);
         let asked = unschedulable.pod.requests.get(resource);
+        let sizes = case.fleet.nodes.iter().filter_map(|node| node.allocatable.get(resource));
+        let sizes = sizes.map(|size| amount_of(resource, size).max(1));
+        // The first node nearly always settles it.
+        if sizes.clone().any(|size| asked / size < TIMES_THE_LARGEST) {
+            return None;
+        }
+        let largest = sizes.max()?;
         let times = asked / largest;
         // A pool may add nodes of any size.
-        if times < TIMES_THE_LARGEST || autoscaler_at_work(case.inventory).is_some() {
+        if autoscaler_at_work(case.inventory).is_some() {
             return None;
         }
         let asked = text::amount(resource, asked);

@@ -8,9 +8,26 @@ use crate::rules::context::SubjectContext;
 use crate::rules::root_cause::RootCause;
 use crate::scheduler::{Rejection, class_of};
 
-const ANTI_AFFINITY: &str = "anti-affinity";
 /// In seconds. No earlier pod has written to a claim that is no older than this one.
 const MADE_TOGETHER: u64 = 60;
+
+/// One of a pod's own rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PodRule {
+    AntiAffinity,
+    NodeSelector,
+    NodeAffinity,
+}
+
+impl PodRule {
+    fn name(self) -> &'static str {
+        match self {
+            PodRule::AntiAffinity => "anti-affinity",
+            PodRule::NodeSelector => "nodeSelector",
+            PodRule::NodeAffinity => "node affinity",
+        }
+    }
+}
 
 fn claim_of(rejection: Rejection) -> Option<usize> {
     match rejection {
@@ -50,7 +67,7 @@ pub(super) fn of_full_home(
 }
 
 /// Which of the pod's own rules keeps it from its volume, while other nodes meet that rule.
-fn forbidding_rule(unschedulable: &UnschedulableText) -> Option<&'static str> {
+fn forbidding_rule(unschedulable: &UnschedulableText) -> Option<PodRule> {
     let lacks_only_volume =
         |row: &NodeRow| row.reasons.iter().all(|reason| claim_of(reason.rejection).is_some());
     let is_met_elsewhere = unschedulable.rows.iter().any(lacks_only_volume);
@@ -59,9 +76,9 @@ fn forbidding_rule(unschedulable: &UnschedulableText) -> Option<&'static str> {
         return None;
     }
     home.reasons.iter().find_map(|reason| match reason.rejection {
-        Rejection::AntiAffinity { .. } | Rejection::Repelled { .. } => Some(ANTI_AFFINITY),
-        Rejection::Selector { .. } if is_met_elsewhere => Some("nodeSelector"),
-        Rejection::Affinity { .. } if is_met_elsewhere => Some("node affinity"),
+        Rejection::AntiAffinity { .. } | Rejection::Repelled { .. } => Some(PodRule::AntiAffinity),
+        Rejection::Selector { .. } if is_met_elsewhere => Some(PodRule::NodeSelector),
+        Rejection::Affinity { .. } if is_met_elsewhere => Some(PodRule::NodeAffinity),
         _ => None,
     })
 }
@@ -77,22 +94,22 @@ pub(super) fn of_forbidden_home(
     let (claim, home) = match local_claim(pod.object.as_deref()?, case.inventory) {
         Some(claim) => (claim, node.name()),
         // Another node in the zone would do for a rule between pods.
-        None if rule == ANTI_AFFINITY => return None,
+        None if rule == PodRule::AntiAffinity => return None,
         None => (tying_claim(unschedulable)?, node.zone()?),
     };
-    let text = format!("claim {claim} ties the pod to {home}, which its {rule} forbids");
+    let text = format!("claim {claim} ties the pod to {home}, which its {} forbids", rule.name());
 
     let stored = case.inventory.claims.get(&(pod.namespace, claim))?;
     let class = case.inventory.storage_classes.get(&class_of(stored, case.inventory));
     let times = stored.created.zip(pod.status().and_then(|status| status.created));
     let is_unused = times.is_some_and(|(claim, pod)| claim.abs_diff(pod) <= MADE_TOGETHER);
     let first = match class.filter(|class| class.can_provision() && !class.waits_for_pod) {
-        Some(class) if is_unused || rule == ANTI_AFFINITY => format!(
+        Some(class) if is_unused || rule == PodRule::AntiAffinity => format!(
             "StorageClass {} places a volume without regard to its pod, so first give the \
              workload a class with WaitForFirstConsumer. Then",
             class.meta.id.name
         ),
-        None if rule == ANTI_AFFINITY => {
+        None if rule == PodRule::AntiAffinity => {
             format!("move the other pod only if it has no volume on {home} itself. Otherwise")
         }
         // The volume may hold data, so it is the rule that has to give.
