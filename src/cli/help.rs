@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueEnum};
+use clap::{Arg, Command, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::args::{Args, OutputFormat};
 
@@ -93,5 +93,7 @@ pub fn command() -> Command {
 }
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Args, clap::Error> {
-    Args::from_arg_matches(&command().try_get_matches_from(arguments)?)
+    // Laying out every command takes a millisecond, which only help and errors have a use for.
+    Args::try_parse_from(&arguments)
+        .or_else(|_| Args::from_arg_matches(&command().try_get_matches_from(arguments)?))
 }

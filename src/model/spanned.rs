@@ -1,8 +1,11 @@
 //! Values that remember where they were written, and the small readers that make them.
 
+use std::cell::Cell;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxBuildHasher;
 
 use crate::source::Span;
 use crate::yaml::syntax::Value;
@@ -76,13 +79,29 @@ pub fn is_placeholder(text: &str) -> bool {
         // `<nil>` is what a Go template prints for a value that is missing.
         rest.split_once('>').is_some_and(|(name, _)| !["", "nil"].contains(&name) && is_name(name))
     };
+    // Nearly every text of a manifest comes through here, and has none of these.
+    if !text.bytes().any(|byte| matches!(byte, b'$' | b'{' | b'<')) {
+        return false;
+    }
     text.split('$').skip(1).any(opens_name)
         || text.contains("{{")
         || text.split('<').skip(1).any(is_blank_to_fill)
 }
 
+/// The threads that read a dump would wait on the table of all names, mostly for the same few.
+/// So each remembers those that it has met lately.
 pub(super) fn name(value: Value<'_>) -> Name {
-    Name::from(value.text())
+    const SLOTS: usize = 1024;
+    thread_local! {
+        static RECENT: [Cell<Option<Name>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] };
+    }
+    let text = value.text();
+    RECENT.with(|recent| {
+        let slot = &recent[FxBuildHasher.hash_one(text) as usize % SLOTS];
+        let name = slot.get().filter(|name| *name == text).unwrap_or_else(|| Name::from(text));
+        slot.set(Some(name));
+        name
+    })
 }
 
 pub(super) fn word(value: Value<'_>) -> Word {

@@ -9,7 +9,7 @@ use super::devices::{Ledger, PlainVerdict};
 use super::ids::{BoundPodId, NodeId};
 use super::node_memo::{Generation, NodeMemo, Question};
 use super::node_set::NodeSet;
-use super::node_state::{AllocatableSize, NodeInfo};
+use super::node_state::{AllocatableSize, BasicRoom, NodeInfo};
 use super::pod_index::{Bucket, PodIndex};
 use super::tiers::{Tier, tiers};
 use super::topology::{NodeFacts, Topology};
@@ -61,8 +61,9 @@ pub struct Cluster {
     /// Follows the bound pods, so it needs no entries in the journal.
     pub devices: Ledger,
     nodes: Vec<NodeInfo>,
-    /// These two lie apart from the nodes, since passes over all nodes read nothing else.
+    /// These three lie apart from the nodes, since passes over all nodes read nothing else.
     is_lost: Vec<bool>,
+    basic_rooms: Vec<BasicRoom>,
     generations: Vec<Generation>,
     generations_made: Generation,
     scores: NodeMemo<i64>,
@@ -86,8 +87,10 @@ pub struct Cluster {
 impl Cluster {
     /// The inventory's nodes, empty.
     pub fn new(inventory: Arc<Inventory>) -> Cluster {
+        let nodes: Vec<_> = inventory.nodes.iter().cloned().map(NodeInfo::new).collect();
         Cluster {
-            nodes: inventory.nodes.iter().cloned().map(NodeInfo::new).collect(),
+            basic_rooms: nodes.iter().map(NodeInfo::basic_room).collect(),
+            nodes,
             is_lost: vec![false; inventory.nodes.len()],
             generations: vec![1; inventory.nodes.len()],
             generations_made: 1,
@@ -199,8 +202,13 @@ impl Cluster {
         self.allocatable(id).get(resource) - self.used(id).get(resource)
     }
 
+    #[inline]
+    pub(super) fn basic_room(&self, id: NodeId) -> BasicRoom {
+        self.basic_rooms[id]
+    }
+
     pub fn free_pod_slots(&self, id: NodeId) -> i64 {
-        self.nodes[id].size.pod_slots - self.nodes[id].bound_pods.len() as i64
+        self.basic_room(id).pod_slots
     }
 
     /// Kept until the node or its pods change.
@@ -354,7 +362,9 @@ impl Cluster {
         let extended_facts = Arc::new(self.facts.with_node(&node));
         let facts = std::mem::replace(&mut self.facts, extended_facts);
         let namesake = self.ids.insert(node.name(), self.nodes.len());
-        self.nodes.push(NodeInfo::new(node));
+        let info = NodeInfo::new(node);
+        self.basic_rooms.push(info.basic_room());
+        self.nodes.push(info);
         self.is_lost.push(false);
         self.generations.push(0);
         self.renew(self.nodes.len() - 1);
@@ -371,14 +381,15 @@ impl Cluster {
     }
 
     fn swap_node(&mut self, id: NodeId, node: Arc<Node>) -> Arc<Node> {
-        self.renew(id);
         let info = &mut self.nodes[id];
         if info.node.name() != node.name() {
             self.ids.remove(&info.node.name());
             self.ids.insert(node.name(), id);
         }
         info.size = AllocatableSize::of(&node);
-        std::mem::replace(&mut info.node, node)
+        let old = std::mem::replace(&mut info.node, node);
+        self.renew(id);
+        old
     }
 
     /// Removes a node, and the pods on it.
@@ -390,10 +401,11 @@ impl Cluster {
         self.record(Undo::LoseNode(id));
     }
 
-    /// Outdates what is remembered of the node.
+    /// Outdates what is remembered of a node that has just changed.
     fn renew(&mut self, id: NodeId) {
         self.generations_made += 1;
         self.generations[id] = self.generations_made;
+        self.basic_rooms[id] = self.nodes[id].basic_room();
         self.nodes[id].forget_summaries();
     }
 
@@ -432,6 +444,7 @@ impl Cluster {
                 Undo::Evict { id, position } => self.attach(id, position),
                 Undo::AddNode { facts, namesake } => {
                     self.is_lost.pop();
+                    self.basic_rooms.pop();
                     self.generations.pop();
                     if let Some(added) = self.nodes.pop() {
                         let name = added.node.name();
@@ -460,7 +473,6 @@ impl Cluster {
     /// The inverse of `detach`.
     fn attach(&mut self, id: BoundPodId, position: usize) {
         self.devices.hold(id);
-        self.renew(self.bound_pods[id].node);
         let info = &mut self.nodes[self.bound_pods[id].node];
         info.used.add(self.bound_pods[id].pod.held(), 1);
         info.lowest_priority = info.lowest_priority.min(self.bound_pods[id].pod.priority);
@@ -471,13 +483,13 @@ impl Cluster {
         info.bound_pods.swap(position, last);
         self.bound_pods[info.bound_pods[last]].position = Some(last);
         self.bound_pods[id].position = Some(position);
+        self.renew(self.bound_pods[id].node);
     }
 
     /// Takes a pod off its node, and returns the position that it had. `None` if it is off already.
     fn detach(&mut self, id: BoundPodId) -> Option<usize> {
         let position = self.bound_pods[id].position.take()?;
         self.devices.release(id);
-        self.renew(self.bound_pods[id].node);
         let info = &mut self.nodes[self.bound_pods[id].node];
         info.used.add(self.bound_pods[id].pod.held(), -1);
 
@@ -485,6 +497,7 @@ impl Cluster {
         if let Some(&moved) = info.bound_pods.get(position) {
             self.bound_pods[moved].position = Some(position);
         }
+        self.renew(self.bound_pods[id].node);
         Some(position)
     }
 }

@@ -30,6 +30,14 @@ pub(super) struct AllocatableSize {
     pub is_partial: bool,
 }
 
+/// What is free on a node of the things that every pod needs. Negative where it holds too much.
+#[derive(Clone, Copy, Debug)]
+pub struct BasicRoom {
+    pub cpu: i64,
+    pub memory: i64,
+    pub pod_slots: i64,
+}
+
 impl AllocatableSize {
     pub fn of(node: &Node) -> AllocatableSize {
         let allocatable = Requests::of_list(&node.allocatable);
@@ -51,6 +59,14 @@ impl NodeInfo {
             lowest_priority: i64::MAX,
             tiers: OnceLock::new(),
             spare_attachments: OnceLock::new(),
+        }
+    }
+
+    pub fn basic_room(&self) -> BasicRoom {
+        BasicRoom {
+            cpu: self.size.allocatable.cpu - self.used.cpu,
+            memory: self.size.allocatable.memory - self.used.memory,
+            pod_slots: self.size.pod_slots - self.bound_pods.len() as i64,
         }
     }
 

@@ -84,6 +84,13 @@ impl DomainCounts {
         self.at(node).is_some_and(|count| count > 0)
     }
 
+    /// Keeps the nodes that are in a domain whose count is at most `most`.
+    pub fn retain_up_to(&self, most: i64, nodes: &mut Vec<NodeId>) {
+        let domains = self.topology.domains.as_slice();
+        let counts = self.counts.as_slice();
+        nodes.retain(|&node| domains[node].is_some_and(|domain| counts[domain as usize] <= most));
+    }
+
     pub fn at(&self, node: NodeId) -> Option<i64> {
         self.topology.domain(node).map(|domain| self.counts[domain])
     }

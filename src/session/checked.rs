@@ -64,8 +64,7 @@ impl Checked {
     pub fn files_at(&self, path: &Path) -> Vec<FileId> {
         let sources = &self.project.sources;
         let real_path = sources.system().real_path(path);
-        let is_same = |path: &Path| sources.system().real_path(path) == real_path;
-        sources.files().filter(|&file| sources.path(file).is_some_and(is_same)).collect()
+        sources.files().filter(|&file| sources.real_path(file) == Some(&real_path)).collect()
     }
 
     /// Whether the fix takes no command, and only files that are ours to edit.

@@ -28,6 +28,8 @@ pub struct Location {
 pub struct Source {
     name: String,
     path: Option<PathBuf>,
+    /// Kept, since finding it takes a system call for each part of the path.
+    real_path: OnceLock<PathBuf>,
     pub(super) encoding: Encoding,
     pub(super) store: Store,
     pub(super) lines: LineIndex,
@@ -52,6 +54,7 @@ impl Source {
         Source {
             name: name.to_owned(),
             path,
+            real_path: OnceLock::new(),
             encoding,
             store,
             lines,
@@ -178,6 +181,13 @@ impl Sources {
     /// Only a regular file has one.
     pub fn path(&self, file: FileId) -> Option<&Path> {
         self.get(file)?.path.as_deref()
+    }
+
+    /// The same for every path to one file.
+    pub fn real_path(&self, file: FileId) -> Option<&Path> {
+        let source = self.get(file)?;
+        let path = source.path.as_deref()?;
+        Some(source.real_path.get_or_init(|| self.system.real_path(path)))
     }
 
     /// The file on disk that this one is packed in. A member's name continues its archive's.

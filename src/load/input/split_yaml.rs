@@ -88,14 +88,34 @@ pub(super) fn split(
 
 /// The length of the whole lines at the start of `text` that are indented by more than `indent`.
 fn deeper_lines(text: &[u8], indent: usize) -> usize {
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', text) {
+    let skipped = if indent == 0 { most_indented_lines(text) } else { 0 };
+    let mut start = skipped;
+    for end in memchr::memchr_iter(b'\n', &text[skipped..]).map(|end| skipped + end) {
         if end - start <= indent || text[start..=start + indent].iter().any(|&byte| byte != b' ') {
             break;
         }
         start = end + 1;
     }
     start
+}
+
+/// The length of nearly all the whole lines at the start of `text` that begin with a space.
+/// Lines are too short for a search of each to be quick, so this passes over blocks of them.
+fn most_indented_lines(text: &[u8]) -> usize {
+    const BLOCK: usize = 64;
+    if text.first() != Some(&b' ') {
+        return 0;
+    }
+    let mut at = 0;
+    while let Some(block) = text.get(at..=at + BLOCK) {
+        // Without an early exit, this compiles to vector instructions.
+        let pairs = block.iter().zip(&block[1..]);
+        if pairs.fold(false, |any, (&byte, &next)| any | ((byte == b'\n') & (next != b' '))) {
+            break;
+        }
+        at += BLOCK;
+    }
+    memchr::memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1)
 }
 
 impl DocumentState {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$(?:\$|(\w+)|\{(\w+)\})").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"(?-u)\$(?:\$|(\w+)|\{(\w+)\})").expect("the pattern is valid"));
 
 #[derive(Clone, Debug)]
 pub struct BuildEnvironment(pub Vec<(&'static str, String)>);

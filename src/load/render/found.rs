@@ -61,11 +61,10 @@ fn inputs_named(
 
 fn origin(builder: &RenderTaskBuilder<'_>, path: &Path, file: FileId) -> TaskOrigin {
     let system = builder.opener.system;
-    let own_file =
-        builder.opener.sources.path(file).map(|path| system.real_path(path)).unwrap_or_default();
-    let discovered_by = if builder.request.has_reached(system, &own_file) {
+    let own_file = builder.opener.sources.real_path(file).unwrap_or(Path::new(""));
+    let discovered_by = if builder.request.has_reached(system, own_file) {
         DiscoveredBy::Reached
-    } else if builder.request.names(system, path) || builder.request.names(system, &own_file) {
+    } else if builder.request.names(system, path) || builder.request.names(system, own_file) {
         DiscoveredBy::Named
     } else {
         DiscoveredBy::Met

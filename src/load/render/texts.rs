@@ -34,7 +34,7 @@ impl<'a> Opener<'a> {
     pub fn new(sources: &'a mut Sources, inputs: &[FileId], system: &'a dyn System) -> Opener<'a> {
         let inputs = inputs
             .iter()
-            .filter_map(|&file| Some((system.real_path(sources.path(file)?), file)))
+            .filter_map(|&file| Some((sources.real_path(file)?.to_owned(), file)))
             .collect();
         Opener {
             sources,
@@ -52,7 +52,12 @@ impl<'a> Opener<'a> {
     }
 
     pub fn input_at(&self, path: &Path) -> Option<FileId> {
-        self.inputs.get(&self.system.real_path(path)).copied()
+        self.inputs.get(&self.real_path(path)).copied()
+    }
+
+    /// Most paths that releases lead to are an input's real path already.
+    fn real_path(&self, path: &Path) -> PathBuf {
+        if self.inputs.contains_key(path) { path.to_owned() } else { self.system.real_path(path) }
     }
 
     /// Overlays come to a base's files again and again, and following links is slow.
@@ -70,7 +75,7 @@ impl<'a> Opener<'a> {
         if let Some(&file) = self.opened.get(path) {
             return Ok(file);
         }
-        let real_path = system.real_path(path);
+        let real_path = self.real_path(path);
         if let Some(&file) = self.opened.get(&real_path) {
             return Ok(file);
         }

@@ -90,14 +90,10 @@ pub fn usages(
     let request =
         RenderRequest { programs: Programs::OnlyListInputs, values: Vec::new(), ..request.clone() };
     let render_output = render_all(&request, &mut sources, &inputs).unwrap_or_default();
-    let real_paths = sources
-        .files()
-        .map(|file| sources.path(file).map(|path| system.real_path(path)))
-        .collect_vec();
 
     let usage_of = |part: &PathBuf| {
-        let part = Some(system.real_path(part));
-        let is_part = |file: FileId| real_paths.get(file.0 as usize) == Some(&part);
+        let part = system.real_path(part);
+        let is_part = |file: FileId| sources.real_path(file) == Some(&part);
         let mut usage = FileUsage::default();
         for gap in &render_output.problems.gaps {
             if !gap.inputs.iter().any(|span| is_part(span.file)) {

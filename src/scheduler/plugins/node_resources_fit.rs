@@ -87,11 +87,8 @@ impl NodeResourcesFit {
     /// Settles most nodes without going through the demands.
     #[inline]
     fn has_basic_room(&self, cluster: &Cluster, node: NodeId) -> bool {
-        let allocatable = cluster.allocatable(node);
-        let used = cluster.used(node);
-        self.cpu <= allocatable.cpu - used.cpu
-            && self.memory <= allocatable.memory - used.memory
-            && cluster.free_pod_slots(node) > 0
+        let room = cluster.basic_room(node);
+        self.cpu <= room.cpu && self.memory <= room.memory && room.pod_slots > 0
     }
 }
 
@@ -111,8 +108,8 @@ impl ResourceDemand {
     fn is_met_on(&self, cluster: &Cluster, node: NodeId) -> bool {
         let mut free = match self.kind {
             DemandKind::Slot => cluster.free_pod_slots(node),
-            DemandKind::Cpu => cluster.allocatable(node).cpu - cluster.used(node).cpu,
-            DemandKind::Memory => cluster.allocatable(node).memory - cluster.used(node).memory,
+            DemandKind::Cpu => cluster.basic_room(node).cpu,
+            DemandKind::Memory => cluster.basic_room(node).memory,
             DemandKind::Other => cluster.free(node, self.resource),
         };
         if !self.supposed.is_empty() {

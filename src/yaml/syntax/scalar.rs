@@ -13,13 +13,14 @@ const SAFE_DIGITS: usize = 18;
 pub(super) struct NotFinite;
 
 /// A quick test that rules out most scalars from being anything but a string.
-#[inline]
+#[inline(always)]
 pub(super) fn may_be_typed(written: &[u8]) -> bool {
     match written.first() {
         None | Some(b'0'..=b'9' | b'+' | b'-' | b'.' | b'~') => true,
-        Some(b'y' | b'Y' | b'n' | b'N' | b't' | b'T' | b'f' | b'F' | b'o' | b'O') => {
-            written.len() <= "false".len()
-        }
+        Some(b'y' | b'Y' | b'o' | b'O') => written.len() <= "yes".len(),
+        Some(b'n' | b'N') => written.len() <= "no".len() || written.eq_ignore_ascii_case(b"null"),
+        Some(b't' | b'T') => written.eq_ignore_ascii_case(b"true"),
+        Some(b'f' | b'F') => written.eq_ignore_ascii_case(b"false"),
         _ => false,
     }
 }

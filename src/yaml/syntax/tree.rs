@@ -243,8 +243,14 @@ impl<'a> Value<'a> {
 
     /// The key and the value of an entry. Maps are short, so a scan beats an index.
     fn pair(self, key: &str) -> Option<&'a [TreeNode]> {
+        let key = key.as_bytes();
         let is_wanted = |node: &TreeNode| {
-            node.content().len() == key.len() && self.tree.bytes_of(node) == key.as_bytes()
+            if node.content().len() != key.len() {
+                return false;
+            }
+            // The last byte tells most keys of one length apart, without a call to `memcmp`.
+            let name = self.tree.bytes_of(node);
+            name.last() == key.last() && name == key
         };
         self.children(ValueKind::Map).chunks_exact(2).find(|pair| is_wanted(&pair[0]))
     }

@@ -9,6 +9,10 @@ use super::{messages, node, pod, storage};
 pub fn starts_with_description(text: &str) -> bool {
     const MOST_CAPTIONS: usize = 8;
     let head: String = text.split_inclusive('\n').take(MOST_CAPTIONS).collect();
+    // Every file of a folder comes through here, and captions are slow to tell.
+    if !head.contains("Name:") {
+        return false;
+    }
     let lines = lines(&head);
     let captions = lines.iter().take_while(|&&line| is_caption(line)).count();
     starts_object(&lines[captions..])

@@ -12,7 +12,7 @@ static APIS: LazyLock<Vec<Api>> = LazyLock::new(|| {
     serde_yaml::from_str(include_str!("served_apis.yaml")).expect("the table is valid YAML")
 });
 static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(APIVersions\.Has\s+")([\w.]+)/(\w+)""#).expect("the pattern is valid")
+    Regex::new(r#"(?-u)(APIVersions\.Has\s+")([\w.]+)/(\w+)""#).expect("the pattern is valid")
 });
 
 #[derive(Deserialize)]

@@ -147,8 +147,7 @@ impl Documents {
         if let Some(home) = self.homes.get(&file) {
             return home.clone();
         }
-        let Some(path) = sources.path(file) else { return ".".into() };
-        sources.system().real_path(path).parent().unwrap_or(Path::new(".")).to_owned()
+        sources.real_path(file).and_then(Path::parent).unwrap_or(Path::new(".")).to_owned()
     }
 
     /// The object that `reference`, a field of `from`, names. Clusters that share a repository

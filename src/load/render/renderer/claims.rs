@@ -47,7 +47,7 @@ impl Renderer<'_> {
     pub(super) fn claim_files(&mut self, files: Vec<FileId>) {
         let opener = &self.builder.opener;
         let as_inputs =
-            files.iter().filter_map(|&file| opener.input_at(opener.sources.path(file)?));
+            files.iter().filter_map(|&file| opener.input_at(opener.sources.real_path(file)?));
         self.render_output.claimed.extend(as_inputs.chain(files.iter().copied()));
     }
 

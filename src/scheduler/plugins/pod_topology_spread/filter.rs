@@ -135,9 +135,8 @@ impl Filter for PodTopologySpread {
 
     fn retain(&self, _: &Cluster, nodes: &mut Vec<NodeId>) {
         for constraint in &self.constraints {
-            nodes.retain(|&node| {
-                constraint.skew(node).is_some_and(|skew| skew <= constraint.max_skew)
-            });
+            let most_pods = constraint.max_skew + constraint.minimum - constraint.own;
+            constraint.pods.retain_up_to(most_pods, nodes);
         }
     }
 
