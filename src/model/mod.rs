@@ -75,7 +75,8 @@ pub use condition::Timestamp;
 pub use conflicts::Conflict;
 pub use container::{Container, ContainerRole, HostPort, Injection};
 pub use custom::{
-    CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, descend, embedded_parts, read_paths,
+    CustomKind, CustomResource, Embedded, FieldPath, ROW_KEYS, descend, embedded_parts,
+    placing_paths, read_paths,
 };
 pub use declared_features::NodeFeature;
 pub use dump_coverage::{CoverageGap, DumpCoverage};

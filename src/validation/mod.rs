@@ -18,6 +18,7 @@ mod values;
 mod walk;
 
 pub use defects::{Defect, DefectKind, Repair};
+pub use mistakes::unread_fields::unread_fields;
 pub use pod_fields::{find_pod_fields, is_shaped_like};
 pub use target::ValidationTarget;
 

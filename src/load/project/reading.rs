@@ -19,6 +19,7 @@ use crate::load::render::{
 };
 use crate::model::{
     CustomKind, EvidenceLog, Features, Object, ObjectReader, SnapshotFormat, embedded_parts,
+    placing_paths,
 };
 use crate::source::{FileId, Sources};
 use crate::system::System;
@@ -326,7 +327,8 @@ pub fn defects_of(
         return Vec::new();
     }
     let kind = object.meta().id.kind.as_str();
-    let parts = embedded_parts(root, &reader.rows(api_version, kind));
+    let rows = reader.rows(api_version, kind);
+    let parts = embedded_parts(root, &rows);
     let target = match (object, reader.template_path(api_version, kind)) {
         (Object::Pod(_), _) => ValidationTarget::Pod,
         (Object::Node(_), _) => ValidationTarget::Node,
@@ -334,7 +336,9 @@ pub fn defects_of(
         (_, Some(template)) => ValidationTarget::Workload { kind, template },
         (_, None) => ValidationTarget::Other { kind },
     };
-    validation::validate(root, target, duplicates)
+    let mut defects = validation::validate(root, target, duplicates);
+    defects.extend(validation::unread_fields(root, &placing_paths(root, &rows)));
+    defects
 }
 
 /// A later format may mean something else by the same fields.

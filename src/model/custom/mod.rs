@@ -13,5 +13,5 @@ mod spark;
 mod volcano;
 
 pub use path::{FieldPath, descend};
-pub use read::{CustomResource, Embedded, embedded_parts, read_paths};
+pub use read::{CustomResource, Embedded, embedded_parts, placing_paths, read_paths};
 pub use row::{CustomKind, ROW_KEYS, rows_for};

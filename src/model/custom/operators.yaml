@@ -71,6 +71,7 @@
 - group: postgresql.cnpg.io
   kind: Cluster
   operator: CloudNativePg
+  settings: [spec.affinity.enablePodAntiAffinity, spec.affinity.podAntiAffinityType, spec.affinity.topologyKey]
   when: spec
   replicas: [spec.instances, "1"]
   suspend: metadata.annotations[cnpg.io/hibernation]=on
@@ -110,6 +111,7 @@
 - group: kafka.strimzi.io
   kind: Kafka
   operator: StrimziKafka
+  settings: spec.kafka.rack.topologyKey
   name: kafka
   when: spec.kafka
   replicas: [spec.kafka.replicas, "0"]
@@ -226,6 +228,7 @@
 - group: elasticsearch.k8s.elastic.co
   kind: Elasticsearch
   operator: Elasticsearch
+  settings: spec.nodeSets[*].zoneAwareness.topologyKey
   name: spec.nodeSets[*].name
   when: spec.nodeSets[*]
   template: spec.nodeSets[*].podTemplate

@@ -9,7 +9,7 @@ use super::row::{CustomKind, KnownOperator};
 use crate::model::meta::Meta;
 use crate::model::spanned::Spanned;
 use crate::model::workload::Workload;
-use crate::yaml::edit::Path;
+use crate::yaml::edit::{Path, PathStep};
 use crate::yaml::syntax::Value;
 
 /// An object of a kind that some row describes.
@@ -30,7 +30,7 @@ pub struct CustomResource {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Embedded {
     pub path: Path,
-    /// The field of a pod that it is. `None` for a whole template.
+    /// The field of a pod that it is, or the operator's own setting. `None` for a whole template.
     pub field: Option<String>,
 }
 
@@ -102,6 +102,12 @@ pub fn embedded_parts(root: Value<'_>, rows: &[&CustomKind]) -> Vec<Embedded> {
                 parts.push(part);
             }
         }
+        for setting in &group.row.settings.0 {
+            let path = setting.filled(&group.choice);
+            if let Some(PathStep::Key(name)) = path.last() {
+                parts.push(Embedded { field: Some(name.clone()), path });
+            }
+        }
     }
     parts
 }
@@ -127,4 +133,23 @@ pub fn read_paths<'a>(root: Value<'a>, rows: &[&'a CustomKind]) -> Vec<(&'a str,
         read.extend(row.name.iter().map(|path| ("name", path.filled(&choice))));
     }
     read
+}
+
+/// Every path by which a known operator places or sizes its pods, set or not. Empty for others.
+pub fn placing_paths(root: Value<'_>, rows: &[&CustomKind]) -> Vec<Embedded> {
+    let mut parts = Vec::new();
+    for PodGroup { row, choice, .. } in groups(root, rows) {
+        if !row.is_built_in {
+            continue;
+        }
+        let fields = row.fields.iter().filter(|(field, _)| *field != "labels");
+        let fields = fields.map(|(field, paths)| (Some(field.as_str()), paths));
+        for (field, paths) in
+            fields.chain([(Some("setting"), &row.settings), (None, &row.template)])
+        {
+            let paths = paths.0.iter().map(|path| path.filled(&choice));
+            parts.extend(paths.map(|path| Embedded { path, field: field.map(String::from) }));
+        }
+    }
+    parts
 }

@@ -50,7 +50,8 @@ static BUILT_IN: LazyLock<Vec<CustomKind>> = LazyLock::new(|| {
     let mut rows: serde_yaml::Value =
         serde_yaml::from_str(include_str!("operators.yaml")).expect("it is valid YAML");
     rows.apply_merge().expect("it merges only maps");
-    serde_yaml::from_value(rows).expect("it holds only rows")
+    let rows: Vec<CustomKind> = serde_yaml::from_value(rows).expect("it holds only rows");
+    rows.into_iter().map(|row| CustomKind { is_built_in: true, ..row }).collect()
 });
 
 /// One group of like pods or, through `[*]`, one for each item of a list. A kind may have several
@@ -91,6 +92,8 @@ pub struct CustomKind {
     /// The name of the object through which the operator makes the pods.
     pub owner: Option<String>,
     pub operator: Option<KnownOperator>,
+    /// What those rules read, so that validation knows these keys.
+    pub settings: Paths,
     /// Its pods come and go as its work proceeds. So they hold no room against others, and a dumped
     /// resource is left to the pods that it has.
     pub is_batch: bool,
@@ -100,6 +103,9 @@ pub struct CustomKind {
     /// Where the configuration has each path. Empty for a row that is built in.
     #[serde(skip)]
     pub places: Vec<Spanned<String>>,
+    /// It names every field by which the operator places pods. A user's row may name only some.
+    #[serde(skip)]
+    pub is_built_in: bool,
 }
 
 /// A further container that the operator adds.

@@ -73,6 +73,7 @@ mod unknown_field_owner;
 pub mod unknown_placement;
 mod unknown_topology_key;
 mod unmatched_path;
+mod unread_field;
 mod unread_value;
 mod unschedulable;
 mod unsupported_field;
@@ -147,6 +148,7 @@ pub static RULES: &[&super::Rule] = &[
     &affinity_annotation::RULE,
     &rule_not_passed_on::RULE,
     &inactive_queue::RULE,
+    &unread_field::RULE,
     &unread_value::RULE,
     &unmatched_path::RULE,
     &unused_suppression::RULE,

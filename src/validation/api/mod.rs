@@ -7,6 +7,7 @@ mod checks;
 mod cluster;
 mod devices;
 mod metadata;
+mod operators;
 mod pod;
 mod queues;
 mod resources;
@@ -76,6 +77,7 @@ pub fn type_of_embedded(field: Option<&str>, embedded: Value<'_>) -> Option<&'st
         let is_bare_spec = embedded.get("containers").is_set();
         return Some(if is_bare_spec { &SPEC } else { &TEMPLATE });
     };
-    let holders = [&pod::CONTAINER, &pod::POD_SPEC, &affinity::AFFINITY, &METADATA];
+    let holders =
+        [&pod::CONTAINER, &pod::POD_SPEC, &affinity::AFFINITY, &METADATA, &operators::SETTINGS];
     holders.iter().find_map(|schema| schema.field(field)).map(|(_, expected)| expected)
 }

@@ -16,6 +16,8 @@ pub enum DefectKind {
     RequiredDuringExecution,
     DuplicateKey,
     AffinityAnnotation,
+    /// Whether it is refused or dropped depends on the definition that the cluster has.
+    UnreadField,
     /// Whether it is refused depends on the cluster's version.
     RemovedApi(ApiRemoval),
 }
@@ -25,7 +27,10 @@ impl DefectKind {
     pub fn is_refused(self) -> bool {
         !matches!(
             self,
-            DefectKind::DuplicateKey | DefectKind::AffinityAnnotation | DefectKind::RemovedApi(_)
+            DefectKind::DuplicateKey
+                | DefectKind::AffinityAnnotation
+                | DefectKind::UnreadField
+                | DefectKind::RemovedApi(_)
         )
     }
 }

@@ -89,7 +89,7 @@ fn lacks_wrapper(home: &Home<'_>, here: &[PathStep]) -> bool {
 
 /// "under `spec.containers[0]`", leaving out the steps before `from`, and all but the end of a long
 /// path.
-fn describe(path: &[PathStep], from: usize) -> String {
+pub fn describe(path: &[PathStep], from: usize) -> String {
     const LONGEST: usize = 60;
     let spell = |steps: &[PathStep]| {
         let step = |step: &PathStep| match step {

@@ -10,4 +10,5 @@ pub mod no_containers;
 mod node_anti_affinity;
 pub mod removed_api;
 pub mod unknown_fields;
+pub mod unread_fields;
 pub mod wrong_type;
