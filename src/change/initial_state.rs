@@ -25,7 +25,6 @@ pub struct InitialState<'a> {
     pub simulation: &'a Simulation,
     replicas_by_node: OnceLock<FxHashMap<NodeId, Vec<OwnedReplica>>>,
     daemons: OnceLock<BTreeMap<usize, Arc<Pod>>>,
-    movable_by_node: Vec<OnceLock<Vec<BoundPodId>>>,
     /// For each subject with Pending pods, how a change may get those placed.
     policies: BTreeMap<usize, OnceLock<Option<PlacementPolicy>>>,
 }
@@ -38,7 +37,6 @@ impl<'a> InitialState<'a> {
             simulation,
             replicas_by_node: OnceLock::new(),
             daemons: OnceLock::new(),
-            movable_by_node: vec![OnceLock::new(); simulation.state.cluster.next_node_id()],
             policies: pending.map(|subject| (subject, OnceLock::new())).collect(),
         }
     }
@@ -64,16 +62,6 @@ impl<'a> InitialState<'a> {
     pub(super) fn owner_of(&self, pod: BoundPodId) -> Option<OwnedReplica> {
         let node = self.simulation.state.cluster.bound_pod(pod).node;
         self.replicas_on(node).iter().copied().find(|owned| owned.replica.bound_pod == pod)
-    }
-
-    /// The pods of the node that may be evicted at no risk. A node that was added since has none.
-    pub(super) fn movable_on(&self, node: NodeId) -> &[BoundPodId] {
-        let Some(movable) = self.movable_by_node.get(node) else { return &[] };
-        movable.get_or_init(|| {
-            let cluster = &self.simulation.state.cluster;
-            let pods = cluster.pods_on(node).iter().copied();
-            pods.filter(|&id| is_movable(&cluster.bound_pod(id).pod)).collect()
-        })
     }
 
     /// Each DaemonSet, with a pod that is tied to no node.
@@ -143,16 +131,4 @@ impl<'a> InitialState<'a> {
             None
         }
     }
-}
-
-/// A ReplicaSet makes it again elsewhere, it leaves no data behind, and nobody has asked that it be
-/// left alone.
-fn is_movable(pod: &Pod) -> bool {
-    let Some(object) = &pod.object else { return false };
-    let has_data =
-        !pod.spec.volumes.is_empty() || !pod.spec.empty_dirs.is_empty() || pod.spec.has_host_path;
-    object.meta.owner.is_some_and(|owner| owner.kind == "ReplicaSet")
-        && !has_data
-        && !object.status.must_not_be_disrupted
-        && !pod.is_terminating()
 }

@@ -9,8 +9,8 @@ use crate::model::well_known::OWN_SCHEDULERS;
 pub fn describe(doubt: &Doubt) -> String {
     match doubt {
         Doubt::NoNodes => {
-            "there are no Nodes in the input. Give --cluster a file from: kubectl get \
-             nodes,pods,pvc,pv,sc -A -o yaml | schedlint snapshot"
+            "there are no Nodes in the input. Name a snapshot with --cluster, or under `cluster`: \
+             schedlint snapshot --live > cluster.yaml"
                 .into()
         }
         Doubt::CutOffDump => "the cluster dump is cut off or damaged; make it again".into(),

@@ -133,7 +133,7 @@ impl<'a> ClusterFixFinder<'_, 'a> {
     }
 
     fn await_termination(&mut self) -> Option<RankedFix> {
-        if !self.simulation.admission.inventory.pods.iter().any(|pod| pod.meta.is_terminating) {
+        if !self.bench.has_terminating_pods {
             return None;
         }
         let found = self.make_room(&[Means::AwaitTermination])?;

@@ -31,6 +31,7 @@ pub struct Workbench<'a> {
     pub initial: &'a InitialState<'a>,
     pub thoroughness: Thoroughness,
     pub effort: Effort,
+    pub has_terminating_pods: bool,
     /// Made when first needed, since most runs have nothing to fix.
     state: Option<ClusterState>,
 }
@@ -42,8 +43,10 @@ impl<'a> Workbench<'a> {
             Thoroughness::Affordable => (NODE_TRIALS / nodes.max(1)).max(FEWEST_TRIALS),
             Thoroughness::Provisional | Thoroughness::Everyone => usize::MAX,
         };
+        let pods = &context.simulation.admission.inventory.pods;
         Workbench {
             context,
+            has_terminating_pods: pods.iter().any(|pod| pod.meta.is_terminating),
             initial: &context.initial,
             thoroughness,
             effort: Effort { trials, judgements: JUDGEMENTS, reruns: RERUNS },

@@ -92,6 +92,10 @@ pub enum Speaker {
 }
 
 fn matches(pattern: &str, text: &str) -> bool {
+    // Each taint of each node is looked up often, and the first letter rules out most rows.
+    if !pattern.starts_with('*') && pattern.as_bytes().first() != text.as_bytes().first() {
+        return false;
+    }
     match pattern.split_once('*') {
         Some((start, end)) => text.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
         None => pattern == text,

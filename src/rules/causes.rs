@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::context::RuleContext;
 use super::finding::{Cause, Finding, FindingReach};
 use super::root_cause::{NodeTrouble, RootCause};
-use crate::admission::quantity_of;
+use crate::admission::{Pod, quantity_of};
 use crate::explanation::text::{self, node_amount};
 use crate::explanation::{NodeRow, UnschedulableText};
-use crate::model::well_known::is_extended_resource;
+use crate::model::well_known::{HOSTNAME, is_extended_resource};
 use crate::model::{Name, Node, NodeState, format_amount};
 use crate::scheduler::{Cluster, NodeId, Rejection};
 use crate::simulation::causes::RejectedNodes;
@@ -30,6 +30,8 @@ struct UnavailableNodes {
     lacking: BTreeSet<BTreeSet<&'static str>>,
     /// What a start-up taint waits for.
     awaited: Option<String>,
+    /// Nodes that would take the pods, but that anti-affinity closes to them one by one.
+    taken: BTreeSet<NodeId>,
 }
 
 /// The causes that one kind of trouble accounts for, and all the nodes that it involves.
@@ -132,6 +134,15 @@ fn is_about_room(rejection: Rejection) -> bool {
         || matches!(rejection, Rejection::Devices(problem) if problem.is_crowding())
 }
 
+/// Anti-affinity by zone would close a new node there too.
+fn is_by_host(rejection: Rejection, pod: &Pod) -> bool {
+    match rejection {
+        Rejection::AntiAffinity { term } => pod.spec.pod_terms[term].topology_key.item == HOSTNAME,
+        Rejection::Repelled { key } => key == HOSTNAME,
+        _ => false,
+    }
+}
+
 fn rejections(row: &NodeRow) -> impl Iterator<Item = Rejection> {
     row.reasons.iter().map(|reason| reason.rejection)
 }
@@ -174,6 +185,12 @@ impl UnavailableNodes {
             let is_candidate = rejections(row)
                 .all(|rejection| is_about_state(rejection) || is_about_room(rejection));
             if !is_candidate {
+                let is_passing = |rejection| {
+                    is_about_room(rejection) || is_by_host(rejection, &unschedulable.pod)
+                };
+                if rejections(row).all(is_passing) {
+                    nodes.taken.extend(node_ids(row));
+                }
                 continue;
             }
             if rejections(row).any(is_about_state) {
@@ -203,6 +220,7 @@ impl UnavailableNodes {
     fn merge(&mut self, other: UnavailableNodes) {
         self.out_of_service.extend(other.out_of_service);
         self.full.extend(other.full);
+        self.taken.extend(other.taken);
         self.lacking.extend(other.lacking);
         if self.awaited.is_none() {
             self.awaited = other.awaited;
@@ -255,9 +273,9 @@ impl UnavailableNodes {
         Some(NodeTrouble::Full(pools, zone))
     }
 
-    /// The zone that all the full nodes are in, if their pools have nodes in other zones too.
+    /// The zone that the pods are tied to, if the full nodes' pools have nodes in others too.
     fn only_zone(&self, pools: &BTreeSet<Option<Name>>, cluster: &Cluster) -> Option<Name> {
-        let mut zones = self.full.iter().map(|&id| cluster.node(id).zone());
+        let mut zones = self.full.union(&self.taken).map(|&id| cluster.node(id).zone());
         let zone = zones.all_equal_value().ok().flatten()?;
 
         let mut members = cluster.nodes().filter(|node| pools.contains(&node.pool_name));
@@ -363,6 +381,11 @@ impl UnavailableNodes {
             _ if count == cluster.node_ids().count() => {
                 format!("{} short of {lacking}", nodes_are(&full))
             }
+            _ if !self.taken.is_subset(&self.full) => format!(
+                "{} short of {lacking}{place}, and anti-affinity keeps pods off {}",
+                nodes_are(&full),
+                text::count(self.taken.difference(&self.full).count(), "other node")
+            ),
             _ => {
                 format!(
                     "{} short of {lacking}{place}, and the pods can use no other node",

@@ -130,3 +130,46 @@ fn a_file_is_invalid_exactly_when_the_api_server_refused_it() {
     assert!(!refused.is_empty());
     assert_eq!(reported, refused);
 }
+
+/// The rule, help and first fix of each finding about a custom resource with this spec.
+fn of_resource(api_version: &str, kind: &str, spec: &str) -> Vec<String> {
+    let text =
+        format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: db}}\nspec:\n  {spec}");
+    let report = Schedlint::new().args(["check", "-", "--format", "json"]).stdin(text).run().json();
+    let findings = report["diagnostics"].as_array().unwrap().iter();
+    findings.map(|finding| format!("{} {}", finding["rule"], finding["help"])).collect()
+}
+
+#[test]
+fn a_slip_in_an_operators_own_keys_is_reported() {
+    let postgres = ("postgresql.cnpg.io/v1", "Cluster");
+    let pool = ("kafka.strimzi.io/v1", "KafkaNodePool");
+    let elastic = ("elasticsearch.k8s.elastic.co/v1", "Elasticsearch");
+    let rollout = ("argoproj.io/v1alpha1", "Rollout");
+    let template = "template: {spec: {containers: [{name: app, image: app}]}}";
+    let beside_template = format!("tolerations: [{{key: gpu}}]\n  {template}");
+    let rows = [
+        (postgres, "affinity: {podAntiAffinityType: requierd}", "invalid-value", "`required`?"),
+        (postgres, "affinity: {nodeSelecter: {a: b}}", "unread-field", "mean `nodeSelector`?"),
+        (postgres, "affinity: {topologykey: zone}", "unread-field", "mean `topologyKey`?"),
+        (postgres, "nodeSelector: {a: b}", "unread-field", "under `spec.affinity`"),
+        (postgres, "affinity: {podAffinity: {a: b}}", "unread-field", "`additionalPodAffinity`"),
+        (pool, "template: {pod: {nodeSelector: {a: b}}}", "unread-field", "write a required rule"),
+        (elastic, "nodeSets: [{name: a, podTempalte: {a: b}}]", "unread-field", "`podTemplate`?"),
+        (rollout, &beside_template, "unread-field", "under `spec.template.spec`"),
+    ];
+    for ((api_version, kind), spec, rule, help) in rows {
+        let found = of_resource(api_version, kind, spec);
+        assert!(found.len() == 1 && found[0].contains(rule), "{spec}: {found:?}");
+        assert!(found[0].contains(help), "{spec}: {found:?}");
+    }
+}
+
+#[test]
+fn an_operators_other_keys_and_empty_ones_are_not_questioned() {
+    for spec in
+        ["replica: {enabled: true}", "nodeSelector: {}", "affinity: {podAntiAffinityType: $A}"]
+    {
+        assert_eq!(of_resource("postgresql.cnpg.io/v1", "Cluster", spec), [""; 0], "{spec}");
+    }
+}

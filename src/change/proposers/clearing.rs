@@ -34,21 +34,13 @@ impl<'a> Clearing<'a> {
         Clearing::Movable { initial, moving: moving.copied().collect() }
     }
 
-    /// The pods that may leave the node for the sake of `pod`.
-    fn candidates(&self, pod: &Pod, node: NodeId, cluster: &Cluster) -> Vec<BoundPodId> {
-        let mut candidates = cluster.pods_on(node).to_vec();
-        let pod_at = |id: BoundPodId| &cluster.bound_pod(id).pod;
-        match self {
-            Clearing::Terminating => candidates.retain(|&id| pod_at(id).is_terminating()),
-            Clearing::Movable { initial, .. } => {
-                let movable = initial.movable_on(node);
-                candidates
-                    .retain(|&id| movable.contains(&id) && pod_at(id).priority <= pod.priority);
-            }
-        }
+    fn may_go(&self, other: &Pod, pod: &Pod) -> bool {
         // A pod that is only simulated has no name to give to kubectl.
-        candidates.retain(|&id| pod_at(id).spec.node_name.is_some());
-        candidates
+        other.spec.node_name.is_some()
+            && match self {
+                Clearing::Terminating => other.is_terminating(),
+                Clearing::Movable { .. } => other.priority <= pod.priority && is_movable(other),
+            }
     }
 
     /// Whether `next` may go as well as those that are chosen.
@@ -76,6 +68,18 @@ impl<'a> Clearing<'a> {
         (can_surge || ready.take(leaving + 1).count() > leaving)
             && leaving <= simulation.budgets.evictions_allowed(owned.subject, pod, cluster)
     }
+}
+
+/// A ReplicaSet makes it again elsewhere, it leaves no data behind, and nobody has asked that it be
+/// left alone.
+fn is_movable(pod: &Pod) -> bool {
+    let Some(object) = &pod.object else { return false };
+    let has_data =
+        !pod.spec.volumes.is_empty() || !pod.spec.empty_dirs.is_empty() || pod.spec.has_host_path;
+    object.meta.owner.is_some_and(|owner| owner.kind == "ReplicaSet")
+        && !has_data
+        && !object.status.must_not_be_disrupted
+        && !pod.is_terminating()
 }
 
 /// One set of pods for each node that the pod could use, the smallest sets first.
@@ -112,11 +116,16 @@ fn on_node(
         .map(|(resource, needed)| (resource, needed - cluster.free(node, resource)))
         .filter(|&(_, amount)| amount > 0)
         .collect();
-    let mut candidates = clearing.candidates(pod, node, cluster);
+    // Moving pods makes room and nothing else, so the pods of this node need no look.
+    if lacking.is_empty() && matches!(clearing, Clearing::Movable { .. }) {
+        return None;
+    }
+    let bound = cluster.pods_on(node).iter().copied();
+    let mut candidates =
+        bound.filter(|&id| clearing.may_go(&cluster.bound_pod(id).pod, pod)).collect_vec();
     if lacking.is_empty() {
         // A terminating pod may hold a host port, a claim or a pod slot, which no sum shows.
-        let may_help = matches!(clearing, Clearing::Terminating) && !candidates.is_empty();
-        return may_help.then_some(candidates);
+        return if candidates.is_empty() { None } else { Some(candidates) };
     }
 
     let held = |id: BoundPodId, resource: Name| cluster.bound_pod(id).pod.held().get(resource);

@@ -2,7 +2,8 @@
 
 use crate::explanation::text::{count, list};
 use crate::report::page::{BOLD, Cell, DIM, GOOD, PLAIN, Page};
-use crate::rules::{Category, Severity};
+use crate::report::summary::Summary;
+use crate::rules::Severity;
 use crate::session::Checked;
 use crate::session::init::{NextStep, Setup};
 
@@ -45,24 +46,14 @@ pub fn init(page: &mut Page, setup: &Setup) {
 }
 
 fn row(checked: &Checked) -> Vec<Cell> {
-    let workloads = checked.cases().filter(|(subject, _)| subject.is_reported()).count();
-    let findings = |severity| {
-        let leading = checked.findings.iter().filter(|finding| finding.part_of.is_none());
-        let judged = leading.filter(|finding| finding.category != Category::Unchecked);
-        judged.filter(|finding| finding.severity == severity).count()
-    };
+    let summary = Summary::new(checked, Severity::Warning);
     let inventory = &checked.project.admission.inventory;
     let against = match (inventory.nodes.len(), inventory.has_pools()) {
         (0, false) => "no nodes".into(),
         (0, true) => "its pools".into(),
         (nodes, _) => count(nodes, "node"),
     };
-    let figures = [
-        workloads,
-        checked.project.unchecked.len(),
-        findings(Severity::Error),
-        findings(Severity::Warning),
-    ];
+    let figures = [summary.workloads, summary.unchecked, summary.errors, summary.warnings];
     let mut texts = vec![checked.environment.clone().unwrap_or("the whole folder".into())];
     texts.extend(figures.map(|figure| figure.to_string()));
     texts.push(against);

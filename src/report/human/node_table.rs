@@ -221,7 +221,7 @@ pub fn is_dedication(reason: &RejectionText) -> bool {
 }
 
 /// It comes with every cordon, and says the same.
-pub fn is_cordon_taint(rejection: Rejection) -> bool {
+fn is_cordon_taint(rejection: Rejection) -> bool {
     let Rejection::Taint(taint) = rejection else { return false };
     NodeState::of_taint(&taint.key) == NodeState::Cordoned
 }

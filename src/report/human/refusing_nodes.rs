@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::node_table::{cited, is_cordon_taint, is_dedication, is_selector, tally};
+use super::node_table::{cited, is_dedication, is_selector, tally};
 use super::unchecked::Detail;
+use crate::admission::Pod;
 use crate::explanation::text::{count, list};
 use crate::explanation::{Explanation, NodeExplanation, RejectionText};
 use crate::model::{Name, ObjectId};
 use crate::report::page::{BOLD, Page};
-use crate::scheduler::Rejection;
+use crate::simulation::causes::is_echo;
 use crate::source::Sources;
 
 pub const MOST_ROWS: usize = 8;
@@ -37,13 +38,17 @@ enum RowKey {
 }
 
 impl<'a> RefusingNode<'a> {
-    fn new(explained: &'a NodeExplanation, everywhere: &[RejectionText], detail: Detail) -> Self {
+    fn new(
+        explained: &'a NodeExplanation,
+        pod: &Pod,
+        everywhere: &[RejectionText],
+        detail: Detail,
+    ) -> Self {
         let distinct = explained.reasons.iter().unique_by(|reason| &reason.text);
         let mut reasons = distinct.cloned().collect_vec();
         reasons.retain(|reason| everywhere.iter().all(|told| told.rejection != reason.rejection));
-        if reasons.iter().any(|reason| reason.rejection == Rejection::Cordoned) {
-            reasons.retain(|reason| !is_cordon_taint(reason.rejection));
-        }
+        let all = explained.reasons.iter().map(|reason| reason.rejection).collect_vec();
+        reasons.retain(|reason| !is_echo(reason.rejection, &all, pod));
 
         // A node that was never meant for the pod is not told apart by how full it is.
         let is_ruled_out =
@@ -90,7 +95,9 @@ pub fn refusing_nodes(
         page.labelled(BOLD, "on every node", &cited(reason, sources));
     }
 
-    let nodes = explanation.nodes.iter().map(|node| RefusingNode::new(node, everywhere, detail));
+    let pod = &explanation.result.pod;
+    let nodes =
+        explanation.nodes.iter().map(|node| RefusingNode::new(node, pod, everywhere, detail));
     let refusing = nodes.filter(|node| !node.reasons.is_empty());
     let mut groups =
         refusing.into_group_map_by(|node| node.key(detail)).into_values().collect_vec();

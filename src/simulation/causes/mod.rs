@@ -8,4 +8,4 @@ mod unschedulable;
 pub use facts::{DeviceFacts, FactFinder, Facts, NodeCause, PodOnNode, Room, SpreadCounts};
 pub use gang::{GangHold, GangObstacle};
 pub use pools::{PoolId, PoolRejection, RejectedPool};
-pub use unschedulable::{ClusterView, MoreNodes, RejectedNodes, Unschedulable};
+pub use unschedulable::{ClusterView, MoreNodes, RejectedNodes, Unschedulable, is_echo};

@@ -129,7 +129,7 @@ impl RejectedNodes {
 }
 
 /// Whether another of the node's rejections already says the same.
-fn is_echo(rejection: Rejection, all: &[Rejection], pod: &Pod) -> bool {
+pub fn is_echo(rejection: Rejection, all: &[Rejection], pod: &Pod) -> bool {
     match rejection {
         Rejection::Taint(taint) => {
             taint.key == UNSCHEDULABLE_TAINT && all.contains(&Rejection::Cordoned)

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::scalar::{self, NotFinite};
-use super::tree::TreeNode;
+use super::tree::{TreeNode, key_bit};
 use super::{Duplicate, MAX_DEPTH, MAX_VALUES, ParseError, Piece, Style, Tree, ValueKind};
 
 const MERGE_KEY: &[u8] = b"<<";
@@ -72,6 +72,7 @@ fn node(kind: ValueKind, style: Style, at: Range<usize>, content: Range<usize>) 
         end: at.end as u32,
         content_start: content.start as u32,
         content_end: content.end as u32,
+        key_bits: 0,
     }
 }
 
@@ -161,7 +162,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     pub fn close_list(&mut self, open: Open, style: Style, at: Range<usize>) {
-        self.close(open, ValueKind::List, style, at);
+        self.close(open, node(ValueKind::List, style, at, 0..0));
     }
 
     #[inline]
@@ -171,20 +172,22 @@ impl<'a> Builder<'a> {
         style: Style,
         at: Range<usize>,
     ) -> Result<(), ParseError> {
-        if !self.has_simple_keys(open) {
+        let key_bits = self.bits_of_simple_keys(open);
+        if key_bits.is_none() {
             self.settle_keys(open)?;
         }
-        self.close(open, ValueKind::Map, style, at);
+        let map = node(ValueKind::Map, style, at, 0..0);
+        self.close(open, TreeNode { key_bits: key_bits.unwrap_or(u32::MAX), ..map });
         Ok(())
     }
 
     #[inline]
-    fn close(&mut self, Open(first): Open, kind: ValueKind, style: Style, at: Range<usize>) {
+    fn close(&mut self, Open(first): Open, collection: TreeNode) {
         let Arena { nodes, pending, .. } = &mut *self.arena;
-        let start = nodes.len();
+        let content_start = nodes.len() as u32;
         nodes.extend_from_slice(&pending[first..]);
         pending.truncate(first);
-        pending.push(node(kind, style, at, start..nodes.len()));
+        pending.push(TreeNode { content_start, content_end: nodes.len() as u32, ..collection });
         self.depth -= 1;
     }
 
@@ -194,31 +197,31 @@ impl<'a> Builder<'a> {
         &store.as_bytes()[scalar.content()]
     }
 
-    /// Whether the keys are distinct strings with no merge among them, as in nearly every map.
+    /// `None` unless the keys are distinct strings with no merge among them, as they mostly are.
     #[inline]
-    fn has_simple_keys(&self, Open(first): Open) -> bool {
+    fn bits_of_simple_keys(&self, Open(first): Open) -> Option<u32> {
         let children = &self.arena.pending[first..];
         if children.len() > 2 * SMALL_MAP {
-            return false;
+            return None;
         }
-        // One bit per hash of a key: only a key whose bit is taken needs comparing with the earlier
-        // ones.
-        let mut taken = 0u64;
+        let mut taken = 0;
         for (index, pair) in children.chunks_exact(2).enumerate() {
             if pair[0].kind != ValueKind::String {
-                return false;
+                return None;
             }
             let name = self.bytes_of(&pair[0]);
-            let hash = name.len() * 7 + usize::from(name.first().copied().unwrap_or(0));
-            let bit = 1 << (hash % 64);
+            let is_same =
+                |key: &TreeNode| key.content().len() == name.len() && self.bytes_of(key) == name;
+            // Only a key whose bit is taken needs comparing with the earlier ones.
+            let bit = key_bit(name);
             let is_repeat =
-                || children[..2 * index].iter().step_by(2).any(|key| self.bytes_of(key) == name);
-            if name == MERGE_KEY || (taken & bit != 0 && is_repeat()) {
-                return false;
+                taken & bit != 0 && children[..2 * index].iter().step_by(2).any(is_same);
+            if is_repeat || name == MERGE_KEY {
+                return None;
             }
             taken |= bit;
         }
-        true
+        Some(taken)
     }
 
     /// Expands merge keys in place, then keeps the last entry of each name.

@@ -54,6 +54,15 @@ pub(super) struct TreeNode {
     /// turn.
     pub content_start: u32,
     pub content_end: u32,
+    /// Of a map: the `key_bit` of each of its keys, and perhaps others.
+    pub key_bits: u32,
+}
+
+/// A hash of one bit. Most keys that are asked for are absent, and this tells without a scan.
+#[inline]
+pub(super) fn key_bit(key: &[u8]) -> u32 {
+    let hash = key.len() * 7 + usize::from(key.last().copied().unwrap_or(0));
+    1 << (hash % 32)
 }
 
 impl TreeNode {
@@ -244,14 +253,11 @@ impl<'a> Value<'a> {
     /// The key and the value of an entry. Maps are short, so a scan beats an index.
     fn pair(self, key: &str) -> Option<&'a [TreeNode]> {
         let key = key.as_bytes();
-        let is_wanted = |node: &TreeNode| {
-            if node.content().len() != key.len() {
-                return false;
-            }
-            // The last byte tells most keys of one length apart, without a call to `memcmp`.
-            let name = self.tree.bytes_of(node);
-            name.last() == key.last() && name == key
-        };
+        if self.node.key_bits & key_bit(key) == 0 {
+            return None;
+        }
+        let is_wanted =
+            |node: &TreeNode| node.content().len() == key.len() && self.tree.bytes_of(node) == key;
         self.children(ValueKind::Map).chunks_exact(2).find(|pair| is_wanted(&pair[0]))
     }
 }

@@ -229,3 +229,22 @@ fn an_anti_affinity_that_takes_in_another_workload_says_so() {
     ]);
     assert_has(&out, "its anti-affinity also selects the pods of ReplicaSet shop/pooler");
 }
+
+#[test]
+fn a_full_node_is_not_blamed_on_its_zone_where_anti_affinity_closes_the_others() {
+    let in_zone = |zone| json!({"metadata": {"labels": {"topology.kubernetes.io/zone": zone}}});
+    let spec = merged(apart_from(json!({"app": "web"})), asking(json!({"cpu": 1})));
+    let dump = [
+        node("a", in_zone("east")),
+        node("b", in_zone("west")),
+        pod("db-1", "Job", merged(running("b"), json!({"spec": asking(json!({"cpu": 4}))}))),
+        replica("web-1", "new", merged(running("a"), json!({"spec": spec}))),
+        replica("web-2", "new", refused("0/2 nodes", spec.clone())),
+    ];
+    assert_has(
+        &prose(&dump),
+        "node b is short of cpu, and anti-affinity keeps pods off 1 other node",
+    );
+    let explained = output("explain dump.json", &dump);
+    assert_eq!(explained.matches("already runs one of its replicas").count(), 1, "{explained}");
+}
