@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::meta::ObjectId;
 use super::pod::PodObject;
 use super::spanned::Name;
@@ -12,11 +14,12 @@ use super::well_known::POD_TEMPLATE_HASH;
 pub(super) type Families = BTreeMap<ObjectId, Vec<Arc<PodObject>>>;
 
 pub(super) fn families(pods: &[Arc<PodObject>]) -> Families {
-    let mut families = Families::new();
+    // Ids are quick to hash and slow to compare, so they are sorted once at the end.
+    let mut families: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for pod in pods.iter().filter(|pod| pod.exists()) {
         families.entry(pod.workload_id()).or_default().push(pod.clone());
     }
-    families
+    families.into_iter().collect()
 }
 
 impl PodObject {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cluster::{BoundPod, Cluster};
 use super::ids::NodeId;
+use super::node_memo::Question;
 use super::rejection::Rejection;
 use crate::admission::{Doubt, Pod};
 
@@ -81,6 +82,11 @@ pub trait Scorer {
 
     /// False when every node is sure to get the same score, so that placement can skip the work.
     fn can_tell_nodes_apart(&self) -> bool;
+
+    /// Set if a node and its pods alone decide its score, which can then be remembered.
+    fn question(&self) -> Option<Question> {
+        None
+    }
 
     fn observe(&mut self, _cluster: &Cluster, _event: &PodEvent<'_>) {}
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cluster::Cluster;
 use super::framework::{PodEvent, Scorer};
 use super::ids::NodeId;
+use super::node_memo::Question;
 use super::registry;
 use crate::admission::Pod;
 use crate::model::profile::Plugin;
@@ -62,26 +63,57 @@ impl Ranker {
 
     /// The nodes with the highest total, in order. Mirrors `prioritizeNodes`.
     pub fn best(&self, feasible: &[NodeId], cluster: &Cluster) -> Vec<NodeId> {
-        let mut totals = vec![0; feasible.len()];
-        let mut scores = vec![0; feasible.len()];
+        let mut totals = self.remembered_totals(feasible, cluster);
         for WeightedScorer { weight, scorer, .. } in &self.scorers {
-            if !scorer.can_tell_nodes_apart() {
+            if scorer.question().is_some() || !scorer.can_tell_nodes_apart() {
                 continue;
             }
+            let mut scores = vec![0; feasible.len()];
             scorer.score(cluster, feasible, &mut scores);
             scorer.normalize(&mut scores);
-            for (total, score) in totals.iter_mut().zip(&scores) {
+            for (total, score) in totals.iter_mut().zip(scores) {
                 *total += weight * score;
             }
         }
 
-        let highest = totals.iter().copied().max();
-        feasible
-            .iter()
-            .zip(totals)
-            .filter(|&(_, total)| Some(total) == highest)
-            .map(|(&node, _)| node)
-            .collect()
+        let mut best = Vec::new();
+        let mut highest = i64::MIN;
+        for (&node, total) in feasible.iter().zip(totals) {
+            if total > highest {
+                highest = total;
+                best.clear();
+            }
+            if total == highest {
+                best.push(node);
+            }
+        }
+        best
+    }
+
+    /// The sum of the scores that can be remembered, for each node.
+    fn remembered_totals(&self, nodes: &[NodeId], cluster: &Cluster) -> Vec<i64> {
+        let mut scorers = Vec::new();
+        let mut questions = Vec::new();
+        for WeightedScorer { weight, scorer, .. } in &self.scorers {
+            if let Some(question) = scorer.question()
+                && scorer.can_tell_nodes_apart()
+            {
+                scorers.push((weight, scorer));
+                questions.push((weight, question));
+            }
+        }
+        let total_of = |node| {
+            let mut total = 0;
+            for &(weight, scorer) in &scorers {
+                let mut score = [0];
+                scorer.score(cluster, &[node], &mut score);
+                total += weight * score[0];
+            }
+            total
+        };
+        let mut totals = vec![0; nodes.len()];
+        cluster.recall_scores(Question::of(questions), nodes, &mut totals, total_of);
+        totals
     }
 
     /// Every node's score from every plugin, best first.

@@ -49,7 +49,7 @@ impl Encoding {
 /// Each byte that is not UTF-8 becomes a question mark. kubectl reads past such bytes too, and
 /// this keeps offsets true.
 pub fn to_text(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
+    simdutf8::basic::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
         bytes
             .utf8_chunks()
             .flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]])

@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 
 use super::feed::{Feed, FeedStop, FileLayout, ListLayout, PieceRole};
 use super::logs;
-use crate::source::{FileId, Span};
+use crate::source::{CHUNK, FileId, Span};
 use crate::yaml::syntax::SyntaxError;
 
 /// Text longer than this was printed by a tool, so its indentation is likely to show where an item
@@ -129,7 +129,7 @@ impl Splitter<'_, '_> {
         let run = self.runs.len();
         let run_start = start;
         loop {
-            let end = match self.end_by_indentation(start) {
+            let end = match self.end_by_indentation(start)? {
                 Some(end) => end,
                 None => self.skip_value(start)?,
             };
@@ -177,17 +177,23 @@ impl Splitter<'_, '_> {
 
     /// A guess, much faster than counting brackets: the next `}` that is indented like the item's
     /// `{`.
-    fn end_by_indentation(&mut self, start: u64) -> Option<u64> {
+    fn end_by_indentation(&mut self, start: u64) -> Result<Option<u64>, FeedStop> {
         let is_laid_out = matches!(self.feed.at_hand(start), [b'{', b'\n' | b'\r', ..]);
         if !self.trusts_indents || start < INDENTS_TRUSTED_AFTER || !is_laid_out {
-            return None;
+            return Ok(None);
         }
-        let indent = self.indentation(start)?;
+        let Some(indent) = self.indentation(start) else { return Ok(None) };
         if self.closing_line.needle().len() != indent + "\n}".len() {
             self.closing_line = Finder::new(&format!("\n{:indent$}}}", "")).into_owned();
         }
-        let line = self.closing_line.find(self.feed.at_hand(start))?;
-        Some(start + (line + self.closing_line.needle().len()) as u64)
+        let mut line = self.closing_line.find(self.feed.at_hand(start));
+        // The last item of each read runs on into the next. To read on for every item that has no
+        // such line would hold a whole dump in memory.
+        let is_near_the_end = self.feed.at_hand(start).len() < CHUNK;
+        if line.is_none() && is_near_the_end && self.feed.read_more()? {
+            line = self.closing_line.find(self.feed.at_hand(start));
+        }
+        Ok(line.map(|line| start + (line + self.closing_line.needle().len()) as u64))
     }
 
     /// The offset just after the value at `start`.

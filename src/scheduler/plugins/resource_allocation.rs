@@ -238,7 +238,13 @@ fn standard_deviation(shares: impl Iterator<Item = f64> + Clone) -> f64 {
 
 impl Scorer for ResourceAllocation {
     fn score(&self, cluster: &Cluster, nodes: &[NodeId], scores: &mut [i64]) {
-        cluster.recall_scores(self.question, nodes, scores, |node| self.score_of(cluster, node));
+        for (score, &node) in scores.iter_mut().zip(nodes) {
+            *score = self.score_of(cluster, node);
+        }
+    }
+
+    fn question(&self) -> Option<Question> {
+        Some(self.question)
     }
 
     fn can_tell_nodes_apart(&self) -> bool {

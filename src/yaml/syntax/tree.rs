@@ -128,6 +128,7 @@ impl<'a> Value<'a> {
         !matches!(self.kind, ValueKind::Absent | ValueKind::Null)
     }
 
+    #[inline]
     pub fn get(self, key: &str) -> Value<'a> {
         match self.pair(key) {
             Some(pair) => self.child(&pair[1]),
@@ -154,6 +155,7 @@ impl<'a> Value<'a> {
     }
 
     /// A scalar as kubectl resolves it: "true" for `yes`, "8" for `010`. Empty for anything else.
+    #[inline]
     pub fn text(self) -> &'a str {
         match self.kind {
             ValueKind::Absent | ValueKind::Null | ValueKind::Map | ValueKind::List => "",
@@ -250,12 +252,15 @@ impl<'a> Value<'a> {
         MapEntry { key: self.child(&pair[0]), value: self.child(&pair[1]) }
     }
 
-    /// The key and the value of an entry. Maps are short, so a scan beats an index.
+    /// The key and the value of an entry. Inlined, so that a literal key is hashed when compiled.
+    #[inline(always)]
     fn pair(self, key: &str) -> Option<&'a [TreeNode]> {
         let key = key.as_bytes();
-        if self.node.key_bits & key_bit(key) == 0 {
-            return None;
-        }
+        if self.node.key_bits & key_bit(key) == 0 { None } else { self.scan_for(key) }
+    }
+
+    /// Maps are short, so a scan beats an index.
+    fn scan_for(self, key: &[u8]) -> Option<&'a [TreeNode]> {
         let is_wanted =
             |node: &TreeNode| node.content().len() == key.len() && self.tree.bytes_of(node) == key;
         self.children(ValueKind::Map).chunks_exact(2).find(|pair| is_wanted(&pair[0]))
