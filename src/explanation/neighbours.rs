@@ -69,9 +69,14 @@ impl Wording<'_> {
             let is_tainted =
                 !spread.honors_taints && there.all(|node| !tolerates_node(&self.pod.spec, node));
             if is_tainted {
+                let remedy = if self.inventory.features.has_node_inclusion_policies() {
+                    "set nodeTaintsPolicy: Honor"
+                } else {
+                    "exclude it by node affinity"
+                };
                 format!(
-                    "{emptiest} counts as emptiest, though a taint keeps the pod out: set \
-                     nodeTaintsPolicy: Honor so that it stops counting, or use ScheduleAnyway"
+                    "{noun} {emptiest} counts as emptiest, though a taint keeps the pod out: \
+                     {remedy} so that it stops counting, or use ScheduleAnyway"
                 )
             } else {
                 format!(

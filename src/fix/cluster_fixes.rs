@@ -256,8 +256,11 @@ impl<'a> ClusterFixFinder<'_, 'a> {
     fn honor_taints(&mut self) -> Option<RankedFix> {
         let counts_tainted_nodes =
             |pod: &Arc<Pod>| pod.spec.spread.iter().any(|spread| !spread.honors_taints);
+        let has_policies =
+            self.simulation.admission.inventory.features.has_node_inclusion_policies();
         // For one workload, the search for edits finds the same in its text.
-        if self.subjects.len() == 1 || !self.pods.iter().all(counts_tainted_nodes) {
+        if !has_policies || self.subjects.len() == 1 || !self.pods.iter().all(counts_tainted_nodes)
+        {
             return None;
         }
         let found = self.edit_pods(PodEdit::HonorTaints)?;

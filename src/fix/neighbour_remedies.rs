@@ -39,7 +39,8 @@ impl FixTarget<'_> {
             let loss = "The replicas may then be in fewer domains than was asked for.";
             remedies.push(set("minDomains", domains.into()).giving_up(loss));
         }
-        if !spread.honors_taints && !self.context.fleet.taints.is_empty() {
+        let has_policies = cluster.inventory.features.has_node_inclusion_policies();
+        if has_policies && !spread.honors_taints && !self.context.fleet.taints.is_empty() {
             remedies.push(set("nodeTaintsPolicy", "Honor".into()));
         }
         if !spread.honors_affinity {

@@ -133,6 +133,11 @@ impl Features {
         self.minor().is_none_or(|minor| minor >= 26)
     }
 
+    /// Before 1.26, the API server dropped a spread constraint's two policies by default.
+    pub fn has_node_inclusion_policies(self) -> bool {
+        self.minor().is_none_or(|minor| minor >= 26)
+    }
+
     /// The minor release that is answered as instead, when the cluster's is not followed.
     pub fn stand_in(self) -> Option<u32> {
         let (nearest, _) = self.release();

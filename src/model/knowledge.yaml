@@ -241,7 +241,7 @@ makers:
   - key: svccontroller.k3s.cattle.io/svcname
     namespace_key: svccontroller.k3s.cattle.io/svcnamespace
     means: k3s's ServiceLB makes these pods for the LoadBalancer Service {value}
-    advice: give one of the LoadBalancer Services other ports, or disable the other's add-on or ServiceLB
+    advice: give that Service other ports, or move or remove what holds them. If nothing needs ServiceLB, start k3s with --disable=servicelb
     source: docs.k3s.io/networking/networking-services
   - key: ingresscontroller.operator.openshift.io/deployment-ingresscontroller
     means: OpenShift makes it from the IngressController {value}
@@ -274,6 +274,7 @@ pod_makers:
   ceph.rook.io: [CephCluster, CephFilesystem, CephNFS, CephObjectStore]
   clickhouse.altinity.com: [ClickHouseInstallation]
   dragonflydb.io: [Dragonfly]
+  fluxcd.controlplane.io: [FluxInstance]
   gateway.envoyproxy.io: [EnvoyProxy]
   grafana.integreatly.org: [Grafana]
   hco.kubevirt.io: [HyperConverged]
@@ -398,12 +399,12 @@ messages:
     any: [exceed max volume count]
     blames_volumes: true
     means: the nodes have attached as many volumes as they can
-    advice: add a node, or use an instance type that attaches more volumes
+    advice: add a node. The limit comes from the instance type, or from a flag of the driver such as --volume-attach-limit
     source: *scheduler
   - about: scheduling
     any: [did not have enough free storage]
     means: the storage driver reports too little space for a claim of the pod
-    advice: "ask for less storage, or add some to the driver's pool: kubectl get csistoragecapacities -A"
+    advice: "see whether the driver's figure is true, since it may leave out a thin pool's room: kubectl get csistoragecapacities -A. If it is, ask for less storage, or add some"
     source: *scheduler
   - about: scheduling
     any: ['persistentvolumeclaim "']
@@ -1029,7 +1030,7 @@ messages:
     advice: delete the failed pods; if it recurs, compare the pod's selector with the labels of {node}
     source: *kubelet
   - about: kubelet
-    any: [TopologyAffinityError]
+    any: [TopologyAffinityError, Topology Affinity Error, with Topology locality]
     means: the kubelet's Topology Manager could not align the pod's cores and devices, which the scheduler does not see
     advice: see what each NUMA node has left in /var/lib/kubelet/cpu_manager_state on {node}. The pod must fit one, and an init container with whole cores can tie it to the wrong one. Failing that, relax the Topology Manager's policy
     source: kubernetes.io/docs/tasks/administer-cluster/topology-manager

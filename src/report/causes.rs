@@ -61,7 +61,9 @@ pub fn shared_causes(shown: &[Finding], hidden: &[Finding]) -> Vec<SharedCause> 
         cause.is_consequence |= cause.awaits.is_some_and(|id| troubled.contains(&id));
     }
     causes.sort_by_cached_key(|cause| {
-        (Reverse(cause.pods), Reverse(cause.severity), cause.message.clone())
+        // Causes that read alike would else stand in the order of a hash.
+        let tie_break = (cause.workloads.clone(), cause.findings.clone());
+        (Reverse(cause.pods), Reverse(cause.severity), cause.message.clone(), tie_break)
     });
     causes
 }

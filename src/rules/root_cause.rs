@@ -169,6 +169,9 @@ pub enum Need {
     },
     HostPort(HostPort),
     StorageClass(Name),
+    DefaultStorageClass,
+    /// A spread constraint's key, with any value.
+    TopologyKey(Name),
     Claim {
         namespace: Name,
         name: Name,
@@ -210,6 +213,14 @@ impl Need {
             Claim { claim, problem: ClaimProblem::MissingClass } => {
                 Need::StorageClass(pod.claims[claim].claim.as_ref()?.traits.class?.item)
             }
+            Claim { claim, problem: ClaimProblem::StillPending }
+                if awaits_default_class(pod, claim) =>
+            {
+                Need::DefaultStorageClass
+            }
+            SpreadKeyMissing { constraint } => {
+                Need::TopologyKey(pod.spec.spread[constraint].topology_key.item)
+            }
             Claim { claim, .. } | ClaimInUse { claim } | VolumeAffinity { claim } => {
                 Need::Claim { namespace: pod.namespace, name: pod.claims[claim].name.item }
             }
@@ -229,4 +240,9 @@ impl Need {
             values: requirement.values.iter().map(|value| value.item).collect(),
         }
     }
+}
+
+fn awaits_default_class(pod: &Pod, claim: usize) -> bool {
+    let claim = pod.claims[claim].claim.as_ref();
+    claim.is_some_and(|claim| claim.traits.class.is_none() && claim.volume_name.is_none())
 }

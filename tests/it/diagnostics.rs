@@ -144,3 +144,18 @@ fn a_closed_pipe_ends_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_preference_that_selects_nothing_is_a_note_where_no_replicas_could_meet() {
+    let term = "{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: old}}}";
+    let rule = format!(
+        "affinity:\n  podAntiAffinity:\n    preferredDuringSchedulingIgnoredDuringExecution:\n    \
+         - {{weight: 5, podAffinityTerm: {term}}}"
+    );
+    let report_of = |replicas| {
+        let repository = Repository::with(&[("web.yaml", &deployment("web", replicas, &rule))]);
+        repository.run("web.yaml --min-severity note").out
+    };
+    assert_has(&report_of(1), "note[selector-matches-nothing]");
+    assert_has(&report_of(2), "warning[selector-matches-nothing]");
+}

@@ -197,3 +197,24 @@ fn batch_resources_are_judged_or_named() {
 fn scheduling_fields_are_linted_in_unknown_kinds() {
     holds("operators/expect-unknown.yaml");
 }
+
+#[test]
+fn the_source_that_bootstrapped_flux_is_this_repository_under_any_name() {
+    let releases_with = |source: &str| {
+        let sync = format!(
+            "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n\
+             metadata: {{name: {source}}}\nspec: {{url: 'ssh://git@example.com/ops/prod'}}\n---\n\
+             apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n\
+             metadata: {{name: apps}}\n\
+             spec: {{path: ./apps, sourceRef: {{kind: GitRepository, name: {source}}}}}\n"
+        );
+        let repository = Repository::with(&[
+            (".git/config", "[remote \"origin\"]\nurl = https://example.org/me/mirror\n"),
+            ("sync.yaml", &sync),
+            ("apps/web.yaml", &deployment("web", 1, "")),
+        ]);
+        repository.run(".").out
+    };
+    assert_has(&releases_with("flux-system"), "no problems found in 1 workload");
+    assert_has(&releases_with("tenant"), "another repository");
+}

@@ -38,3 +38,18 @@ fn a_hook_that_joins_others_is_printed_without_a_second_repos_key() {
     assert_has(&out, "- repo: local");
     assert!(!out.contains("repos:"), "{out}");
 }
+
+#[test]
+fn the_table_counts_as_a_check_does_and_the_remote_releases_are_counted() {
+    let release = |name: &str| {
+        format!(
+            "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: {name}}}\n\
+             spec: {{chart: {{spec: {{chart: {name}, sourceRef: {{kind: HelmRepository, name: all}}}}}}}}\n"
+        )
+    };
+    let repository = Repository::with(&[("a.yaml", &release("a")), ("b.yaml", &release("b"))]);
+    let out = repository.run("init").out.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_has(&out, "the whole folder 0 2 0 1 no nodes");
+    assert_has(&out, "charts and bases of 2 releases");
+    assert_has(&repository.run("check --no-stdin").out, "1 warning in");
+}

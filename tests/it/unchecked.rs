@@ -238,3 +238,12 @@ fn a_helmfile_release_is_named_in_the_namespace_that_it_inherits() {
     assert!(!named.is_empty());
     assert!(named.iter().all(|item| item["subject"] == "HelmfileRelease/shop/web"), "{named:?}");
 }
+
+#[test]
+fn a_manifests_template_is_listed_as_skipped_and_a_helper_is_not() {
+    let text = deployment("web", 1, "");
+    let repository =
+        Repository::with(&[("web.yaml", &text), ("db.yaml.tpl", &text), ("_all.tpl", &text)]);
+    let out = repository.run(". --verbose").out;
+    assert!(out.contains("db.yaml.tpl") && !out.contains("_all.tpl"), "{out}");
+}

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::file_names::has_manifest_extension;
 use super::pod_signs;
 use crate::system::System;
 
@@ -32,6 +33,8 @@ impl Installer {
             Some("sh" | "bash" | "ps1") => Installer::Script,
             Some("jsonnet") => Installer::Jsonnet,
             Some(last) if TEMPLATE_EXTENSIONS.contains(&last) => Installer::Template,
+            // A chart's helpers end in `.tpl` too.
+            Some("tpl") if has_manifest_extension(&path.with_extension("")) => Installer::Template,
             _ if SCRIPT_NAMES.iter().any(|name| path.ends_with(name)) => Installer::Script,
             _ => return None,
         };

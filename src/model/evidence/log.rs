@@ -111,7 +111,8 @@ impl EvidenceLog {
             return;
         }
         let meta = Meta::read(root, kind, Some(Name::default()), false);
-        if let Some(report) = Report::of_conditions(root, meta.owner) {
+        let report = Report::of_conditions(root, meta.owner);
+        if let Some(report) = report.or_else(|| Report::of_refusal(root, meta.owner)) {
             self.notes().add_report(meta.id, report);
         }
         let rules = if kind == "Job" { Vec::new() } else { OwnerRule::find_all(root.get("spec")) };

@@ -1,7 +1,8 @@
 //! What objects of any kind say of themselves: failing conditions, and where their pods should run.
 
 use crate::model::affinity::NodeAffinity;
-use crate::model::condition::{Condition, Timestamp};
+use crate::model::condition::{Condition, Timestamp, message};
+use crate::model::event::refusal_of_pod;
 use crate::model::meta::Owner;
 use crate::model::selector::{NodeTerm, Requirement};
 use crate::model::spanned::{Name, Spanned, name};
@@ -41,6 +42,34 @@ impl Report {
             owner: owner.map(|owner| (owner.kind, owner.name)),
         })
     }
+
+    /// A controller without conditions may keep the API server's refusal anywhere in its status.
+    pub(super) fn of_refusal(root: Value<'_>, owner: Option<Owner>) -> Option<Report> {
+        let (words, span) = find_refusal(root.get("status"), DEEPEST_RULE)?;
+        Some(Report {
+            is_condition: true,
+            time: None,
+            reason: Name::default(),
+            words,
+            span,
+            owner: owner.map(|owner| (owner.kind, owner.name)),
+        })
+    }
+}
+
+/// Only the refusal is kept, since the text around it may be anything.
+fn find_refusal(value: Value<'_>, depth: usize) -> Option<(String, Span)> {
+    if value.text().contains(" is forbidden: ") {
+        // It may stand in a Status that was written out as JSON.
+        let text = message(value).replace("\\\"", "\"");
+        let refusal = text[text.find("pods \"")?..].split("\",\"").next()?;
+        refusal_of_pod(refusal)?;
+        return Some((refusal.to_owned(), value.span()));
+    }
+    // Conditions that were not read no longer hold.
+    let fields = value.entries().filter(|entry| entry.name() != "conditions");
+    let mut children = fields.map(|entry| entry.value).chain(value.items());
+    children.find_map(|child| find_refusal(child, depth.checked_sub(1)?))
 }
 
 /// Each controller names its own conditions, whose names tell which status is the healthy one.

@@ -83,7 +83,7 @@ fn short_of_pods(case: &SubjectContext<'_>) -> Option<Finding> {
         return None;
     }
     // And these for failed-on-node.
-    if is_refused_by_kubelet(case) {
+    if is_refused_by_kubelet(case) || missing <= failed_in_place(case) {
         return None;
     }
 
@@ -120,6 +120,15 @@ fn short_of_pods(case: &SubjectContext<'_>) -> Option<Finding> {
         finding = finding.with_severity(Severity::Warning);
     }
     Some(finding.caused_by(cause))
+}
+
+/// A DaemonSet or a StatefulSet must delete a Failed pod before it makes the next.
+fn failed_in_place(case: &SubjectContext<'_>) -> usize {
+    if !matches!(case.subject.id.kind.as_str(), "DaemonSet" | "StatefulSet") {
+        return 0;
+    }
+    let family = case.inventory.families().get(&case.subject.id).into_iter().flatten();
+    family.filter(|pod| pod.status.failure.is_some()).count()
 }
 
 fn long_unready<'a>(case: &SubjectContext<'a>) -> Option<&'a PodObject> {

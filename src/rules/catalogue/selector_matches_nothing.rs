@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     details: "
 An anti-affinity or spread rule that selects nothing does nothing, and says nothing. The usual
 causes are an absent `labelSelector`, labels that were renamed in the template only, and a target in
-another namespace.
+another namespace. A preferred anti-affinity is only a note where there is one replica, or where
+another term keeps the replicas apart.
 
 With no Pods in the input, only spread and anti-affinity selectors are checked, and only those that
 miss their own template and every workload given. A dumped workload that runs is reported only when
@@ -144,13 +145,33 @@ fn check_selection(case: &SubjectContext<'_>, selection: &PodSelector<'_>) -> Op
         "its {field} selects {selector}, which matches neither its own pods nor any other, so \
          {consequence}"
     );
-    let finding = case.remark(&RULE, remark).mark(selector.span, "matches no pod");
+    let mut finding = case.remark(&RULE, remark).mark(selector.span, "matches no pod");
+    if is_idle_preference(case, selection) && labelled.is_empty() {
+        finding.set_severity(Severity::Note);
+    }
     match labelled.first() {
         Some(other) if selection.term.is_some() => {
             Some(with_namespace(finding, selection, &other.namespace))
         }
         _ => Some(with_own_labels(finding, case, selection)),
     }
+}
+
+/// A preferred anti-affinity, where the workload has no second replica to keep away, or another
+/// term does that.
+fn is_idle_preference(case: &SubjectContext<'_>, selection: &PodSelector<'_>) -> bool {
+    let Some(term) = selection.term else { return false };
+    let keeps_replicas_apart = |other: &Spanned<PodTerm>| {
+        other.polarity == Polarity::Repel
+            && other.topology_key == term.topology_key
+            && own_term_selects(other, case.pod, case.pod, case.inventory)
+    };
+    let is_single = case.outcome.wanted <= 1
+        && !case.subject.is_bare_pod()
+        && case.inventory.autoscaler_of(case.subject.id).is_none();
+    term.polarity == Polarity::Repel
+        && term.weight.is_some()
+        && (is_single || case.spec.pod_terms.iter().any(keeps_replicas_apart))
 }
 
 /// The pods that the selector matches: those on nodes, then one of each subject that has none

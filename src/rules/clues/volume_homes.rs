@@ -66,6 +66,36 @@ pub(super) fn of_full_home(
     Some(Clue::new(text))
 }
 
+/// For a pod whose volume is where only the control plane runs. Any other worker is of no use.
+pub(super) fn of_home_without_workers(
+    unschedulable: &UnschedulableText,
+    case: &SubjectContext<'_>,
+) -> Option<Clue> {
+    let pod = &*unschedulable.pod;
+    let is_tainted = |reason: &RejectionText| matches!(reason.rejection, Rejection::Taint(_));
+    let is_closed = |row: &NodeRow| {
+        row.group.nodes.members.iter().all(|node| node.is_control_plane())
+            && row.reasons.iter().all(is_tainted)
+    };
+    if pod.spec.asks_for_control_plane() || !unschedulable.meant_rows().all(is_closed) {
+        return None;
+    }
+    let claim = tying_claim(unschedulable)?;
+    if local_claim(pod.object.as_deref()?, case.inventory).is_some() {
+        return None;
+    }
+    let zone = unschedulable.meant_rows().next()?.sample.zone()?;
+    let text = format!("claim {claim} ties the pod to {zone}, where only the control plane runs");
+    let advice = format!(
+        "add a worker in {zone}. Or, only if the claim holds nothing that matters, have it made \
+         again by a StorageClass with WaitForFirstConsumer, by deleting it and the pod: kubectl \
+         delete pvc {}",
+        text::namespaced(&pod.namespace, &claim)
+    );
+    let root = RootCause::VolumeOnForbiddenNode(pod.namespace, claim);
+    Some(Clue::new(text).advise(advice).ending_in(root))
+}
+
 /// Which of the pod's own rules keeps it from its volume, while other nodes meet that rule.
 fn forbidding_rule(unschedulable: &UnschedulableText) -> Option<PodRule> {
     let lacks_only_volume =

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{apart_from, claim, merged, mounting, node, object, pod, prose, refused, running};
+use super::{
+    apart_from, claim, merged, mounting, node, object, output, pod, prose, refused, running,
+};
 use crate::repository::assert_has;
 
 const ZONE: &str = "topology.kubernetes.io/zone";
@@ -108,4 +110,41 @@ fn jobs_that_carry_a_controllers_own_anti_affinity_are_one_reason() {
     ]);
     assert_has(&out, "for one reason");
     assert_has(&out, "the rule may be a copy");
+}
+
+/// Pods of these apps wait, since the emptiest zone has only a tainted node.
+fn skewed(apps: &[&str], version: &str) -> Vec<Value> {
+    const ZONE: &str = "topology.kubernetes.io/zone";
+    let in_zone = |zone| {
+        json!({"metadata": {"labels": {ZONE: zone}},
+            "status": {"nodeInfo": {"kubeletVersion": version}}})
+    };
+    let tainted = json!({"spec": {"taints": [{"key": "gpu", "effect": "NoSchedule"}]}});
+    let mut objects = vec![node("a", merged(in_zone("east"), tainted)), node("b", in_zone("west"))];
+    for app in apps {
+        let spread = json!({"topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": ZONE,
+            "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": {"app": app}}}]});
+        let placed = merged(running("b"), json!({"spec": spread}));
+        objects.push(pod(&format!("{app}-1"), "ReplicaSet", placed));
+        objects.push(pod(&format!("{app}-2"), "ReplicaSet", refused("no", spread)));
+    }
+    objects
+}
+
+#[test]
+fn a_taints_policy_is_not_advised_to_a_cluster_that_lacks_it() {
+    assert_has(&prose(&skewed(&["web"], "v1.33.0")), "fix: set nodeTaintsPolicy: Honor");
+    let out = prose(&skewed(&["web"], "v1.23.5"));
+    assert_has(&out, "zone east counts as emptiest");
+    assert!(!out.contains("nodeTaintsPolicy"), "{out}");
+}
+
+#[test]
+fn causes_that_read_alike_keep_one_order() {
+    let apps = ["a", "b", "c", "d", "e", "f"];
+    let report = output("dump.json --format json", &skewed(&apps, "v1.33.0"));
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let causes = report["causes"].as_array().unwrap().iter();
+    let named: Vec<_> = causes.map(|cause| cause["workloads"][0].clone()).collect();
+    assert_eq!(named, apps.map(|app| format!("ReplicaSet/shop/{app}")));
 }

@@ -241,3 +241,28 @@ fn replicas_that_lie_unevenly_are_blamed_on_a_spread_that_counts_no_pod() {
     assert_has(&with_second_on("a"), "has no labelSelector and counts no pod");
     assert_has(&with_second_on("b"), "no problems found");
 }
+
+#[test]
+fn a_refusal_is_found_wherever_a_status_keeps_it() {
+    let answer = json!({"message": "pods \"run-0\" is forbidden: failed quota: cap: must specify cpu",
+        "reason": "Forbidden", "token": "hunter2"});
+    let status = json!({"status": {"attempt": {"result": format!("no pod: {answer}")}}});
+    let out = prose(&[node("a", json!({})), object("example.com/v1", "Run", "run", status)]);
+    assert_has(&out, "warning[controller-reports]");
+    assert_has(&out, "is forbidden: failed quota: cap: must specify cpu");
+    assert!(!out.contains("hunter2"), "{out}");
+}
+
+#[test]
+fn a_daemon_sets_failed_pod_is_not_missing_as_well() {
+    let failed = json!({"spec": {"nodeName": "a"},
+        "status": {"phase": "Failed", "reason": "Topology Affinity Error", "message": "no"}});
+    let counts = json!({"status": {"desiredNumberScheduled": 1}});
+    let out = prose(&[
+        node("a", json!({})),
+        workload("DaemonSet", "agent", counts),
+        pod("agent-1", "DaemonSet", failed),
+    ]);
+    assert_has(&out, "Topology Manager");
+    assert!(!out.contains("missing"), "{out}");
+}

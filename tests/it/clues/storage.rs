@@ -95,3 +95,33 @@ fn an_operators_pod_is_deleted_when_its_own_claim_is_gone() {
     assert_has(&out, "Database pg makes both");
     assert_has(&out, "kubectl delete pod -n shop pg-3");
 }
+
+#[test]
+fn a_volume_in_a_zone_without_workers_asks_for_a_worker_there() {
+    const ZONE: &str = "topology.kubernetes.io/zone";
+    const ROLE: &str = "node-role.kubernetes.io/control-plane";
+    let control_plane = json!({"metadata": {"labels": {ZONE: "east", ROLE: ""}},
+        "spec": {"taints": [{"key": ROLE, "effect": "NoSchedule"}]}});
+    let east = json!({"matchExpressions": [{"key": ZONE, "operator": "In", "values": ["east"]}]});
+    let out = prose(&[
+        node("a", control_plane),
+        node("b", json!({"metadata": {"labels": {ZONE: "west"}}})),
+        volume("disk", "1Gi", json!({"nodeAffinity": {"required": {"nodeSelectorTerms": [east]}}})),
+        claim("data", bound_to("disk")),
+        pod("db-0", "StatefulSet", refused("no", mounting("data"))),
+    ]);
+    assert_has(&out, "claim data ties the pod to east, where only the control plane runs");
+    assert_has(&out, "add a worker in east");
+}
+
+#[test]
+fn claims_that_all_lack_a_default_class_are_one_reason() {
+    let out = prose(&[
+        node("a", json!({})),
+        claim("data", json!({})),
+        claim("logs", json!({})),
+        pod("db-0", "StatefulSet", refused("no", mounting("data"))),
+        pod("web-1", "ReplicaSet", refused("no", mounting("logs"))),
+    ]);
+    assert_has(&out, "2 pods of 2 workloads are Pending, for one reason");
+}

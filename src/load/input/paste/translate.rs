@@ -9,11 +9,11 @@ use super::{messages, node, pod, storage};
 pub fn starts_with_description(text: &str) -> bool {
     const MOST_CAPTIONS: usize = 8;
     let head: String = text.split_inclusive('\n').take(MOST_CAPTIONS).collect();
+    let lines = lines(&head);
     // Every file of a folder comes through here, and captions are slow to tell.
-    if !head.contains("Name:") {
+    if !lines.windows(2).any(starts_object) {
         return false;
     }
-    let lines = lines(&head);
     let captions = lines.iter().take_while(|&&line| is_caption(line)).count();
     starts_object(&lines[captions..])
 }

@@ -20,6 +20,7 @@ use crate::system::Hindrance;
 pub const HELM_RELEASE: (&str, &str) = ("helm.toolkit.fluxcd.io", "HelmRelease");
 pub const KUSTOMIZATION: (&str, &str) = ("kustomize.toolkit.fluxcd.io", "Kustomization");
 const SOURCES: &str = "source.toolkit.fluxcd.io";
+const BOOTSTRAP_SOURCE: &str = "flux-system";
 const ARTIFACT_GENERATOR: (&str, &str) = ("source.extensions.fluxcd.io", "ArtifactGenerator");
 const NAMES_NO_CHART: Hindrance = Hindrance::fixed(
     "it names no chart, as a patch does that no kustomization lists",
@@ -224,7 +225,12 @@ impl<'a> Flux<'a> {
         let may_be_here = match source.get("kind").text() {
             "GitRepository" => {
                 let found = self.documents.find(SOURCES, source, self.release, self.texts);
-                found.is_none_or(|found| self.repository.may_be(found.spec().get("url").text()))
+                // Bootstrapping commits that source to the repository that it names, of which this
+                // may be a mirror under another name.
+                found.is_none_or(|found| {
+                    found.name() == BOOTSTRAP_SOURCE
+                        || self.repository.may_be(found.spec().get("url").text())
+                })
             }
             // Some push the repository to a registry or a bucket. The top of any artifact would
             // match, so that is no sign.

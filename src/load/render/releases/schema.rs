@@ -1,4 +1,4 @@
-//! Holds a release to the closed lists of fields and kinds in `schema.yaml`.
+//! Holds a release to the closed lists in `schema.yaml` and `unfollowed.yaml`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -8,15 +8,13 @@ use serde::Deserialize;
 use crate::load::render::yaml_file::FileValue;
 use crate::yaml::syntax::ValueKind;
 
-static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+/// By kind.
+static SPECS: LazyLock<BTreeMap<String, Field>> = LazyLock::new(|| {
     serde_yaml::from_str(include_str!("schema.yaml")).expect("the table is valid YAML")
 });
-
-#[derive(Deserialize)]
-struct Schema {
-    specs: BTreeMap<String, Field>,
-    unfollowed: Vec<UnfollowedKind>,
-}
+static UNFOLLOWED: LazyLock<Vec<UnfollowedKind>> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("unfollowed.yaml")).expect("the table is valid YAML")
+});
 
 #[derive(Deserialize)]
 pub struct UnfollowedKind {
@@ -51,13 +49,13 @@ pub struct UnfollowedFields {
 }
 
 pub fn unfollowed_kinds() -> &'static [UnfollowedKind] {
-    &SCHEMA.unfollowed
+    &UNFOLLOWED
 }
 
 impl UnfollowedFields {
     pub fn of_spec(kind: &str, spec: FileValue<'_>) -> UnfollowedFields {
         let mut fields = UnfollowedFields::default();
-        if let Some(schema) = SCHEMA.specs.get(kind) {
+        if let Some(schema) = SPECS.get(kind) {
             fields.add(Some(schema), spec, "spec");
         }
         fields
@@ -65,7 +63,7 @@ impl UnfollowedFields {
 
     /// For a file whose fields replace those of an Application's source.
     pub fn add_source_override(&mut self, source: FileValue<'_>, file_name: &str) {
-        self.add(SCHEMA.specs["Application"].part("source"), source, file_name);
+        self.add(SPECS["Application"].part("source"), source, file_name);
     }
 
     fn add(&mut self, schema: Option<&Field>, value: FileValue<'_>, path: &str) {
