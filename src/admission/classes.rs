@@ -10,6 +10,8 @@ use crate::source::Span;
 
 const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
     [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
+/// The API server lets no other PriorityClass have a name that starts so.
+const RESERVED_PREFIX: &str = "system-";
 
 /// The Priority plugin: fills in `priority` and `preemptionPolicy` from the pod's class.
 pub fn apply_priority(
@@ -35,6 +37,9 @@ pub fn apply_priority(
     } else if let Some(&(_, value)) = built_in {
         Spanned::unwritten(value)
     } else if let Some(name) = spec.priority_class {
+        if name.starts_with(RESERVED_PREFIX) {
+            return Err(reserved_name(name));
+        }
         let known = inventory.priority_classes.keys();
         return absent_class("PriorityClass", name, known, inventory, doubts);
     } else if inventory.shows_all("PriorityClass") {
@@ -70,6 +75,15 @@ pub fn apply_priority(
     spec.priority_class =
         spec.priority_class.or(class.map(|class| Word::unwritten(class.meta.id.name)));
     Ok(())
+}
+
+fn reserved_name(name: Word) -> AdmissionError {
+    let built_in = BUILT_IN_PRIORITIES.iter().map(|(name, _)| name).join(" or ");
+    AdmissionError {
+        message: format!("PriorityClass {name} cannot exist: {RESERVED_PREFIX} is reserved"),
+        labels: vec![(name.span, "no such PriorityClass".into())],
+        help: format!("write {built_in}"),
+    }
 }
 
 /// The RuntimeClass plugin: copies the class's overhead, tolerations and node selector.

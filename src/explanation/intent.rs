@@ -1,5 +1,7 @@
 //! Tells the nodes that a pod was meant for from those that are only background.
 
+use std::cell::LazyCell;
+
 use super::NodeRow;
 use crate::admission::Pod;
 use crate::model::well_known::is_extended_resource;
@@ -13,7 +15,7 @@ pub(super) fn mark_background(rows: &mut [NodeRow], pod: &Pod, inventory: &Inven
     set_aside(rows, |row| has_lasting(row, is_about_labels));
     set_aside(rows, lacks_device);
 
-    let homes = homes_of_siblings(pod, inventory);
+    let homes = LazyCell::new(|| homes_of_siblings(pod, inventory));
     let has_sibling = |row: &NodeRow| homes.iter().any(|home| row.names.contains(home));
     if !pod.spec.asks_for_control_plane() {
         set_aside(rows, |row| is_closed_control_plane(row) && !has_sibling(row));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::condition::Timestamp;
 use super::inventory::Inventory;
 use super::spanned::Name;
@@ -37,7 +39,8 @@ impl DumpCoverage {
     /// `None` if the input holds no pod that exists.
     pub fn of(inventory: &Inventory) -> Option<DumpCoverage> {
         let pods = inventory.pods.iter().filter(|pod| pod.exists());
-        let namespaces: BTreeSet<Name> = pods.map(|pod| pod.meta.id.namespace).collect();
+        // kubectl lists a namespace's pods together, and names are slow to sort.
+        let namespaces: BTreeSet<Name> = pods.map(|pod| pod.meta.id.namespace).dedup().collect();
         if namespaces.is_empty() {
             return None;
         }

@@ -45,21 +45,22 @@ pub fn check_ownership(
     settings: &ProjectSettings,
 ) -> Result<(), NotOwned> {
     // A pipe has no owner to offend. Its edits can be shown, and never written.
-    let Some(path) = sources.path(file) else { return Ok(()) };
+    let Some((path, real_path)) = sources.path(file).zip(sources.real_path(file)) else {
+        return Ok(());
+    };
     let system = &**sources.system();
-    let real_path = system.real_path(path);
     let lies_in = |folders: &[String]| {
         folders.iter().any(|folder| real_path.starts_with(system.real_path(Path::new(folder))))
     };
     let request = &settings.render;
 
-    if request.remotes.holder_of(&real_path).is_some() {
+    if request.remotes.holder_of(real_path).is_some() {
         return Err(NotOwned::Fetched);
     }
     if is_signed(&sources.whole_text(file)) {
         return Err(NotOwned::Signed);
     }
-    if [path, &real_path].iter().any(|path| is_excluded(system, &settings.request.excludes, path)) {
+    if [path, real_path].iter().any(|path| is_excluded(system, &settings.request.excludes, path)) {
         return Err(NotOwned::Excluded);
     }
     if is_in_chart_copy(file, render_output)

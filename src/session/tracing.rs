@@ -195,8 +195,7 @@ impl SourceTracer {
         let is_shared = has_side_effects || readers.count() > 1;
         let mut unchecked = fix.unchecked.clone();
         if unchecked.is_none() && is_shared && !fix.is_safe {
-            let others = "for the other objects that read this value, which `schedlint fix` looks \
-                          at before it writes";
+            let others = "for other objects that may share this line; `schedlint fix` checks those";
             unchecked = Some(others.into());
         }
 

@@ -159,3 +159,14 @@ fn a_preference_that_selects_nothing_is_a_note_where_no_replicas_could_meet() {
     assert_has(&report_of(1), "note[selector-matches-nothing]");
     assert_has(&report_of(2), "warning[selector-matches-nothing]");
 }
+
+#[test]
+fn a_misspelt_system_priority_is_an_error_without_a_dump() {
+    let rules_with = |class: &str| {
+        let manifest = deployment("web", 1, &format!("priorityClassName: {class}"));
+        Repository::with(&[("web.yaml", &manifest)]).run("web.yaml --format json").rules()
+    };
+    assert_eq!(rules_with("system-node-critcal"), ["pods-not-created"]);
+    assert!(rules_with("system-node-critical").is_empty());
+    assert!(rules_with("our-critical").is_empty());
+}

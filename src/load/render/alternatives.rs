@@ -53,6 +53,10 @@ fn distinct_part(system: &dyn System, folder: &Path, rivals: &[&PathBuf]) -> Str
 /// Flux's convention, which others follow too, is a folder for each cluster, as in
 /// `clusters/production`.
 pub fn of_cluster_folder(system: &dyn System, folder: &Path) -> Option<String> {
+    // Every manifest comes through here, and most lie nowhere near.
+    if folder.iter().all(|part| part != "clusters") {
+        return None;
+    }
     let folder = PathBuf::from(system.display_path(folder));
     Some(format!("clusters/{}", cluster_folder(&folder)?.file_name()?.to_string_lossy()))
 }

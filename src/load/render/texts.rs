@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::yaml_file::YamlFile;
@@ -32,10 +33,8 @@ pub struct Opener<'a> {
 
 impl<'a> Opener<'a> {
     pub fn new(sources: &'a mut Sources, inputs: &[FileId], system: &'a dyn System) -> Opener<'a> {
-        let inputs = inputs
-            .iter()
-            .filter_map(|&file| Some((sources.real_path(file)?.to_owned(), file)))
-            .collect();
+        let with_real_path = |&file: &FileId| Some((sources.real_path(file)?.to_owned(), file));
+        let inputs = inputs.par_iter().filter_map(with_real_path).collect();
         Opener {
             sources,
             system,

@@ -34,6 +34,6 @@ pub fn fetch_summary(fetched: &Fetched) -> String {
     if !result.failed.is_empty() {
         parts.push(format!("{} not fetched", result.failed.len()));
     }
-    let written = fetched.written.as_ref().map(|lock| format!("; wrote {lock}"));
+    let written = fetched.written.as_ref().map(|lock| format!("; wrote {lock}: commit it"));
     format!("{}{}\n", parts.join(", "), written.unwrap_or_default())
 }

@@ -75,8 +75,8 @@ fn describe(step: NextStep) -> (String, Vec<&'static str>) {
         }
         NextStep::Fetch(releases) => (
             format!(
-                "Bring the remote charts and bases of {}. Until then, a typo in a remote chart's \
-                 values is only a warning:",
+                "Bring the remote charts and bases of {}. Until then, their pods are not \
+                 checked, and their values get only warnings:",
                 count(releases, "release")
             ),
             vec!["schedlint fetch"],

@@ -16,8 +16,8 @@ wants a figure that a container omits, a LimitRange forbids a request or limit, 
 or RuntimeClass does not exist. `kubectl get pods` shows nothing, not even a Pending pod.
 
 For a dumped workload, its `ReplicaFailure` condition or `FailedCreate` Event is believed and
-quoted, whatever refused the pod. A class counts as missing only when its kind was dumped, or with
-`--complete`.
+quoted, whatever refused the pod. A class counts as missing only when its kind was dumped, with
+`--complete`, or when it is a PriorityClass with the reserved prefix `system-`.
 ",
     bad: Example::Manifest(
         r#"

@@ -1,7 +1,7 @@
 //! The files that a run has edited so far.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -37,7 +37,7 @@ impl Edited {
     /// False for a file that holds bytes which its text does not, and which saving it would lose.
     pub fn can_edit(&self, file: FileId, sources: &Sources) -> Result<bool, SessionError> {
         let name = sources.name(file);
-        if self.by_name.contains_key(&self.known_name(name)) {
+        if self.by_name.contains_key(&self.known_name(file, sources)) {
             return Ok(true);
         }
         let path = sources.path(file).ok_or_else(|| SessionError::EditOfPipe(name.into()))?;
@@ -54,14 +54,9 @@ impl Edited {
     }
 
     /// The name under which the file was first edited, which may be another link to it.
-    fn known_name(&self, name: &str) -> String {
-        let earlier = self.names_by_real_path.get(&self.real_path(name));
-        earlier.map_or(name, String::as_str).to_owned()
-    }
-
-    fn real_path(&self, name: &str) -> PathBuf {
-        let system: &dyn System = &self.files;
-        system.real_path(name.as_ref())
+    fn known_name(&self, file: FileId, sources: &Sources) -> String {
+        let earlier = self.names_by_real_path.get(real_path(file, sources));
+        earlier.map_or(sources.name(file), String::as_str).to_owned()
     }
 
     pub fn apply(&mut self, edits: impl Iterator<Item = TextEdit>, sources: &Sources) {
@@ -74,10 +69,15 @@ impl Edited {
             let encoding = sources.encoding(file);
             // A file that was edited before keeps its text from the disk.
             let unedited = EditedFile { path, encoding, before, after: String::new() };
-            let real_path = self.real_path(name);
+            let real_path = real_path(file, sources).to_owned();
             let known_name = self.names_by_real_path.entry(real_path).or_insert(name.into());
             let edited = self.by_name.entry(known_name.clone()).or_insert(unedited);
             edited.after = after;
         }
     }
+}
+
+/// A pipe has only its name.
+fn real_path(file: FileId, sources: &Sources) -> &Path {
+    sources.real_path(file).unwrap_or(Path::new(sources.name(file)))
 }
