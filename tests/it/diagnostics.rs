@@ -146,18 +146,22 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
-fn a_preference_that_selects_nothing_is_a_note_where_no_replicas_could_meet() {
-    let term = "{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: old}}}";
-    let rule = format!(
-        "affinity:\n  podAntiAffinity:\n    preferredDuringSchedulingIgnoredDuringExecution:\n    \
-         - {{weight: 5, podAffinityTerm: {term}}}"
-    );
-    let report_of = |replicas| {
-        let repository = Repository::with(&[("web.yaml", &deployment("web", replicas, &rule))]);
+fn a_preference_that_selects_nothing_is_a_note_beside_one_that_works() {
+    let report_of = |apps: &[&str]| {
+        let mut rule =
+            "affinity:\n  podAntiAffinity:\n    preferredDuringSchedulingIgnoredDuringExecution:"
+                .to_owned();
+        for app in apps {
+            rule += &format!(
+                "\n    - {{weight: 5, podAffinityTerm: {{topologyKey: kubernetes.io/hostname, \
+                 labelSelector: {{matchLabels: {{app: {app}}}}}}}}}"
+            );
+        }
+        let repository = Repository::with(&[("web.yaml", &deployment("web", 2, &rule))]);
         repository.run("web.yaml --min-severity note").out
     };
-    assert_has(&report_of(1), "note[selector-matches-nothing]");
-    assert_has(&report_of(2), "warning[selector-matches-nothing]");
+    assert_has(&report_of(&["old", "web"]), "note[selector-matches-nothing]");
+    assert_has(&report_of(&["old"]), "warning[selector-matches-nothing]");
 }
 
 #[test]

@@ -15,8 +15,8 @@ pub static RULE: Rule = Rule {
     details: "
 An anti-affinity or spread rule that selects nothing does nothing, and says nothing. The usual
 causes are an absent `labelSelector`, labels that were renamed in the template only, and a target in
-another namespace. A preferred anti-affinity is only a note where there is one replica, or where
-another term keeps the replicas apart.
+another namespace. A preferred anti-affinity is only a note where another term keeps the replicas
+apart.
 
 With no Pods in the input, only spread and anti-affinity selectors are checked, and only those that
 miss their own template and every workload given. A dumped workload that runs is reported only when
@@ -157,8 +157,7 @@ fn check_selection(case: &SubjectContext<'_>, selection: &PodSelector<'_>) -> Op
     }
 }
 
-/// A preferred anti-affinity, where the workload has no second replica to keep away, or another
-/// term does that.
+/// A preferred anti-affinity beside another that does keep the replicas apart.
 fn is_idle_preference(case: &SubjectContext<'_>, selection: &PodSelector<'_>) -> bool {
     let Some(term) = selection.term else { return false };
     let keeps_replicas_apart = |other: &Spanned<PodTerm>| {
@@ -166,12 +165,9 @@ fn is_idle_preference(case: &SubjectContext<'_>, selection: &PodSelector<'_>) ->
             && other.topology_key == term.topology_key
             && own_term_selects(other, case.pod, case.pod, case.inventory)
     };
-    let is_single = case.outcome.wanted <= 1
-        && !case.subject.is_bare_pod()
-        && case.inventory.autoscaler_of(case.subject.id).is_none();
     term.polarity == Polarity::Repel
         && term.weight.is_some()
-        && (is_single || case.spec.pod_terms.iter().any(keeps_replicas_apart))
+        && case.spec.pod_terms.iter().any(keeps_replicas_apart)
 }
 
 /// The pods that the selector matches: those on nodes, then one of each subject that has none

@@ -90,8 +90,7 @@ impl Pools {
         let mut changed = self.clone();
         let spec = Arc::new(spec);
         for pool in changed.node_pools.iter_mut().filter(|pool| pool.spec.name() == spec.name()) {
-            let catalogue = pool.catalogue.clone();
-            *pool = Arc::new(NodePool::new(spec.clone(), catalogue, &self.zones, inventory));
+            *pool = Arc::new(pool.revised(spec.clone(), inventory));
         }
         changed
     }

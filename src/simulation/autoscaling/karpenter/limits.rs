@@ -6,6 +6,7 @@ use super::catalogue::{InstanceTemplate, capacity_in};
 use super::node_pool::NodePool;
 use super::sizes::Size;
 use crate::admission::{Pod, amount_of};
+use crate::model::well_known::CPU;
 use crate::model::{Amount, Name, NewNodeDoubt, ResourceList, Spanned};
 use crate::scheduler::{Cluster, NodeId};
 use crate::simulation::causes::PoolRejection;
@@ -114,7 +115,17 @@ impl<'a> RemainingLimits<'a> {
         for room in rooms.iter_mut().filter(|room| !room.is_of_nodes) {
             room.used -= replaced.map_or(0, |node| capacity_in(node, room.limit.resource));
         }
-        let mut holding = self.pool.sizes().holding(Size::needed_by(pod, claim, cluster));
+        self.has_type_for(Size::needed_by(pod, claim, cluster), &rooms)
+    }
+
+    pub fn allows_some_listed_type(&self) -> bool {
+        self.has_type_for(Size::default(), &self.rooms)
+    }
+
+    fn has_type_for(&self, need: Size, rooms: &[Room<'_>]) -> bool {
+        let of_cpu = rooms.iter().find(|room| room.limit.resource == *CPU);
+        let most_cpu = of_cpu.map_or(i64::MAX, |room| room.most.saturating_sub(room.used));
+        let mut holding = self.pool.sizes().holding(need, most_cpu);
         holding.any(|instance| rooms.iter().all(|room| room.takes(instance)))
     }
 

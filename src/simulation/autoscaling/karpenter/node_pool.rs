@@ -45,7 +45,7 @@ pub struct NodePool {
     has_open_zones: bool,
     region: Option<Name>,
     /// Made when first needed, since most pools are ruled out by a label or a taint.
-    instances: OnceLock<AllowedInstances>,
+    instances: Arc<OnceLock<AllowedInstances>>,
     usual_labels: OnceLock<Vec<LabelChoice>>,
 }
 
@@ -150,9 +150,19 @@ impl NodePool {
             sure_zones,
             has_open_zones,
             region,
-            instances: OnceLock::new(),
+            instances: Arc::default(),
             usual_labels: OnceLock::new(),
         }
+    }
+
+    /// The same pool under another spec.
+    pub fn revised(&self, spec: Arc<KarpenterPool>, inventory: &Inventory) -> NodePool {
+        let mut revised = NodePool::new(spec, self.catalogue.clone(), &self.zones, inventory);
+        // A search tries many limits, none of which changes the types.
+        if revised.requirements == self.requirements {
+            revised.instances = self.instances.clone();
+        }
+        revised
     }
 
     pub fn cloud(&self) -> Cloud {

@@ -155,9 +155,12 @@ impl NodePlanner<'_> {
         let may_do = |instance: &InstanceTemplate| {
             pool.catalogue.may_hold(instance, need) && remaining.allows(instance)
         };
-        let matching = if !needs_all && let Some(cheapest) = listed.clone().find(will_do) {
+        // A pool at its limit would else have every type tried for every pod.
+        let hopeful = if remaining.allows_some_listed_type() { pool.instances() } else { &[] };
+        let hopeful = hopeful.iter().map(Arc::as_ref);
+        let matching = if !needs_all && let Some(cheapest) = hopeful.clone().find(will_do) {
             vec![cheapest]
-        } else if !self.explains && !listed.clone().chain(unlisted).any(may_do) {
+        } else if !self.explains && !hopeful.chain(unlisted).any(may_do) {
             return Err(Vec::new());
         } else {
             listed.filter(|instance| instance.meets_all(&required)).chain(unlisted).collect_vec()
@@ -174,7 +177,10 @@ impl NodePlanner<'_> {
         if roomy.is_empty() {
             return Err(too_small(pool, &matching, need, &demand.overhead).into_iter().collect());
         }
-        roomy.sort_by_cached_key(|instance| (!instance.is_listed, !instance.holds(need)));
+        // Without open resources in demand, the listed types come first as it is.
+        if need.other.iter().any(|(name, _)| pool.catalogue.open_resources.contains(name)) {
+            roomy.sort_by_cached_key(|instance| (!instance.is_listed, !instance.holds(need)));
+        }
         let roomy = self.with_enough_values(roomy)?;
 
         let matching = matching.len();

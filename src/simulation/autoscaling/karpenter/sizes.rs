@@ -63,9 +63,12 @@ impl Sizes {
         Sizes { most, most_cpu_first }
     }
 
-    pub fn holding(&self, need: Size) -> impl Iterator<Item = &InstanceTemplate> {
-        let enough_cpu =
-            self.most_cpu_first.iter().take_while(move |(size, _)| need.cpu <= size.cpu);
+    /// Those that hold `need`, and offer no more cpu than `most_cpu`.
+    pub fn holding(&self, need: Size, most_cpu: i64) -> impl Iterator<Item = &InstanceTemplate> {
+        let too_large = self.most_cpu_first.partition_point(|(size, _)| size.cpu > most_cpu);
+        let enough_cpu = self.most_cpu_first[too_large..]
+            .iter()
+            .take_while(move |(size, _)| need.cpu <= size.cpu);
         enough_cpu.filter(move |(size, _)| size.holds(need)).map(|(_, instance)| &**instance)
     }
 }
