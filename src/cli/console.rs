@@ -71,9 +71,9 @@ impl Console {
     /// Writes to standard error, if anyone is listening.
     pub fn tell(&self, message: &str) {
         let mut err = self.err.lock().unwrap_or_else(PoisonError::into_inner);
-        for line in message.lines() {
-            _ = writeln!(err, "{}", printable(line));
-        }
+        // Standard error has no buffer, so each piece would be a system call.
+        let text: String = message.lines().map(|line| format!("{}\n", printable(line))).collect();
+        _ = err.write_all(text.as_bytes());
     }
 
     /// Freeing a large dump takes a tenth of the run, which a process that is ending can skip.

@@ -153,8 +153,7 @@ fn parts(builder: SettingsBuilder<'_>) -> Vec<String> {
     if !builder.options.values.is_empty() {
         return Vec::new();
     }
-    let inputs = builder.inputs.iter();
-    inputs.filter(|input| render::is_part(builder.system, Path::new(input))).cloned().collect()
+    render::parts_among(builder.system, builder.inputs)
 }
 
 #[derive(Default)]

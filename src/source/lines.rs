@@ -11,8 +11,6 @@ pub(super) struct Position {
 
 impl Position {
     pub fn after(self, bytes: &[u8]) -> Position {
-        let characters =
-            |bytes: &[u8]| bytes.iter().filter(|&&byte| starts_character(byte)).count() as u64;
         match memchr::memrchr(b'\n', bytes) {
             None => Position { line: self.line, column: self.column + characters(bytes) },
             Some(last) => Position {
@@ -21,6 +19,14 @@ impl Position {
             },
         }
     }
+}
+
+fn characters(bytes: &[u8]) -> u64 {
+    // Compact JSON is one line, so all of a dump may come through here.
+    if bytes.is_ascii() {
+        return bytes.len() as u64;
+    }
+    bytes.iter().filter(|&&byte| starts_character(byte)).count() as u64
 }
 
 pub(super) fn starts_character(byte: u8) -> bool {

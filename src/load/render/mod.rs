@@ -58,4 +58,4 @@ pub use trace::context::{KnownSources, TraceContext};
 pub use trace::spans::trace;
 pub use trace::translate::{Translation, translate};
 pub use trace::unseen::beyond_unseen_values;
-pub use users::{FileUsage, is_part, usages};
+pub use users::{FileUsage, parts_among, usages};

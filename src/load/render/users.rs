@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::helm::metadata::MANIFEST;
 use super::kustomize::graph;
@@ -40,24 +41,31 @@ impl FileUsage {
     }
 }
 
-/// Whether something else may be made from this file, so that a search for its users is worth the
+/// The files from which something else may be made, so that a search for their users is worth the
 /// time.
-pub fn is_part(system: &dyn System, path: &Path) -> bool {
-    if !is_short_file(system, path) {
-        return false;
-    }
-    let path = system.absolute(path);
-    let is_near_kustomization = path
-        .ancestors()
-        .skip(1)
-        .take(FOLDERS_SEARCHED)
-        .any(|folder| graph::file_in(system, folder).is_some());
-    let is_in_chart = path.ancestors().any(|folder| system.is_file(&folder.join(MANIFEST)));
-    let may_be_values = || {
-        has_manifest_extension(&path)
-            && read_text(system, &path).is_ok_and(|text| !is_object(&text))
+pub fn parts_among<P: AsRef<Path> + Clone>(system: &dyn System, paths: &[P]) -> Vec<P> {
+    let mut by_folder: FxHashMap<PathBuf, bool> = FxHashMap::default();
+    let mut is_part = |path: &Path| {
+        if !is_short_file(system, path) {
+            return false;
+        }
+        let mut folder = system.absolute(path);
+        folder.pop();
+        let may_be_values = || {
+            has_manifest_extension(path)
+                && read_text(system, path).is_ok_and(|text| !is_object(&text))
+        };
+        *by_folder.entry(folder).or_insert_with_key(|folder| may_be_rendered(system, folder))
+            || may_be_values()
     };
-    is_near_kustomization || is_in_chart || may_be_values()
+    paths.iter().filter(|path| is_part(path.as_ref())).cloned().collect()
+}
+
+/// Whether the folder is near a kustomization, or in a chart.
+fn may_be_rendered(system: &dyn System, folder: &Path) -> bool {
+    let mut near = folder.ancestors().take(FOLDERS_SEARCHED);
+    near.any(|folder| graph::file_in(system, folder).is_some())
+        || folder.ancestors().any(|folder| system.is_file(&folder.join(MANIFEST)))
 }
 
 fn is_object(text: &str) -> bool {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choice::ChosenFix;
@@ -110,8 +109,7 @@ impl FixPass<'_> {
         // A search of the whole repository is not worth it for a manifest that nothing nearby could
         // use.
         if scope.environment.is_none() {
-            let is_part = |path: &PathBuf| crate::load::render::is_part(&*system, path);
-            parts = parts.into_par_iter().filter(is_part).collect();
+            parts = crate::load::render::parts_among(&*system, &parts);
         }
         if parts.is_empty() {
             return None;
