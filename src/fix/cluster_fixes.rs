@@ -205,9 +205,11 @@ impl<'a> ClusterFixFinder<'_, 'a> {
         }
         // The Pending pods would fit, and a later one would take their place.
         let refused = self.simulation.outcomes[index].unschedulable();
+        // Where only its pods are known, their number includes those of the surge.
+        let surge = if subject.workload().is_none() { self.pods.len() } else { 0 };
         if refused
             .and_then(|refused| refused.most_replicas())
-            .is_some_and(|most| most < subject.wanted)
+            .is_some_and(|most| most + surge < subject.wanted)
         {
             return None;
         }

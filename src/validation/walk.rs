@@ -121,7 +121,7 @@ impl<'a> Walk<'a> {
                 Some((_, kind)) if entry.value.is_set() => {
                     self.member(Hop::Key(entry.name()), entry.value, kind, entry.key.span());
                 }
-                None if self.is_stray(entry, schema) => strays.push(entry),
+                None if self.is_stray(entry, &frame) => strays.push(entry),
                 _ => {}
             }
         }
@@ -138,9 +138,11 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether to question a key that the schema does not list.
-    fn is_stray(&mut self, entry: MapEntry<'a>, schema: &Schema) -> bool {
+    fn is_stray(&mut self, entry: MapEntry<'a>, frame: &Frame<'a>) -> bool {
         !self.sink.is_unknown(entry.key)
-            && (schema.is_closed || hints::looks_like_scheduling(entry.name()))
+            && (frame.schema.is_closed
+                || hints::looks_like_scheduling(entry.name())
+                || field_location::is_outdented_label(frame, entry))
     }
 
     fn value(&mut self, value: Value<'a>, expected: &'static Type, heading: Span) {

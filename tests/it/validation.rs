@@ -173,3 +173,29 @@ fn an_operators_other_keys_and_empty_ones_are_not_questioned() {
         assert_eq!(of_resource("postgresql.cnpg.io/v1", "Cluster", spec), [""; 0], "{spec}");
     }
 }
+
+#[test]
+fn a_slip_in_a_node_pools_taints_or_operators_is_an_error() {
+    let of_pool = |fields: &str| {
+        let spec = format!("limits: {{cpu: 9}}\n  template: {{spec: {{{fields}}}}}");
+        of_resource("karpenter.sh/v1", "NodePool", &spec).join(" ")
+    };
+    assert!(of_pool("taints: [{key: a, effect: NoSchedul}]").contains("`NoSchedule`?"));
+    assert!(of_pool("taint: [{key: a, effect: NoSchedule}]").contains("`taints`?"));
+    assert!(of_pool("requirements: [{key: a, operator: in, values: [b]}]").contains("as `In`"));
+    assert_eq!(of_pool("expireAfter: 1h, taints: [{key: a, effect: NoSchedule}]"), "");
+}
+
+#[test]
+fn a_label_beside_an_empty_node_selector_has_lost_its_indent() {
+    let beside_it = |line: &str| {
+        let spec = format!("containers: [{{name: app, image: app}}]\n  nodeSelector:\n  {line}");
+        of_resource("v1", "Pod", &spec).join(" ")
+    };
+    for label in ["kubernetes.io/arch: amd64", "disktype: ssd"] {
+        assert!(beside_it(label).contains("under `spec.nodeSelector`"), "{}", beside_it(label));
+    }
+    for field in ["hostname: db", "serviceAccountName: db"] {
+        assert_eq!(beside_it(field), "");
+    }
+}

@@ -6,6 +6,7 @@ mod annotations;
 mod checks;
 mod cluster;
 mod devices;
+mod karpenter;
 mod metadata;
 mod operators;
 mod pod;
@@ -49,6 +50,7 @@ pub fn schema_of(target: ValidationTarget<'_>, api_version: &str) -> Option<&'st
         "ResourceClaimTemplate" => &devices::CLAIM_TEMPLATE,
         "Job" => &workloads::JOB,
         "LimitRange" => &cluster::LIMIT_RANGE,
+        "NodePool" if api_version.starts_with(karpenter::GROUP) => &karpenter::NODE_POOL,
         "PersistentVolume" => &cluster::VOLUME,
         "PersistentVolumeClaim" => &cluster::CLAIM,
         "PodDisruptionBudget" => &rollout::DISRUPTION_BUDGET,

@@ -138,6 +138,8 @@ pub fn home_of_pair<'a>(at: &Cursor<'a>, entry: MapEntry<'a>) -> Option<Home<'a>
         ("matchLabels", true)
     } else if here.schema.field("requests").is_some() {
         ("requests", false)
+    } else if is_outdented_label(here, entry) {
+        ("nodeSelector", true)
     } else {
         return None;
     };
@@ -146,6 +148,18 @@ pub fn home_of_pair<'a>(at: &Cursor<'a>, entry: MapEntry<'a>) -> Option<Home<'a>
     let parent = below(&home.parent, field);
     let siblings = here.value.get(field);
     Some(Home { parent, siblings, field: entry.name(), is_certain, ..home })
+}
+
+/// Whether the entry is no field of a pod, and stands beside a `nodeSelector` that has nothing.
+pub fn is_outdented_label(here: &Frame<'_>, entry: MapEntry<'_>) -> bool {
+    // A pod's other fields that hold text have a capital letter.
+    const IN_LOWER_CASE: [&str; 2] = ["hostname", "subdomain"];
+    let name = entry.name();
+    let has_capital = name.bytes().any(|byte| byte.is_ascii_uppercase());
+    entry.value.kind() == ValueKind::String
+        && here.value.get("nodeSelector").kind() == ValueKind::Null
+        && here.schema.field("nodeSelector").is_some()
+        && (name.contains('/') || !(has_capital || IN_LOWER_CASE.contains(&name)))
 }
 
 /// Whether an entry among labels or quantities is really a field of something around them.

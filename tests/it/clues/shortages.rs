@@ -248,3 +248,14 @@ fn a_full_node_is_not_blamed_on_its_zone_where_anti_affinity_closes_the_others()
     let explained = output("explain dump.json", &dump);
     assert_eq!(explained.matches("already runs one of its replicas").count(), 1, "{explained}");
 }
+
+#[test]
+fn a_surge_pod_is_not_taken_for_a_replica_where_only_pods_were_dumped() {
+    let apart = apart_from(json!({"app": "web"}));
+    let out = prose(&[
+        node("a", json!({})),
+        replica("web-1", "old", merged(running("a"), json!({"spec": apart}))),
+        replica("web-2", "new", refused("0/1 nodes", apart.clone())),
+    ]);
+    assert_has(&out, "let 1 old pod stop first");
+}

@@ -244,7 +244,8 @@ fn replicas_that_lie_unevenly_are_blamed_on_a_spread_that_counts_no_pod() {
 
 #[test]
 fn a_refusal_is_found_wherever_a_status_keeps_it() {
-    let answer = json!({"message": "pods \"run-0\" is forbidden: failed quota: cap: must specify cpu",
+    let answer = json!({
+        "message": "pods \"run-0\" is forbidden: failed quota: cap: must specify cpu",
         "reason": "Forbidden", "token": "hunter2"});
     let status = json!({"status": {"attempt": {"result": format!("no pod: {answer}")}}});
     let out = prose(&[node("a", json!({})), object("example.com/v1", "Run", "run", status)]);
