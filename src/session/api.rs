@@ -57,12 +57,13 @@ impl Session {
 
     /// It writes no file and reads no pipe. It has no configuration until `reread_config`.
     pub fn for_editor(system: Arc<dyn System>, options: SessionOptions) -> Session {
+        let kept = Kept::in_memory(&*system, &options);
         Session {
             files: Overlay::new(system),
             options: SessionOptions { ignores_stdin: true, shows_progress: false, ..options },
             config: ConfigFile::default(),
             gaps: BTreeMap::new(),
-            kept: Mutex::new(Kept::in_memory()),
+            kept: Mutex::new(kept),
         }
     }
 

@@ -14,13 +14,13 @@ pub struct Kept {
 
 impl Kept {
     pub fn new(system: &dyn System, options: &SessionOptions) -> Kept {
-        let cache = if options.ignores_cache { None } else { Cache::of(system) };
-        Kept { runner: Runner::new(cache), clusters: None }
+        Kept { runner: Runner::new(cache_of(system, options)), clusters: None }
     }
 
     /// For a session that checks again and again. Renders of unsaved text stay out of the cache.
-    pub fn in_memory() -> Kept {
-        Kept { runner: Runner::new(None), clusters: Some(KeptClusters::default()) }
+    pub fn in_memory(system: &dyn System, options: &SessionOptions) -> Kept {
+        let runner = Runner::only_reading(cache_of(system, options));
+        Kept { runner, clusters: Some(KeptClusters::default()) }
     }
 
     /// For the next command, which gets the same.
@@ -34,4 +34,8 @@ impl Kept {
             *clusters = KeptClusters::default();
         }
     }
+}
+
+fn cache_of(system: &dyn System, options: &SessionOptions) -> Option<Cache> {
+    if options.ignores_cache { None } else { Cache::of(system) }
 }

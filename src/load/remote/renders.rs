@@ -97,6 +97,10 @@ impl RenderCache {
         Ok(RenderCache { folder, most_bytes: MOST_BYTES, room: Mutex::new(0) })
     }
 
+    pub fn exists(cache: &Cache, system: &dyn System) -> bool {
+        system.is_folder(&cache.renders())
+    }
+
     /// `version` is that of the job's program. An entry that is damaged counts as missing.
     pub fn find(&self, job: JobDigest, version: &str) -> Option<ProgramOutput> {
         let encrypted = self.folder.read(&job.file_name(version)).ok()?;

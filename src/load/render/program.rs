@@ -22,6 +22,7 @@ struct State {
     /// Those of the session's last command.
     earlier: Outputs,
     cache: Option<Cache>,
+    only_reads_cache: bool,
     /// Opened for the first job, so that a run with none leaves no trace.
     renders: OnceLock<Option<RenderCache>>,
     helm_version: OnceLock<Option<String>>,
@@ -33,6 +34,11 @@ impl Runner {
         Runner(Arc::new(State { cache, ..State::default() }))
     }
 
+    /// Starts from what other runs have stored, and stores nothing.
+    pub fn only_reading(cache: Option<Cache>) -> Runner {
+        Runner(Arc::new(State { cache, only_reads_cache: true, ..State::default() }))
+    }
+
     /// For a session's next command. It inherits only the outputs that this one was asked for, so
     /// that those of old edits do not pile up.
     pub fn successor(&self) -> Runner {
@@ -42,7 +48,11 @@ impl Runner {
             earlier.clone_from(&self.0.earlier);
         }
         earlier.retain(|_, output| output.get().is_some_and(is_repeatable));
-        Runner(Arc::new(State { earlier, cache: self.0.cache.clone(), ..State::default() }))
+        let State { only_reads_cache, .. } = *self.0;
+        // Later jobs are of unsaved text, and a look for them would cost a run of the program.
+        let has_started = only_reads_cache && !earlier.is_empty();
+        let cache = if has_started { None } else { self.0.cache.clone() };
+        Runner(Arc::new(State { earlier, cache, only_reads_cache, ..State::default() }))
     }
 
     pub fn run(&self, system: &dyn System, job: &Job) -> ProgramOutput {
@@ -62,7 +72,9 @@ impl Runner {
             return output;
         }
         let output = run();
-        if let Err(cause) = renders.store(digest, version, &output) {
+        if !self.0.only_reads_cache
+            && let Err(cause) = renders.store(digest, version, &output)
+        {
             tracing::warn!(%cause, "a render was not stored");
         }
         output
@@ -71,6 +83,10 @@ impl Runner {
     fn renders(&self, system: &dyn System) -> Option<&RenderCache> {
         let cache = self.0.cache.as_ref()?;
         let open = || {
+            // To open it would make it.
+            if self.0.only_reads_cache && !RenderCache::exists(cache, system) {
+                return None;
+            }
             let opened = RenderCache::open(cache, system);
             opened.inspect_err(|cause| tracing::warn!(%cause, "the cache is not used")).ok()
         };

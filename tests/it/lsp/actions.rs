@@ -87,3 +87,31 @@ fn a_typo_in_a_patch_is_underlined_and_fixed_there() {
     let hover = editor.ask_at("textDocument/hover", patch, end_of("")).to_string();
     assert!(hover.contains("prod-web fits on 1 of 2") && !hover.contains("prod-api"), "{hover}");
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn the_first_check_reads_the_cache_of_renders_and_adds_nothing_to_it() {
+    use std::fs::{self, File};
+    use std::time::UNIX_EPOCH;
+
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/gitops");
+    let repository = Repository::copy_of(&example);
+    let cache = repository.path("cache");
+    repository.command("", "check --no-stdin").env("SCHEDLINT_CACHE", &cache).run();
+    let entries = || -> Vec<_> {
+        fs::read_dir(cache.join("renders")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    };
+    let stored = entries();
+    for entry in &stored {
+        File::open(entry).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    }
+
+    let mut editor = Editor::start(repository);
+    let values = "envs/prod/api.yaml";
+    let saved = editor.repository.read(values);
+    editor.type_in(values, &saved.replace("general", "genral"));
+    assert!(!editor.diagnostics(values).is_empty());
+    // To read an entry marks it as used.
+    assert!(stored.iter().any(|entry| entry.metadata().unwrap().modified().unwrap() > UNIX_EPOCH));
+    assert_eq!(entries().len(), stored.len());
+}
