@@ -171,8 +171,7 @@ mod tests {
     use std::time::{Duration, SystemTime};
 
     use super::*;
-    use crate::system::Hindrance;
-    use crate::system::{ExternalProgram, OsSystem};
+    use crate::system::{ExternalProgram, Hindrance, OsSystem};
 
     fn cache_in(folder: &tempfile::TempDir) -> RenderCache {
         let system = OsSystem::new(folder.path(), [], Vec::new()).unwrap();

@@ -13,7 +13,7 @@ const FOR_WANT_OF_PARAMETERS: Hindrance = Hindrance::fixed(
     "perhaps only because some of its parameters are not known",
     "pipe in what it renders with them",
 );
-const GIVE_VALUES: &str = "give its values with -f, or under `charts`";
+pub(super) const GIVE_VALUES: &str = "give its values with -f, or under `charts`";
 
 #[derive(Debug, thiserror::Error)]
 pub enum RenderError {

@@ -9,7 +9,7 @@ use super::Renderer;
 use crate::load::input::pod_signs;
 use crate::load::render::found::FoundKustomization;
 use crate::load::render::missing::{self, MissingPart};
-use crate::load::render::problems::RenderError;
+use crate::load::render::problems::{GIVE_VALUES, RenderError};
 use crate::load::render::rendering::{Guess, RenderRecipe};
 use crate::load::render::request::Programs;
 use crate::load::render::task::{DiscoveredBy, Remedy, RenderTask};
@@ -24,10 +24,8 @@ const LACKS_RESOURCE: Hindrance = Hindrance::fixed(
     "a remote resource by URL or a chart is missing, so its pods were not placed",
     "run `schedlint fetch`",
 );
-const SWITCHED_OFF: Hindrance = Hindrance::fixed(
-    "its default values switch off all its pods",
-    "give its values with -f, or under `charts`",
-);
+const SWITCHED_OFF: Hindrance =
+    Hindrance::fixed("its default values switch off all its pods", GIVE_VALUES);
 const UNBUILT: Hindrance =
     Hindrance::fixed("no overlay that uses it renders", "mend one, or name this folder");
 

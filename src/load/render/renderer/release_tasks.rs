@@ -176,7 +176,7 @@ fn why_not_placed(mismatch: &Option<(String, String)>) -> Hindrance {
         Some((copy, wanted)) => Hindrance::new(
             format!(
                 "it asks for version {wanted} of its chart and the copy is {copy}, so it \
-             was not placed"
+                 was not placed"
             ),
             "run `schedlint fetch`, or put a copy of that version in `chart-folders`",
         ),

@@ -83,7 +83,7 @@ impl Clusters {
             parameters.doubt = Some(Hindrance::new(
                 format!(
                     "the labels of cluster {name} are not in the input, so it gets only \
-                 warnings"
+                     warnings"
                 ),
                 "add its Secret, which needs no `config`",
             ));

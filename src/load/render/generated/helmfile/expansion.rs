@@ -15,7 +15,7 @@ const DEFAULT_ENVIRONMENT: &str = "default";
 const ADVICE: &str = "pipe in `helmfile template`";
 const DOUBT: Hindrance = Hindrance::fixed(
     "it reads variables, commands or secrets, which are not known, so it gets only warnings",
-    "pipe in `helmfile template`",
+    ADVICE,
 );
 
 #[derive(Debug)]
