@@ -6,7 +6,6 @@ use super::Renderer;
 use crate::load::render::alternatives;
 use crate::load::render::problems::RenderError;
 use crate::load::render::releases::documents::ReleaseDocument;
-
 use crate::load::render::releases::{argo, flux};
 use crate::load::render::rendering::{Delivery, RenderRecipe, Rendering};
 use crate::load::render::request::Overlays;
@@ -17,17 +16,34 @@ use crate::system::Hindrance;
 /// Releases that make releases could go on for ever.
 const MOST_WAVES: usize = 12;
 
+pub(super) type FoundRelease = (ReleaseDocument, TaskOrigin);
+
 impl Renderer<'_> {
     /// Follows the releases of these kinds, and those that they bring in turn.
     pub(super) fn follow(
         &mut self,
         kinds: &[(&str, &str)],
-        mut files: Vec<FileId>,
+        files: Vec<FileId>,
+    ) -> Result<(), RenderError> {
+        let mut releases = self.releases_in(&files, kinds);
+        while !releases.is_empty() {
+            let nested = self.take_nested(&mut releases);
+            self.follow_in_waves(kinds, releases)?;
+            releases = self.not_applied(nested);
+        }
+        Ok(())
+    }
+
+    fn follow_in_waves(
+        &mut self,
+        kinds: &[(&str, &str)],
+        mut brought: Vec<FoundRelease>,
     ) -> Result<(), RenderError> {
         let mut wave = 0;
         let mut waiting = Vec::new();
-        while !files.is_empty() || !waiting.is_empty() {
-            waiting.extend(self.releases_in(&files, kinds));
+        while !brought.is_empty() || !waiting.is_empty() {
+            let is_new_wave = !brought.is_empty();
+            waiting.extend(brought.into_iter().filter(|found| self.note_followed(found)));
             let mut tasks = Vec::new();
             for (release, origin) in self.take_ready(&mut waiting) {
                 if wave >= MOST_WAVES {
@@ -42,19 +58,18 @@ impl Renderer<'_> {
                     tasks.extend(self.tasks_for(&release, origin));
                 }
             }
-            wave += usize::from(!files.is_empty());
-            files = self.run(tasks)?;
+            wave += usize::from(is_new_wave);
+            let outputs = self.run(tasks)?;
+            self.retire_rebuilt(&outputs);
+            brought = self.releases_in(&outputs, kinds);
         }
         Ok(())
     }
 
     /// A release waits for its variables while another is left that might bring them.
-    fn take_ready(
-        &mut self,
-        waiting: &mut Vec<(ReleaseDocument, TaskOrigin)>,
-    ) -> Vec<(ReleaseDocument, TaskOrigin)> {
+    fn take_ready(&mut self, waiting: &mut Vec<FoundRelease>) -> Vec<FoundRelease> {
         let texts = self.builder.opener.texts();
-        let is_ready = |(release, _): &mut (ReleaseDocument, TaskOrigin)| {
+        let is_ready = |(release, _): &mut FoundRelease| {
             !flux::lacks_variables(release, &mut self.documents, texts)
         };
         let ready = waiting.extract_if(.., is_ready).collect_vec();
@@ -67,12 +82,7 @@ impl Renderer<'_> {
         self.follow(&[flux::HELM_RELEASE], self.documents.files().to_vec())
     }
 
-    /// Those that have not been followed yet.
-    fn releases_in(
-        &mut self,
-        files: &[FileId],
-        kinds: &[(&str, &str)],
-    ) -> Vec<(ReleaseDocument, TaskOrigin)> {
+    fn releases_in(&mut self, files: &[FileId], kinds: &[(&str, &str)]) -> Vec<FoundRelease> {
         let mut releases = Vec::new();
         for (&file, &kind) in files.iter().cartesian_product(kinds) {
             for release in self.documents.in_file(file, kind, self.builder.opener.texts()) {
@@ -80,26 +90,27 @@ impl Renderer<'_> {
                     continue;
                 }
                 let origin = self.origin_of(&release, kind);
-                let mut subject = origin.subject.clone();
-                // What Argo CD deploys is the same, whichever namespace its own object is put in.
-                if kind.0 == argo::APPLICATION.0
-                    && let Some(subject) = &mut subject
-                {
-                    subject.namespace = None;
-                }
-                // kustomize sorts the keys of what it passes on.
-                let mut spec = release.spec().to_json();
-                spec.sort_all_objects();
-                let key_in = |cluster: Option<&str>| format!("{subject:?} {cluster:?} {spec}");
-                // An app of apps brings again what has been followed from its own file.
-                let is_repeat = kind.0 == argo::APPLICATION.0
-                    && self.followed.contains(&key_in(argo::destination(&release)));
-                if !is_repeat && self.followed.insert(key_in(origin.alternative.as_deref())) {
-                    releases.push((release, origin));
-                }
+                releases.push((release, origin));
             }
         }
         releases
+    }
+
+    /// False if it has been followed already.
+    fn note_followed(&mut self, (release, origin): &FoundRelease) -> bool {
+        let is_of_argo = release.root().get("apiVersion").text().starts_with(argo::APPLICATION.0);
+        let mut subject = origin.subject.clone();
+        // What Argo CD deploys is the same, whichever namespace its own object is put in.
+        if is_of_argo && let Some(subject) = &mut subject {
+            subject.namespace = None;
+        }
+        // kustomize sorts the keys of what it passes on.
+        let mut spec = release.spec().to_json();
+        spec.sort_all_objects();
+        let key_in = |cluster: Option<&str>| format!("{subject:?} {cluster:?} {spec}");
+        // An app of apps brings again what has been followed from its own file.
+        let is_repeat = is_of_argo && self.followed.contains(&key_in(argo::destination(release)));
+        !is_repeat && self.followed.insert(key_in(origin.alternative.as_deref()))
     }
 
     /// A release that was itself rendered inherits from the rendering that made it.

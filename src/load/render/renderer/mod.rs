@@ -9,6 +9,7 @@ mod follow;
 mod generators;
 mod helmfiles;
 mod incomplete;
+mod nesting;
 mod release_tasks;
 mod run;
 
@@ -103,7 +104,9 @@ pub fn render_all(
 
     let tasks = renderer.helmfile_tasks(&plain);
     let generated = renderer.run(tasks)?;
-    renderer.follow(&folder_releases(), [plain, generated].concat())?;
+    let roots = kustomizations.extract_if(.., |found| renderer.applies_itself(found)).collect();
+    let roots = renderer.build_alone(roots)?;
+    renderer.follow(&folder_releases(), [roots, plain, generated].concat())?;
     let (leading, rest) =
         kustomizations.into_iter().partition(|found| renderer.holds_folder_release(found));
     for group in [leading, rest] {
@@ -162,7 +165,12 @@ impl Renderer<'_> {
     fn retire_released(&mut self) {
         let is_released = |(_, path): &mut (FileId, PathBuf)| self.released.contains(path);
         let released = self.rendered_alone.extract_if(.., is_released);
-        let outputs: FxHashSet<FileId> = released.map(|(output, _)| output).collect();
+        let outputs = released.map(|(output, _)| output).collect();
+        self.retire(&outputs);
+    }
+
+    /// Other renderings take the place of these.
+    fn retire(&mut self, outputs: &FxHashSet<FileId>) {
         self.documents.retain_files(|file| !outputs.contains(file));
         for rendering in &mut self.render_output.renderings {
             if outputs.contains(&rendering.output) {

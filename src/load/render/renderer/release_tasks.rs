@@ -59,7 +59,7 @@ impl Renderer<'_> {
         tasks
     }
 
-    fn sources_of(
+    pub(super) fn sources_of(
         &mut self,
         release: &ReleaseDocument,
         unfollowed: &mut UnfollowedFields,
