@@ -27,6 +27,9 @@ pub struct CandidateRank {
     pub shared_keys: usize,
     /// How much of the rendered object's name its document has.
     pub shared_name: usize,
+    /// How many of the rendered object's values its document has. Counted only where no marker can
+    /// tell: a kind or a name is also in references, in patches and in other namespaces.
+    pub shared_values: usize,
     /// How late it is applied.
     pub layer: usize,
 }
@@ -76,6 +79,14 @@ impl SourceMatch {
 pub fn shared_keys(first: &[PathStep], second: &[PathStep]) -> usize {
     let pairs = first.iter().rev().filter_map(key_of).zip(second.iter().rev().filter_map(key_of));
     pairs.take_while(|(first, second)| first == second).count()
+}
+
+/// How many scalars the two have alike, at the same paths.
+pub fn shared_values(source: FileValue<'_>, rendered: FileValue<'_>) -> usize {
+    if !source.has_children() {
+        return usize::from(rendered.is_set() && source.text() == rendered.text());
+    }
+    source.steps().map(|(step, child)| shared_values(child, rendered.child(&step))).sum()
 }
 
 pub fn is_markable(path: &Path, node: FileValue<'_>) -> bool {

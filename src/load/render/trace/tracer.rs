@@ -7,7 +7,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::candidates::{CandidateRank, SourceCandidate, SourceMatch, is_markable, shared_keys};
+use super::candidates::{
+    CandidateRank, SourceCandidate, SourceMatch, is_markable, shared_keys, shared_values,
+};
 use super::context::{KnownSources, TraceContext};
 use super::template::TemplateText;
 use crate::load::render::file_part::{FilePart, key_of};
@@ -149,6 +151,7 @@ impl<'a> ValueTracer<'a> {
     fn candidates(&self, path: &Path) -> Vec<(SourceMatch, SourceCandidate)> {
         let rendered = self.output.at(path);
         let object = self.output.document(&path[0]);
+        let can_be_marked = is_markable(path, rendered);
         let mut found = Vec::new();
         for (layer, part) in self.parts.iter().enumerate() {
             let Some(input) = self.input(part.file) else { continue };
@@ -160,9 +163,12 @@ impl<'a> ValueTracer<'a> {
                 if source.has_children() {
                     return;
                 }
+                let document = input.document(document);
+                let is_counted = !can_be_marked && source_path[1..] == path[1..];
                 let rank = CandidateRank {
                     shared_keys: shared_keys(source_path, path),
-                    shared_name: shared_name(input.document(document), object),
+                    shared_name: shared_name(document, object),
+                    shared_values: if is_counted { shared_values(document, object) } else { 0 },
                     layer,
                 };
                 let candidate = SourceCandidate {
