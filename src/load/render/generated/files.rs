@@ -1,7 +1,9 @@
 //! The files that a generator reads. Which they are shows only as it runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use itertools::Itertools;
 use serde_json::Value as Json;
 
 use crate::load::render::texts::Texts;
@@ -12,25 +14,39 @@ use crate::system::System;
 
 pub struct GeneratorFiles<'a> {
     pub texts: Texts<'a>,
-    /// Those that an earlier run read, which edits may apply to.
-    opened: &'a [(PathBuf, FileId)],
-    pub paths_read: Vec<PathBuf>,
+    pub reader: Arc<Reader>,
+}
+
+/// It owns what it needs, so that a template's functions can read through it too.
+pub struct Reader {
+    pub system: Arc<dyn System>,
+    edited: Vec<(PathBuf, String)>,
+    paths_read: Mutex<Vec<(PathBuf, Reading)>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// The file is a part of the generator.
+    Own,
+    /// A template takes text from it, and it may well be deployed in its own right.
+    Quoted,
 }
 
 impl<'a> GeneratorFiles<'a> {
-    pub fn new(texts: Texts<'a>, opened: &'a [(PathBuf, FileId)]) -> GeneratorFiles<'a> {
-        GeneratorFiles { texts, opened, paths_read: Vec::new() }
+    /// `opened` are those that an earlier run read, which edits may apply to.
+    pub fn new(texts: Texts<'a>, opened: &[(PathBuf, FileId)]) -> GeneratorFiles<'a> {
+        let is_edited = |file: FileId| texts.edits.iter().any(|edit| edit.span.file == file);
+        let edited = opened.iter().filter(|(_, file)| is_edited(*file));
+        let reader = Reader {
+            system: texts.sources.system().clone(),
+            edited: edited.map(|(path, file)| (path.clone(), texts.text(*file))).collect(),
+            paths_read: Mutex::default(),
+        };
+        GeneratorFiles { texts, reader: Arc::new(reader) }
     }
 
-    pub fn read(&mut self, path: &Path) -> Result<String, String> {
-        let text = match self.opened.iter().find(|(opened, _)| opened == path) {
-            Some((_, file)) => self.texts.text(*file),
-            None => read_guarded(self.texts.system(), path)?,
-        };
-        if !self.paths_read.iter().any(|read| read == path) {
-            self.paths_read.push(path.to_owned());
-        }
-        Ok(text)
+    pub fn read(&self, path: &Path) -> Result<String, String> {
+        self.reader.read(path, Reading::Own)
     }
 
     pub fn name(&self, path: &Path) -> String {
@@ -38,8 +54,26 @@ impl<'a> GeneratorFiles<'a> {
     }
 }
 
+impl Reader {
+    pub fn read(&self, path: &Path, reading: Reading) -> Result<String, String> {
+        let text = match self.edited.iter().find(|(edited, _)| edited == path) {
+            Some((_, text)) => text.clone(),
+            None => read_guarded(&*self.system, path)?,
+        };
+        let mut paths = self.paths_read.lock().unwrap_or_else(PoisonError::into_inner);
+        paths.push((path.to_owned(), reading));
+        Ok(text)
+    }
+
+    pub fn paths_read(&self, wanted: Reading) -> Vec<PathBuf> {
+        let paths = self.paths_read.lock().unwrap_or_else(PoisonError::into_inner);
+        let paths = paths.iter().filter(|(_, reading)| *reading == wanted);
+        paths.map(|(path, _)| path).unique().cloned().collect()
+    }
+}
+
 /// Git's own folder holds the token that CI checked out with.
-pub fn read_guarded(system: &dyn System, path: &Path) -> Result<String, String> {
+fn read_guarded(system: &dyn System, path: &Path) -> Result<String, String> {
     let name = system.display_path(path);
     if path.iter().any(|part| part == ".git") || leaves_repository(system, path) {
         return Err(format!("{name} is not among the repository's files"));

@@ -20,7 +20,7 @@ pub enum Generator {
 }
 
 impl Generator {
-    pub fn run(&self, files: &mut GeneratorFiles<'_>) -> Generation {
+    pub fn run(&self, files: &GeneratorFiles<'_>) -> Generation {
         match self {
             Generator::ApplicationSet(set) => set.expand(files),
             Generator::Helmfile(helmfile) => helmfile.expand(files),
@@ -55,7 +55,7 @@ impl Generated {
         if texts.edits.is_empty() {
             return Ok(self.text.clone());
         }
-        let generation = self.generator.run(&mut GeneratorFiles::new(texts, &self.opened));
+        let generation = self.generator.run(&GeneratorFiles::new(texts, &self.opened));
         match generation.releases.get(self.position) {
             Some(release) => Ok(text_of_object(&release.object)),
             None => Err(RenderFailure::refused("the release is no longer generated".into())),

@@ -10,7 +10,7 @@ use crate::load::input::has_directives;
 use crate::load::render::file_part::FilePart;
 use crate::load::render::generated::application_set::clusters::{self, Clusters};
 use crate::load::render::generated::application_set::expansion::ApplicationSet;
-use crate::load::render::generated::files::{GeneratorFiles, text_of};
+use crate::load::render::generated::files::{GeneratorFiles, Reading, text_of};
 use crate::load::render::generated::generation::{GeneratedRelease, Generation};
 use crate::load::render::generated::recipe::{Generated, Generator, text_of_object};
 use crate::load::render::releases::documents::ReleaseDocument;
@@ -22,7 +22,8 @@ use crate::yaml::edit::PathStep;
 /// A generator's first run, with the files that it read.
 pub(super) struct GeneratorRun {
     generator: Arc<Generator>,
-    pub opened: Arc<[(PathBuf, FileId)]>,
+    pub opened: Vec<(PathBuf, FileId)>,
+    with_quoted: Arc<[(PathBuf, FileId)]>,
     pub generation: Generation,
     pub parts: Vec<FilePart>,
     with_actions: Vec<FileId>,
@@ -42,7 +43,7 @@ impl GeneratorRun {
         origin.is_requested &= !may_fail;
         let recipe = RenderRecipe::Generated(Generated {
             generator: self.generator.clone(),
-            opened: self.opened.clone(),
+            opened: self.with_quoted.clone(),
             position,
             environment: self.generation.releases[position].environment.clone(),
             text: text_of_object(object),
@@ -61,16 +62,19 @@ impl GeneratorRun {
 
 impl Renderer<'_> {
     pub(super) fn run_generator(&mut self, generator: Generator) -> GeneratorRun {
-        let mut files = GeneratorFiles::new(self.builder.opener.texts(), &[]);
-        let generation = generator.run(&mut files);
-        let paths = files.paths_read;
-        let open = |path: PathBuf| Some((path.clone(), self.builder.opener.open(&path).ok()?));
-        let opened: Arc<[_]> = paths.into_iter().filter_map(open).collect();
+        let files = GeneratorFiles::new(self.builder.opener.texts(), &[]);
+        let generation = generator.run(&files);
+        let reader = files.reader;
+        let mut open = |path: PathBuf| Some((path.clone(), self.builder.opener.open(&path).ok()?));
+        let opened =
+            reader.paths_read(Reading::Own).into_iter().filter_map(&mut open).collect_vec();
+        let quoted = reader.paths_read(Reading::Quoted).into_iter().filter_map(open);
+        let with_quoted: Arc<[_]> = opened.iter().cloned().chain(quoted).unique().collect();
 
         // By their documents, since a file of parameters may be a manifest too.
         let mut parts = Vec::new();
         let mut with_actions = Vec::new();
-        for &(_, file) in opened.iter() {
+        for &(_, file) in with_quoted.iter() {
             if has_directives(&self.builder.opener.texts().text(file)) {
                 with_actions.push(file);
                 continue;
@@ -79,7 +83,14 @@ impl Renderer<'_> {
             let count = parsed.map_or(0, |parsed| parsed.document_count());
             parts.extend((0..count).map(|at| FilePart { file, path: vec![PathStep::Index(at)] }));
         }
-        GeneratorRun { generator: Arc::new(generator), opened, generation, parts, with_actions }
+        GeneratorRun {
+            generator: Arc::new(generator),
+            opened,
+            with_quoted,
+            generation,
+            parts,
+            with_actions,
+        }
     }
 
     pub(super) fn application_set_tasks(

@@ -30,7 +30,7 @@ pub struct ApplicationSet {
 }
 
 impl ApplicationSet {
-    pub fn expand(&self, files: &mut GeneratorFiles<'_>) -> Generation {
+    pub fn expand(&self, files: &GeneratorFiles<'_>) -> Generation {
         let parsed = files.texts.parse(self.spec.file);
         let spec = parsed.map(|parsed| parsed.at(&self.spec.path).to_json()).unwrap_or_default();
         // A git generator reads only the repository that holds it.

@@ -22,7 +22,7 @@ pub struct Generators<'a, 'f> {
     pub templating: &'a Templating,
     pub repository: &'a Repository<'a>,
     pub clusters: &'a Clusters,
-    pub files: &'a mut GeneratorFiles<'f>,
+    pub files: &'a GeneratorFiles<'f>,
     pub has_listed_clusters: bool,
 }
 

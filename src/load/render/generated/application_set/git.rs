@@ -22,7 +22,7 @@ pub fn generate(
     git: &Json,
     repository: &Repository<'_>,
     templating: &Templating,
-    files: &mut GeneratorFiles<'_>,
+    files: &GeneratorFiles<'_>,
 ) -> Result<Option<Vec<Json>>, String> {
     let url = text_of(&git["repoURL"]);
     if !repository.may_be(&url) {
@@ -113,7 +113,7 @@ fn matches(
     Ok(paths)
 }
 
-fn maps_in(path: &Path, files: &mut GeneratorFiles<'_>) -> Result<Vec<Json>, String> {
+fn maps_in(path: &Path, files: &GeneratorFiles<'_>) -> Result<Vec<Json>, String> {
     match parse_yaml(&files.read(path)?) {
         Some(Json::Null) => Ok(vec![json!({})]),
         Some(map @ Json::Object(_)) => Ok(vec![map]),

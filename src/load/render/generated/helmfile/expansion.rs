@@ -28,7 +28,7 @@ pub struct Helmfile {
 }
 
 impl Helmfile {
-    pub fn expand(&self, files: &mut GeneratorFiles<'_>) -> Generation {
+    pub fn expand(&self, files: &GeneratorFiles<'_>) -> Generation {
         let environments = self.environments(files);
         let mut generation = Generation::default();
         for environment in &environments {
@@ -45,7 +45,7 @@ impl Helmfile {
         generation
     }
 
-    fn environments(&self, files: &mut GeneratorFiles<'_>) -> Vec<String> {
+    fn environments(&self, files: &GeneratorFiles<'_>) -> Vec<String> {
         let mut state = State::new(&self.root, &self.path, DEFAULT_ENVIRONMENT, json!({}));
         // They come first, so they are known even if the rest needs another one's values.
         _ = state.load(&self.path, files);
@@ -63,7 +63,7 @@ impl Helmfile {
 fn add_releases(
     mut state: State,
     chain: &mut Vec<PathBuf>,
-    files: &mut GeneratorFiles<'_>,
+    files: &GeneratorFiles<'_>,
     generation: &mut Generation,
 ) {
     let Some(path) = chain.last().cloned() else { return };
@@ -124,7 +124,7 @@ fn add_included(
     state: &mut State,
     place: &ReleasePlace,
     chain: &mut Vec<PathBuf>,
-    files: &mut GeneratorFiles<'_>,
+    files: &GeneratorFiles<'_>,
     generation: &mut Generation,
 ) {
     for entry in items(&state.fields["helmfiles"].clone()) {
@@ -150,7 +150,7 @@ fn add_included(
     }
 }
 
-fn written_releases(layers: &[PathBuf], files: &mut GeneratorFiles<'_>) -> Vec<ReleasePlace> {
+fn written_releases(layers: &[PathBuf], files: &GeneratorFiles<'_>) -> Vec<ReleasePlace> {
     let mut places = Vec::new();
     for path in layers.iter().map(PathBuf::as_path).unique() {
         let text = files.read(path).unwrap_or_default();
@@ -165,7 +165,7 @@ fn written_releases(layers: &[PathBuf], files: &mut GeneratorFiles<'_>) -> Vec<R
 }
 
 /// Whether it is switched off whatever the variables are.
-fn is_written_off(place: &ReleasePlace, files: &mut GeneratorFiles<'_>) -> bool {
+fn is_written_off(place: &ReleasePlace, files: &GeneratorFiles<'_>) -> bool {
     let text = files.read(&place.path).unwrap_or_default();
     let rest = text.get(place.range.end..).unwrap_or_default();
     outline::field_after(rest, "installed").is_some_and(|value| value == "false")

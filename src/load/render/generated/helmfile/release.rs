@@ -56,7 +56,7 @@ fn inherit(entry: &Json, defaults: Vec<Json>, templates: &Json, count: &mut usiz
 pub fn generate(
     mut spec: Json,
     state: &State,
-    files: &mut GeneratorFiles<'_>,
+    files: &GeneratorFiles<'_>,
 ) -> Result<Option<GeneratedRelease>, String> {
     let templates = state.templates(&state.folder, files);
     let mut context = state.context();
@@ -169,7 +169,7 @@ fn layers_of(
     spec: &Json,
     context: &Json,
     state: &State,
-    files: &mut GeneratorFiles<'_>,
+    files: &GeneratorFiles<'_>,
     used: &mut Vec<PathBuf>,
 ) -> Vec<Json> {
     let paths = state.find(name, files);
@@ -212,7 +212,7 @@ fn patches(
     spec: &Json,
     context: &Json,
     state: &State,
-    files: &mut GeneratorFiles<'_>,
+    files: &GeneratorFiles<'_>,
 ) -> Result<Json, String> {
     let mut patches = Json::Null;
     for (field, key) in

@@ -65,7 +65,7 @@ impl State {
     }
 
     pub fn templates(&self, folder: &Path, files: &GeneratorFiles<'_>) -> HelmfileTemplates {
-        HelmfileTemplates::new(files.texts.sources.system(), &self.root, folder)
+        HelmfileTemplates::new(&files.reader, &self.root, folder)
     }
 
     /// The files of the repository that a path or a glob leads to.
@@ -78,7 +78,7 @@ impl State {
     }
 
     /// Each document sees the values of those before it.
-    pub fn load(&mut self, path: &Path, files: &mut GeneratorFiles<'_>) -> Result<(), String> {
+    pub fn load(&mut self, path: &Path, files: &GeneratorFiles<'_>) -> Result<(), String> {
         if self.layers.len() >= MOST_LAYERS {
             return Err("its bases include each other".into());
         }
@@ -106,11 +106,7 @@ impl State {
         Ok(())
     }
 
-    fn fill_document(
-        &mut self,
-        text: &str,
-        files: &mut GeneratorFiles<'_>,
-    ) -> Result<Json, String> {
+    fn fill_document(&mut self, text: &str, files: &GeneratorFiles<'_>) -> Result<Json, String> {
         let templates = self.templates(&self.folder, files);
         // Before version 1, a document could use the environments that it defines itself.
         if let Some(block) = outline::block(text, "environments")
@@ -124,7 +120,7 @@ impl State {
         parse_yaml(&filled).ok_or_else(|| "it does not give valid YAML".into())
     }
 
-    fn add(&mut self, fields: Json, files: &mut GeneratorFiles<'_>) -> Result<(), String> {
+    fn add(&mut self, fields: Json, files: &GeneratorFiles<'_>) -> Result<(), String> {
         if !fields.is_object() {
             return Ok(());
         }
@@ -143,7 +139,7 @@ impl State {
     pub fn read_values(
         &mut self,
         entries: &Json,
-        files: &mut GeneratorFiles<'_>,
+        files: &GeneratorFiles<'_>,
     ) -> Result<Json, String> {
         let mut values = json!({});
         for entry in items(entries) {
@@ -168,7 +164,7 @@ impl State {
         &self,
         path: &Path,
         context: &Json,
-        files: &mut GeneratorFiles<'_>,
+        files: &GeneratorFiles<'_>,
     ) -> Result<(Json, bool), String> {
         let name = files.name(path);
         let mut text = files.read(path)?;

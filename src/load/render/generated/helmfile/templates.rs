@@ -6,12 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::Value as Json;
 
-use crate::load::render::generated::files::{read_guarded, text_of};
+use crate::load::render::generated::files::{Reader, Reading, text_of};
 use crate::load::render::generated::go_template::{GoTemplates, Missing};
 use crate::load::render::generated::sprig::string;
 use crate::load::render::helm::parameters::UNSEEN_VALUE;
 use crate::load::render::releases::repository::within;
-use crate::system::System;
 
 const NEVER_RUN: [&str; 7] =
     ["env", "requiredEnv", "expandenv", "exec", "envExec", "fetchSecretValue", "expandSecretRefs"];
@@ -34,7 +33,7 @@ pub struct HelmfileTemplates {
 
 impl HelmfileTemplates {
     /// Files are read from `folder`, and only inside `root`.
-    pub fn new(system: &Arc<dyn System>, root: &Path, folder: &Path) -> HelmfileTemplates {
+    pub fn new(reader: &Arc<Reader>, root: &Path, folder: &Path) -> HelmfileTemplates {
         let mut templates = GoTemplates::with_sprig();
         let has_unseen = Arc::new(AtomicBool::new(false));
         for name in NEVER_RUN.into_iter().chain(NEVER_KNOWN) {
@@ -53,19 +52,19 @@ impl HelmfileTemplates {
         templates.define("required", |args| args.get(1).filter(|value| !value.is_null()).cloned());
 
         let files =
-            Arc::new(Folder { system: system.clone(), root: root.into(), path: folder.into() });
+            Arc::new(Folder { reader: reader.clone(), root: root.into(), path: folder.into() });
         let listed = files.clone();
         templates.define("isFile", move |args| {
             let path = listed.find(string(args, 0)?);
-            Some(path.is_some_and(|path| listed.system.is_file(&path)).into())
+            Some(path.is_some_and(|path| listed.reader.system.is_file(&path)).into())
         });
         let listed = files.clone();
         templates.define("isDir", move |args| {
             let path = listed.find(string(args, 0)?);
-            Some(path.is_some_and(|path| listed.system.is_folder(&path)).into())
+            Some(path.is_some_and(|path| listed.reader.system.is_folder(&path)).into())
         });
         templates.define("readFile", move |args| {
-            Some(read_guarded(&*files.system, &files.find(string(args, 0)?)?).ok()?.into())
+            Some(files.reader.read(&files.find(string(args, 0)?)?, Reading::Quoted).ok()?.into())
         });
         // The inner template has no `tpl`, so it cannot call itself.
         let inner = templates.clone();
@@ -92,14 +91,14 @@ impl HelmfileTemplates {
 }
 
 struct Folder {
-    system: Arc<dyn System>,
+    reader: Arc<Reader>,
     root: PathBuf,
     path: PathBuf,
 }
 
 impl Folder {
     fn find(&self, name: &str) -> Option<PathBuf> {
-        within(&*self.system, &self.root, &self.path, name)
+        within(&*self.reader.system, &self.root, &self.path, name)
     }
 }
 
