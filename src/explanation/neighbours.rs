@@ -172,11 +172,23 @@ impl Wording<'_> {
         } else {
             format!("podAntiAffinity against {}: the {noun} has {who}", selection(term))
         };
+        // A running pod keeps the rule that it was made with.
+        let is_mutual = others.iter().any(|other| {
+            let mut terms = terms_against(&other.pod, self.pod, self.inventory);
+            other.pod.object.as_ref().is_some_and(|pod| pod.exists())
+                && terms.any(|term| term.topology_key.item == key)
+        });
         let advice = if own_term_selects(term, self.pod, self.pod, self.inventory) {
             let add = if self.may_use_new_node || key != HOSTNAME { "add one, " } else { "" };
+            let until =
+                if is_mutual { " and replace the running pods, which have it too" } else { "" };
             format!(
                 "each replica needs a {noun} of its own: {add}run fewer replicas, or make the \
-                 rule preferred"
+                 rule preferred{until}"
+            )
+        } else if is_mutual {
+            format!(
+                "their rule keeps this pod out too: add a {noun} without such pods, or relax both"
             )
         } else {
             format!("add a {noun} without such pods, or narrow the rule, or make it preferred")

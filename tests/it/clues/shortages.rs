@@ -258,4 +258,5 @@ fn a_surge_pod_is_not_taken_for_a_replica_where_only_pods_were_dumped() {
         replica("web-2", "new", refused("0/1 nodes", apart.clone())),
     ]);
     assert_has(&out, "let 1 old pod stop first");
+    assert_has(&out, "make the rule preferred and replace the running pods, which have it too");
 }
