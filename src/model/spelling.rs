@@ -27,3 +27,9 @@ pub fn nearest<T: AsRef<str> + Ord>(
         .min()
         .map(|(_, word)| word)
 }
+
+/// Whether the two differ by at most one letter, added, lost, changed or moved, and in case.
+pub fn is_within_one_slip(written: &str, word: &str) -> bool {
+    written.len().abs_diff(word.len()) <= 1
+        && strsim::osa_distance(&written.to_lowercase(), &word.to_lowercase()) <= 1
+}

@@ -120,6 +120,9 @@ pub fn is_platform_key(key: &str) -> bool {
         })
 }
 
+/// The labels that Kubernetes itself puts on nodes.
+pub const STANDARD_NODE_LABELS: [&str; 6] = [HOSTNAME, ZONE, REGION, OS, ARCH, INSTANCE_TYPE];
+
 /// Every value that a kubelet can report for this label, if it is the operating system's or the
 /// architecture's.
 pub fn platform_values(key: &str) -> Option<&'static [&'static str]> {
@@ -131,6 +134,11 @@ pub fn platform_values(key: &str) -> Option<&'static [&'static str]> {
         _ => None,
     }
 }
+
+/// The fields that users set in order to place pods, under the names that charts and operators pass
+/// through.
+pub const SCHEDULING_FIELDS: [&str; 5] =
+    ["nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "resources"];
 
 /// The names of schedulers that are programs of their own, and no profiles of kube-scheduler.
 pub const OWN_SCHEDULERS: [&str; 4] = ["volcano", "yunikorn", "kai-scheduler", "runai-scheduler"];

@@ -14,13 +14,15 @@ mod schema;
 mod target;
 #[cfg(test)]
 mod tests;
+mod unknown_kind;
 mod values;
 mod walk;
 
 pub use defects::{Defect, DefectKind, Repair};
 pub use mistakes::unread_fields::unread_fields;
-pub use pod_fields::{find_pod_fields, is_shaped_like};
+pub use pod_fields::{field_named_by, find_pod_fields, is_shaped_like};
 pub use target::ValidationTarget;
+pub use unknown_kind::validate_pod_fields;
 
 use crate::yaml::syntax::{Duplicate, Value};
 use walk::Walk;
@@ -59,26 +61,6 @@ pub fn validate(
     defects.extend(mistakes::duplicates::defects(root, duplicates));
     defects.extend(mistakes::removed_api::defect(root));
     defects.sort_by_key(|defect| defect.span);
-    defects
-}
-
-/// The defects in the scheduling fields of an object whose schema is unknown.
-pub fn validate_pod_fields(root: Value<'_>) -> Vec<Defect> {
-    let mut defects = Vec::new();
-    for part in find_pod_fields(&root.to_json()) {
-        let mut walk = Walk::new(root, ValidationTarget::Custom { parts: &[] });
-        walk.start_at(&part.path, |field| api::type_of_embedded(part.field.as_deref(), field));
-        let found = walk.finish();
-        // A key that is no misspelling of one of Kubernetes' own shows a type that differs from it.
-        let is_foreign_key =
-            |defect: &Defect| defect.kind == DefectKind::UnknownField && defect.repair.is_none();
-        if !found.iter().any(is_foreign_key) {
-            defects.extend(found);
-        }
-    }
-    // An anchored block is found once for each alias of it.
-    defects.sort_by_key(|defect| defect.span);
-    defects.dedup_by_key(|defect| defect.span);
     defects
 }
 

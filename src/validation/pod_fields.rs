@@ -3,7 +3,7 @@
 
 use serde_json::Value as Json;
 
-use crate::model::well_known::AFFINITIES;
+use crate::model::well_known::{AFFINITIES, PREFERRED, REQUIRED, SCHEDULING_FIELDS};
 use crate::model::{Embedded, spelling};
 use crate::yaml::edit::{Path, PathStep};
 
@@ -13,8 +13,29 @@ const NOT_SEARCHED: [&str; 7] =
 /// A map with one of these describes pods.
 const POD_KEYS: [&str; 6] =
     ["containers", "container", "image", "resources", "priorityClassName", "podAnnotations"];
+const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
-/// Every such field, in maps and in lists, however deep.
+/// The scheduling field that a key is, or is a slip for.
+pub fn field_named_by(key: &str) -> Option<&'static str> {
+    // Many charts have `resource`.
+    SCHEDULING_FIELDS.into_iter().find(|field| stands_for(key, field) && key != "resource")
+}
+
+/// Whether a key is the word, or a slip for it. Other schemas have plurals and capitals of their own,
+/// and users hold anchors under keys such as `tolerations2`.
+fn stands_for(key: &str, word: &str) -> bool {
+    let is_longer_name = key.len() > word.len() && key.starts_with(word);
+    if word.len() <= 3 || is_longer_name || key.chars().next() != word.chars().next() {
+        return key == word;
+    }
+    // Selectors of anything have one shape, and `nameSelector` is two letters from ours.
+    if word == "nodeSelector" {
+        return spelling::is_within_one_slip(key, word);
+    }
+    spelling::nearest(key, [word]).is_some()
+}
+
+/// Every such field, in maps and in lists, however deep. Its key may be a slip for the field.
 pub fn find_pod_fields(document: &Json) -> Vec<Embedded> {
     let mut found = Vec::new();
     search(document, &mut Path::new(), &mut found);
@@ -35,8 +56,9 @@ fn search(value: &Json, path: &mut Path, found: &mut Vec<Embedded>) {
     }
     for (key, inner) in value.as_object().into_iter().flatten() {
         path.push(PathStep::Key(key.clone()));
-        if is_pod_field(key, inner, value) {
-            found.push(Embedded { path: path.clone(), field: Some(key.clone()) });
+        let field = field_named_by(key).unwrap_or(key);
+        if is_pod_field(field, inner, value) {
+            found.push(Embedded { path: path.clone(), field: Some(field.into()) });
         } else if !NOT_SEARCHED.contains(&key.as_str()) {
             search(inner, path, found);
         }
@@ -58,13 +80,39 @@ pub fn is_shaped_like(field: &str, value: &Json) -> bool {
             let is_kind = key.ends_with("Affinity") || spelling::nearest(key, AFFINITIES).is_some();
             is_kind && is_map_of(rules, |key, _| is_rule_key(key))
         }),
+        "resources" => {
+            let is_amount = |name: &str, amount: &Json| {
+                is_container_resource(name) && !amount.is_object() && !amount.is_array()
+            };
+            let is_amounts = |key: &str, amounts: &Json| {
+                spelling::nearest(key, ["requests", "limits"]).is_some()
+                    && is_map_of(amounts, is_amount)
+            };
+            is_map_of(value, is_amounts) && !is_ceiling(value)
+        }
         _ => false,
     }
 }
 
+/// Claims and quotas have `resources` too, with names that no container has.
+fn is_container_resource(name: &str) -> bool {
+    ["cpu", "memory", "ephemeral-storage"].iter().any(|known| stands_for(name, known))
+        || name.starts_with("hugepages-")
+        || name.contains('/')
+}
+
+/// A pool or a tenant has limits and no requests, and more cores than one container would.
+fn is_ceiling(resources: &Json) -> bool {
+    const MOST_CORES_OF_A_CONTAINER: f64 = 64.0;
+    let cpu = &resources["limits"]["cpu"];
+    let cores = cpu.as_f64().or_else(|| cpu.as_str()?.parse().ok());
+    let has_requests = has_any(&resources["requests"], &["cpu", "memory"]);
+    !has_requests && cores.is_some_and(|cores| cores > MOST_CORES_OF_A_CONTAINER)
+}
+
 /// `holder` is the map that has `value` under `key`.
 fn is_pod_field(key: &str, value: &Json, holder: &Json) -> bool {
-    let is_beside_pod_key = || has_any(holder, &POD_KEYS);
+    let is_beside_pod_key = || POD_KEYS.iter().any(|key| !holder[key].is_null());
     let is_certain = match key {
         "affinity" => {
             let mut kinds = value.as_object().into_iter().flatten();
@@ -85,6 +133,10 @@ fn is_pod_field(key: &str, value: &Json, holder: &Json) -> bool {
             is_shaped_like(key, value)
                 && are_plain_labels(value, is_beside_pod_key() || is_beside_tolerations)
         }
+        "resources" => {
+            let mut lists = value.as_object().into_iter().flat_map(|map| map.values());
+            is_shaped_like(key, value) && lists.any(|amounts| has_any(amounts, &["cpu", "memory"]))
+        }
         _ => false,
     };
     // Whatever reads it may fill in a template.
@@ -92,7 +144,7 @@ fn is_pod_field(key: &str, value: &Json, holder: &Json) -> bool {
 }
 
 fn is_rule_key(key: &str) -> bool {
-    key.contains("DuringScheduling")
+    key.contains("DuringScheduling") || spelling::nearest(key, [REQUIRED, PREFERRED]).is_some()
 }
 
 /// Whether it holds required or preferred terms, and nothing else.
@@ -106,14 +158,16 @@ fn holds_rules(value: &Json) -> bool {
 fn are_pod_tolerations(value: &Json, is_beside_pod_key: bool) -> bool {
     let is_pod_effect = |item: &Json| {
         let effect = item["effect"].as_str().unwrap_or_default().to_lowercase();
-        effect.contains("sched") || effect.contains("exec")
+        effect.contains("sched")
+            || effect.contains("exec")
+            || spelling::nearest(&effect, EFFECTS).is_some()
     };
     let Some(items) = value.as_array() else {
         // One toleration that lacks its dash.
         return has_any(value, &["key"]) && is_pod_effect(value) && !has_any(value, &["enabled"]);
     };
     is_shaped_like("tolerations", value)
-        && items.iter().all(|item| is_pod_effect(item) || !has_any(item, &["effect"]))
+        && items.iter().all(|item| is_pod_effect(item) || item["effect"].is_null())
         && (is_beside_pod_key || items.iter().any(is_pod_effect))
 }
 
@@ -129,8 +183,10 @@ fn are_plain_labels(selector: &Json, is_beside_pod_key: bool) -> bool {
         && entries().any(|(key, _)| is_beside_pod_key || key.contains('/'))
 }
 
-fn has_any(map: &Json, keys: &[&str]) -> bool {
-    keys.iter().any(|key| !map[key].is_null())
+/// A slip in a key counts as that key, or one typo would hide the whole block.
+fn has_any(map: &Json, words: &[&str]) -> bool {
+    let mut entries = map.as_object().into_iter().flatten();
+    entries.any(|(key, value)| !value.is_null() && words.iter().any(|word| stands_for(key, word)))
 }
 
 fn is_map_of(value: &Json, is_entry: impl Fn(&str, &Json) -> bool) -> bool {

@@ -50,6 +50,7 @@ mod scale;
 mod secrets;
 mod servers;
 mod simulation;
+mod slips;
 mod snapshot;
 mod stored_files;
 mod suppression;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::group::{PodGroup, groups};
 use super::operators;
 use super::path::{FieldPath, descend};
-use super::row::{CustomKind, KnownOperator};
+use super::row::CustomKind;
 use crate::model::meta::Meta;
 use crate::model::spanned::Spanned;
 use crate::model::workload::Workload;
@@ -86,13 +86,7 @@ impl CustomResource {
 pub fn embedded_parts(root: Value<'_>, rows: &[&CustomKind]) -> Vec<Embedded> {
     let mut parts = Vec::new();
     for group in groups(root, rows) {
-        // Prometheus's constraints have one field more than Kubernetes' own.
-        let is_standard = |field: &str| {
-            group.row.operator != Some(KnownOperator::Prometheus)
-                || field != "topologySpreadConstraints"
-        };
-        let fields = group.row.fields.iter().filter(|(field, _)| is_standard(field));
-        let fields = fields.map(|(field, paths)| (Some(field.clone()), paths));
+        let fields = group.row.fields.iter().map(|(field, paths)| (Some(field.clone()), paths));
         let sidecars =
             group.sidecars().map(|sidecar| (Some("resources".into()), &sidecar.resources));
         for (field, paths) in fields.chain(sidecars).chain([(None, &group.row.template)]) {

@@ -1,6 +1,9 @@
 use super::prelude::*;
 use crate::explanation::spelling::{nearest, slip_for};
-use crate::model::well_known::{POOL_KEYS, is_control_plane_key, platform_values};
+use crate::model::spelling::is_within_one_slip;
+use crate::model::well_known::{
+    POOL_KEYS, STANDARD_NODE_LABELS, is_control_plane_key, platform_values,
+};
 use crate::model::{NodeTerm, Requirement, Spanned};
 
 pub static RULE: Rule = Rule {
@@ -18,7 +21,8 @@ charts written for several platforms.
 
 Where the input may hold only some of the pools, it fires only for a near miss of a known pool's
 label. Set `all-pools: true` if there are no others. With no nodes at all, it fires only for a
-misspelt operating system or architecture, which in a `nodeSelector` is an error.
+slip in one of Kubernetes' own label keys, and for a misspelt operating system or architecture,
+which in a `nodeSelector` is an error.
 ",
     bad: Example::PodSpec(
         1,
@@ -44,7 +48,9 @@ fn check(case: &SubjectContext<'_>) -> Vec<Finding> {
         return case
             .spec
             .node_requirements()
-            .filter_map(|wanted| misspelt_platform(case, wanted))
+            .filter_map(|wanted| {
+                misspelt_platform(case, wanted).or_else(|| misspelt_key(case, wanted))
+            })
             .collect();
     }
     let mut report = |wanted, consequence| {
@@ -113,6 +119,19 @@ fn misspelt_platform(case: &SubjectContext<'_>, wanted: &Requirement) -> Option<
         finding.set_severity(Severity::Error);
     }
     let proposal = Proposal::new(format!("write {meant}"), correction);
+    Some(finding.help(format!("did you mean {meant}?")).propose(proposal))
+}
+
+/// With no nodes to look at, only a slip in a key of Kubernetes' own can be told.
+fn misspelt_key(case: &SubjectContext<'_>, wanted: &Requirement) -> Option<Finding> {
+    let key = wanted.key;
+    if !key.span.is_written() || STANDARD_NODE_LABELS.contains(&key.as_str()) {
+        return None;
+    }
+    let meant = STANDARD_NODE_LABELS.into_iter().find(|label| is_within_one_slip(&key, label))?;
+    let remark = format!("{key} is not a label that Kubernetes sets");
+    let finding = case.remark(&RULE, remark).mark(key.span, "no such label, unless you set it");
+    let proposal = Proposal::replace(key.span, &key, meant);
     Some(finding.help(format!("did you mean {meant}?")).propose(proposal))
 }
 

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::explanation::spelling::{nearest, nearest_key};
-use crate::model::well_known::{ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, ZONE, modern_label};
+use crate::model::well_known::{STANDARD_NODE_LABELS, modern_label};
 use crate::model::{Name, Operator, PodTerm, Polarity, Requirement, Word};
 
 pub static RULE: Rule = Rule {
@@ -37,8 +37,6 @@ affinity:
     ),
     check: Check::Template(check),
 };
-
-const WELL_KNOWN: [&str; 6] = [HOSTNAME, ZONE, REGION, OS, ARCH, INSTANCE_TYPE];
 
 /// What a rule does on nodes that lack its key.
 struct Effects {
@@ -146,7 +144,7 @@ fn finding(case: &SubjectContext<'_>, key: Word, remark: String, meant: Option<N
 
 /// A key under another domain, or a bare word such as `zone`, may well be the user's own.
 fn well_known_near(key: &str) -> Option<&'static str> {
-    if WELL_KNOWN.contains(&key) || modern_label(key).is_some() {
+    if STANDARD_NODE_LABELS.contains(&key) || modern_label(key).is_some() {
         return None;
     }
     let (prefix, name) = key.rsplit_once('/').unwrap_or(("", key));
@@ -159,8 +157,10 @@ fn well_known_near(key: &str) -> Option<&'static str> {
             known_name == name || (known_name == "hostname" && name == "host")
         })
     };
-    if claims_to_be_standard && let Some(known) = WELL_KNOWN.into_iter().find(has_that_name) {
+    if claims_to_be_standard
+        && let Some(known) = STANDARD_NODE_LABELS.into_iter().find(has_that_name)
+    {
         return Some(known);
     }
-    nearest(key, WELL_KNOWN)
+    nearest(key, STANDARD_NODE_LABELS)
 }

@@ -6,12 +6,13 @@ pub static RULE: Rule = Rule {
     category: Category::Ineffective,
     severity: Severity::Warning,
     traits: Traits::USUAL,
-    summary: "A custom resource has a scheduling field that its operator does not read.",
+    summary: "A custom resource has a scheduling field that its operator does not read, or cannot.",
     details: "
 The key is misspelt, or is a pod's field in a place where this operator does not look for it. The
 API server refuses the resource or drops the field, so it reaches no pod. It is a warning because
 the definition that your cluster has is not seen, and a newer operator may take the field.
-Only the operators that are built in are held to this, and only their keys that place or size pods.
+Only keys that place or size pods are held to this. In a kind that is not known, it takes a key that
+is one slip from a pod's field and holds such a block, or a slip within `resources`, such as `512MB`.
 ",
     bad: Example::Manifest(
         "

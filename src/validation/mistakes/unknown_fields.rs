@@ -16,6 +16,9 @@ use crate::validation::values::spelling;
 use crate::yaml::edit::TreeEdit;
 use crate::yaml::syntax::{MapEntry, Value};
 
+/// What operators add to Kubernetes' types: Prometheus's to a spread constraint.
+const OPERATORS_OWN_FIELDS: [&str; 1] = ["additionalLabelSelectors"];
+
 /// Reports the unexpected keys of the map being checked.
 /// Those that belong in one place make one defect.
 pub fn report_strays<'a>(sink: &mut DefectSink<'a>, at: &Cursor<'a>, strays: &[MapEntry<'a>]) {
@@ -50,6 +53,9 @@ fn diagnose<'a>(
     schema: &'static Schema,
 ) -> Vec<Home<'a>> {
     let name = entry.name();
+    if sink.is_custom && OPERATORS_OWN_FIELDS.contains(&name) {
+        return Vec::new();
+    }
     // A name that starts with `p` is more likely a slip in `podAntiAffinity`.
     if spelling::near(name, ["nodeAntiAffinity"].into_iter()).is_some() && !name.starts_with('p') {
         node_anti_affinity::report(sink, at, entry);

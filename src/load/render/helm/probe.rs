@@ -10,6 +10,7 @@ use crate::load::render::file_part::{key_of, keys};
 use crate::load::render::program::Runner;
 use crate::load::render::texts::Texts;
 use crate::load::render::yaml_file::YamlFile;
+use crate::model::well_known::SCHEDULING_FIELDS;
 use crate::source::FileId;
 use crate::yaml::edit::Path;
 
@@ -73,7 +74,7 @@ impl Interface {
                 let key = path.last().and_then(key_of).unwrap_or_default();
                 if is_field(path) {
                     paths.push(path.clone());
-                } else if is_loose && values::SCHEDULING_FIELDS.contains(&key) {
+                } else if is_loose && SCHEDULING_FIELDS.contains(&key) {
                     paths.push([&path[..path.len() - 1], &keys(&[field])].concat());
                 }
             });

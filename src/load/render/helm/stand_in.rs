@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 use super::values::{self, Layer, is_scheduling_block, is_switched_off};
 use crate::load::render::file_part::key_of;
 use crate::load::render::texts::Texts;
-use crate::validation::find_pod_fields;
+use crate::validation::{field_named_by, find_pod_fields};
 use crate::yaml::edit::{self, Path, PathStep};
 
 /// The API group of the objects that it makes. They have the kind and name of their release, and no
@@ -55,7 +55,7 @@ fn components(all: &Json) -> Vec<Map<String, Json>> {
     values::walk_maps(all, &mut Path::new(), &mut |path, value| {
         let key = path.last().and_then(key_of).unwrap_or_default();
         // The chart may pass such a block through `tpl`.
-        if is_scheduling_block(slip_for(key).unwrap_or(key), value)
+        if is_scheduling_block(field_named_by(key).unwrap_or(key), value)
             && !value.to_string().contains("{{")
         {
             blocks.push(path.clone());
@@ -68,7 +68,7 @@ fn components(all: &Json) -> Vec<Map<String, Json>> {
     for path in blocks.iter().filter(|path| !is_switched_off(all, path)) {
         let Some((PathStep::Key(key), holder)) = path.split_last() else { continue };
         let Some(block) = values::value_at(all, path) else { continue };
-        if !values::SCHEDULING_FIELDS.contains(&key.as_str()) && slip_for(key).is_none() {
+        if field_named_by(key).is_none() {
             continue;
         }
         let position = components.iter().position(|(known, _)| *known == holder);
@@ -79,13 +79,6 @@ fn components(all: &Json) -> Vec<Map<String, Json>> {
         components[position].1.insert(key.clone(), without_nulls(block));
     }
     components.into_iter().map(|(_, blocks)| blocks).collect()
-}
-
-/// Charts differ in case and in number, and users hold anchors under keys such as `x-tolerations`.
-/// So a key that spells out the field is no slip.
-fn slip_for(key: &str) -> Option<&'static str> {
-    let stem = |word: &str| word.to_lowercase().trim_end_matches('s').to_owned();
-    values::field_meant_by(key).filter(|field| !stem(key).contains(&stem(field)))
 }
 
 fn without_nulls(value: &Json) -> Json {

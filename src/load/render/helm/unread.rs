@@ -5,12 +5,11 @@ use serde_json::{Value as Json, json};
 
 use super::probe::{Interface, dotted, routes};
 use super::release::Release;
-use super::values::{
-    self, SCHEDULING_FIELDS, is_scheduling_block, is_switched_off, nested, value_at,
-};
+use super::values::{self, is_scheduling_block, is_switched_off, nested, value_at};
 use crate::load::render::file_part::{key_of, keys};
 use crate::load::render::program::Runner;
 use crate::load::render::texts::Texts;
+use crate::model::well_known::SCHEDULING_FIELDS;
 use crate::source::Span;
 use crate::yaml::edit::{Path, PathStep};
 

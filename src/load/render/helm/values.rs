@@ -6,13 +6,10 @@ use crate::load::render::file_part::{FilePart, key_of};
 use crate::load::render::texts::Texts;
 use crate::load::render::yaml_file::FileValue;
 use crate::model::spelling;
+use crate::model::well_known::SCHEDULING_FIELDS;
 use crate::validation::is_shaped_like;
 use crate::yaml::edit::{Path, PathStep};
 use crate::yaml::syntax::ValueKind;
-
-/// The fields that users set in order to place pods, under the names that charts pass through.
-pub const SCHEDULING_FIELDS: [&str; 5] =
-    ["nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "resources"];
 
 /// The field that a key names, or is a slip for.
 pub fn field_meant_by(key: &str) -> Option<&'static str> {
@@ -129,40 +126,7 @@ pub fn is_switched_off(values: &Json, path: &[PathStep]) -> bool {
 /// Whether a value under this key has the shape of the Kubernetes field of that name. Charts use
 /// the names freely.
 pub fn is_scheduling_block(key: &str, value: &Json) -> bool {
-    let map_of = |value: &Json, is_entry: &dyn Fn(&str, &Json) -> bool| {
-        value.as_object().is_some_and(|map| {
-            map.iter().all(|(key, value)| value.is_null() || is_entry(key, value))
-        })
-    };
-    let is_scalar = |_: &str, value: &Json| !value.is_object() && !value.is_array();
-    !is_empty(value)
-        && match key {
-            "resources" => {
-                // Claims and quotas have such a block too, with resources that no container has.
-                let is_amount = |name: &str, amount: &Json| {
-                    is_container_resource(name) && is_scalar(name, amount)
-                };
-                map_of(value, &|key, list| {
-                    spelling::nearest(key, ["requests", "limits"]).is_some()
-                        && map_of(list, &is_amount)
-                }) && !is_ceiling(value)
-            }
-            _ => is_shaped_like(key, value),
-        }
-}
-
-fn is_container_resource(name: &str) -> bool {
-    ["cpu", "memory", "ephemeral-storage"].contains(&name)
-        || name.starts_with("hugepages-")
-        || name.contains('/')
-}
-
-/// A pool or a tenant has limits and no requests, and more cores than one container would.
-fn is_ceiling(resources: &Json) -> bool {
-    const MOST_CORES_OF_A_CONTAINER: f64 = 64.0;
-    let cpu = &resources["limits"]["cpu"];
-    let cores = cpu.as_f64().or_else(|| cpu.as_str()?.parse().ok());
-    is_empty(&resources["requests"]) && cores.is_some_and(|cores| cores > MOST_CORES_OF_A_CONTAINER)
+    !is_empty(value) && is_shaped_like(key, value)
 }
 
 pub fn is_empty(value: &Json) -> bool {

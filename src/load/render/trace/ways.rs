@@ -12,6 +12,7 @@ use crate::load::render::helm::values::{self, Author, Layer, value_at};
 use crate::load::render::rendering::RenderRecipe;
 use crate::load::render::texts::Texts;
 use crate::load::render::yaml_file::{FileValue, YamlFile};
+use crate::model::well_known::SCHEDULING_FIELDS;
 use crate::source::{FileId, Span, TextEdit};
 use crate::yaml::edit::{self, Path, PathStep, TreeEdit};
 use crate::yaml::syntax::ValueKind;
@@ -250,8 +251,7 @@ fn through_unused_value(
     let path = path_of(change);
     let texts = Texts::of(tracer.sources);
     let is_field = |step: &PathStep| {
-        key_of(step)
-            .is_some_and(|key| values::SCHEDULING_FIELDS.contains(&key) || key.ends_with("trategy"))
+        key_of(step).is_some_and(|key| SCHEDULING_FIELDS.contains(&key) || key.ends_with("trategy"))
     };
     let Some(depth) = path.iter().position(is_field) else { return Vec::new() };
     let field = key_of(&path[depth]).unwrap_or_default();
