@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::documents::Documents;
 use super::locations::{Locator, first_line, range};
 use crate::report::{one_line, printable};
-use crate::rules::{Finding, Severity};
+use crate::rules::{Category, Finding, Severity};
 use crate::session::config::InvalidConfig;
 use crate::session::{CheckResult, Checked, SessionError};
 use crate::source::Sources;
@@ -42,11 +42,16 @@ pub fn add_findings(all: &mut ByFile, result: &CheckResult, documents: &Document
             let names = group.iter().filter_map(|placed| placed.environment).unique().join(", ");
             message = format!("[{}] {message}", printable(&names));
         }
-        let diagnostic = Diagnostic {
+        let mut diagnostic = Diagnostic {
             code: Some(first.finding.rule.id.to_owned().into()),
             related_information: Some(related(first)),
             ..diagnostic(first.location.range, first.finding.severity, message)
         };
+        // It stands on every remote release until `fetch`, and must not pass for a typo.
+        if first.finding.category == Category::Unchecked && first.finding.severity < Severity::Error
+        {
+            diagnostic.severity = Some(DiagnosticSeverity::Hint);
+        }
         add(all, first.location.uri.clone(), diagnostic);
     }
 }

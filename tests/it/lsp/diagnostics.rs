@@ -135,3 +135,13 @@ fn environments_that_find_the_same_share_an_underline() {
     assert_eq!(editor.codes(WEB), ["unschedulable"]);
     assert_has(editor.diagnostics(WEB)[0]["message"].as_str().unwrap(), "[dev, qa] Deployment");
 }
+
+#[test]
+fn what_was_not_checked_is_only_a_hint() {
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\n\
+                   spec: {chart: {spec: {chart: a, sourceRef: {kind: HelmRepository, name: a}}}}\n";
+    let mut editor = Editor::start(Repository::with(&[(WEB, release)]));
+    editor.open(WEB);
+    assert_eq!(editor.codes(WEB), ["unchecked"]);
+    assert_eq!(editor.diagnostics(WEB)[0]["severity"], 4);
+}
