@@ -159,6 +159,24 @@ impl Layout<'_> {
             || (is_of_folder && rendering.recipe.files().iter().any(has_releases))
     }
 
+    /// A release in the folder of apps that another builds, and that this does not list, is
+    /// switched off.
+    fn is_left_out_by_another(&self, rendering: &Rendering, place: &Path) -> bool {
+        let system = &**self.project.sources.system();
+        let place = system.real_path(place);
+        let builds_folder = |other: &Rendering| match &other.recipe {
+            RenderRecipe::Kustomize(build) => place.starts_with(&build.folder),
+            _ => false,
+        };
+        let is_above = |other: &Rendering| {
+            other.origin.is_release
+                && builds_folder(other)
+                && self.with_releases.contains(&other.output)
+                && !other.recipe.files().contains(&rendering.origin.place.file)
+        };
+        !builds_folder(rendering) && self.renderings().any(is_above)
+    }
+
     /// The charts and the Applications that make releases, and that nothing makes.
     fn of_roots(&self) -> Vec<Entry> {
         let mut entries = Vec::new();
@@ -167,6 +185,9 @@ impl Layout<'_> {
                 continue;
             }
             let Some(place) = self.path_of(rendering.origin.place.file) else { continue };
+            if self.is_left_out_by_another(rendering, &place) {
+                continue;
+            }
             let text = text_of(&place);
             let environment = stage_in(&text).or(cluster_of_flux(&text)).unwrap_or(MAIN).to_owned();
             match (&rendering.recipe, rendering.guess) {

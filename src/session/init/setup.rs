@@ -8,6 +8,7 @@ use super::next_steps::{NextStep, next_steps};
 use super::trial::Trial;
 use super::{cluster_files, layout, text};
 use crate::session::api::Session;
+use crate::session::check::FixSearch;
 use crate::session::checked::Checked;
 use crate::session::config::FILE_NAMES;
 use crate::session::error::SessionError;
@@ -37,15 +38,19 @@ pub fn init(system: &Arc<dyn System>, options: SessionOptions) -> Result<Setup, 
         other_excludes: None,
     };
 
-    let (draft, checked) = match trial.settle(proposed.clone()) {
-        Some(settled) => settled,
-        None => trial.without_environments(&proposed, unconfigured),
-    };
+    drop(unconfigured);
+
+    let draft =
+        trial.settle(proposed.clone()).unwrap_or_else(|| trial.without_environments(&proposed));
     let file = FILE_NAMES[0];
     let content = text::write(&draft, &trial.whole);
     system.create_file(Path::new(file), content.as_bytes()).map_err(|cause| {
         SessionError::Unwritable { name: file.into(), cause, written: Vec::new() }
     })?;
+
+    // The trials do not lead findings to their sources, where several may turn out to be one.
+    let options = SessionOptions { config: ConfigChoice::File(file.into()), ..options };
+    let checked = Session::open(system.clone(), options)?.check_with(FixSearch::Skipped)?.checked;
 
     let kept = draft.environments();
     let left_out = proposed.environments().into_iter().filter(|name| !kept.contains(name));

@@ -57,8 +57,8 @@ impl<'a> Trial<'a> {
         Session::open(files.frozen(), options)?.judge()
     }
 
-    /// What is left of the draft, with its check. `None` if no environment is.
-    pub fn settle(&self, mut draft: Draft) -> Option<(Draft, Vec<Checked>)> {
+    /// What is left of the draft. `None` if no environment is.
+    pub fn settle(&self, mut draft: Draft) -> Option<Draft> {
         for _ in 0..MOST_ROUNDS {
             if draft.entries.is_empty() {
                 return None;
@@ -76,27 +76,19 @@ impl<'a> Trial<'a> {
     }
 
     /// Only the cluster, unless even that does harm.
-    pub fn without_environments(
-        &self,
-        proposed: &Draft,
-        unconfigured: Vec<Checked>,
-    ) -> (Draft, Vec<Checked>) {
+    pub fn without_environments(&self, proposed: &Draft) -> Draft {
         let draft = Draft { cluster_files: proposed.cluster_files.clone(), ..Draft::default() };
         if draft.shared_cluster().is_none() {
-            return (draft, unconfigured);
+            return draft;
         }
         match self.check(&draft) {
-            Ok(checked) if self.new_errors(&checked[0]).count() == 0 => (draft, checked),
-            _ => (Draft::default(), unconfigured),
+            Ok(checked) if self.new_errors(&checked[0]).count() == 0 => draft,
+            _ => Draft::default(),
         }
     }
 
     /// Adds an environment for what the others leave out.
-    fn complete(
-        &self,
-        mut draft: Draft,
-        mut checked: Vec<Checked>,
-    ) -> Option<(Draft, Vec<Checked>)> {
+    fn complete(&self, mut draft: Draft, mut checked: Vec<Checked>) -> Option<Draft> {
         if let Some(covered) = Coverage::of(&checked).apart_from(&self.whole) {
             let pattern = |path: &PathBuf| {
                 let escaped = Pattern::escape(&self.system.display_path(path));
@@ -115,7 +107,7 @@ impl<'a> Trial<'a> {
         let lost = self.whole.workloads.difference(&Coverage::of(&checked).workloads).count();
         let errors: usize = checked.iter().map(|checked| self.new_errors(checked).count()).sum();
         tracing::debug!(lost, errors, "tried the environments");
-        if lost + errors == 0 { Some((draft, checked)) } else { None }
+        if lost + errors == 0 { Some(draft) } else { None }
     }
 
     /// A configuration says that something is deployed just so, which here is only a guess. What
