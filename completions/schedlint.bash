@@ -113,7 +113,7 @@ _schedlint() {
 
     case "${cmd}" in
         schedlint)
-            opts="-f -n -v -h -V --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help --version check explain nodes matrix what-if capacity fix init lsp fetch snapshot collect rules completions help"
+            opts="-f -n -v -q -h -V --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help --version check explain nodes matrix what-if capacity fix init lsp fetch snapshot collect rules completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -246,7 +246,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__capacity)
-            opts="-f -n -v -h --for --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --for --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -383,7 +383,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__check)
-            opts="-f -n -v -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -516,7 +516,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__collect)
-            opts="-f -n -v -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -649,7 +649,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__completions)
-            opts="-f -n -v -h --man --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help bash elvish fish powershell zsh"
+            opts="-f -n -v -q -h --man --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -782,7 +782,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__explain)
-            opts="-f -n -v -h --for --alone --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --for --alone --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -919,7 +919,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__fetch)
-            opts="-f -n -v -h --update --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --update --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1052,7 +1052,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__fix)
-            opts="-f -n -v -h --diff --unsafe --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --diff --unsafe --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1409,7 +1409,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__init)
-            opts="-f -n -v -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1542,7 +1542,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__lsp)
-            opts="-f -n -v -h --stdio --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --stdio --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1675,7 +1675,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__matrix)
-            opts="-f -n -v -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1808,7 +1808,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__nodes)
-            opts="-f -n -v -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1941,7 +1941,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__rules)
-            opts="-f -n -v -h --markdown --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --markdown --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2074,7 +2074,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__snapshot)
-            opts="-f -n -v -h --nodes-only --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --nodes-only --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2207,7 +2207,7 @@ _schedlint() {
             return 0
             ;;
         schedlint__subcmd__what__subcmd__if)
-            opts="-f -n -v -h --lose --cordon --uncordon --taint --label --add --drain --upgrade --surge --force --delete-emptydir-data --lose-each --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --help"
+            opts="-f -n -v -q -h --lose --cordon --uncordon --taint --label --add --drain --upgrade --surge --force --delete-emptydir-data --lose-each --live --context --cluster --complete --kube-version --env --values --namespace --no-render --no-cache --config --no-config --no-stdin --base --baseline --write-baseline --min-severity --fail-on --format --color --verbose --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_schedlint_global_optspecs
-    string join \n live context= cluster= complete kube-version= env= f/values= n/namespace= no-render no-cache config= no-config no-stdin base= baseline= write-baseline= min-severity= fail-on= format= color= v/verbose h/help V/version
+    string join \n live context= cluster= complete kube-version= env= f/values= n/namespace= no-render no-cache config= no-config no-stdin base= baseline= write-baseline= min-severity= fail-on= format= color= v/verbose q/quiet h/help V/version
 end
 
 function __fish_schedlint_needs_command
@@ -60,6 +60,7 @@ complete -c schedlint -n "__fish_schedlint_needs_command" -l no-cache -d 'Render
 complete -c schedlint -n "__fish_schedlint_needs_command" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_needs_command" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_needs_command" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_needs_command" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_needs_command" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_needs_command" -s V -l version -d 'Print version'
 complete -c schedlint -n "__fish_schedlint_needs_command" -a "check" -d 'Lint, place every workload, and explain each one that does not fit (the default)'
@@ -113,6 +114,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-cache -
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand check" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l for -d 'The subject: `web`, `shop/web` or `deploy/web`. Without it, every workload and unbound Pod' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
@@ -146,6 +148,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-cache
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -178,6 +181,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -l no-cache -
 complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand nodes" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -209,6 +213,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-cache 
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand matrix" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l lose -d 'Remove these nodes' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l cordon -d 'Cordon these nodes' -r
@@ -253,6 +258,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-cache
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand what-if" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l for -d 'Say how many more replicas of this workload fit, and what stops the next: `web`, `shop/web` or `deploy/web`' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
@@ -286,6 +292,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l no-cach
 complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand capacity" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -318,6 +325,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-cache -d 
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fix" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand init" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand init" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -347,6 +355,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand init" -l no-cache -d
 complete -c schedlint -n "__fish_schedlint_using_subcommand init" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand init" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand init" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand init" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand init" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -377,6 +386,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -l no-cache -d 
 complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand lsp" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -407,6 +417,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -l no-cache -
 complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand fetch" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -437,6 +448,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-cach
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand snapshot" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -466,6 +478,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -l no-cache
 complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand collect" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -498,6 +511,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-cache -
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand rules" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l context -d 'The kubectl context for --live and collect [default: the current one]' -r
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l cluster -d 'Cluster state to judge against; its objects are not reported on. Repeatable' -r -F
@@ -528,6 +542,7 @@ complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-c
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-config -d 'Read no configuration'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -l no-stdin -d 'With no INPUT, leave standard input alone: check the configured paths, else `.`'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s v -l verbose -d 'List the skipped files, and everything that long output leaves out'
+complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s q -l quiet -d 'Show the findings and a closing line for each environment, as suits a hook'
 complete -c schedlint -n "__fish_schedlint_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain nodes matrix what-if capacity fix init lsp fetch snapshot collect rules completions help" -f -a "check" -d 'Lint, place every workload, and explain each one that does not fit (the default)'
 complete -c schedlint -n "__fish_schedlint_using_subcommand help; and not __fish_seen_subcommand_from check explain nodes matrix what-if capacity fix init lsp fetch snapshot collect rules completions help" -f -a "explain" -d 'Show one subject in full: every node, every reason, and the ranking of the nodes that fit'

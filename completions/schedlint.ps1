@@ -45,6 +45,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
@@ -91,6 +93,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -122,6 +126,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -151,6 +157,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -180,6 +188,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -221,6 +231,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -251,6 +263,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -282,6 +296,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -311,6 +327,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -341,6 +359,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -371,6 +391,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -401,6 +423,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -430,6 +454,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -460,6 +486,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -490,6 +518,8 @@ Register-ArgumentCompleter -Native -CommandName 'schedlint' -ScriptBlock {
             [CompletionResult]::new('--no-stdin', '--no-stdin', [CompletionResultType]::ParameterName, 'With no INPUT, leave standard input alone: check the configured paths, else `.`')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the skipped files, and everything that long output leaves out')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show the findings and a closing line for each environment, as suits a hook')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

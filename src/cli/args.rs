@@ -220,6 +220,9 @@ pub struct Options {
     /// List the skipped files, and everything that long output leaves out
     #[arg(short, long, global = true, help_heading = OUTPUT)]
     pub verbose: bool,
+    /// Show the findings and a closing line for each environment, as suits a hook
+    #[arg(short, long, global = true, help_heading = OUTPUT)]
+    pub quiet: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -46,6 +46,10 @@ fn show(invocation: Invocation<'_>, reports: &[CheckReport<'_>]) -> Result<(), C
     let root = repository_root(&**invocation.system);
     let mut page = invocation.page();
     match invocation.options.format {
+        OutputFormat::Human if invocation.options.quiet && !invocation.options.verbose => {
+            human::quiet(&mut page, reports);
+            console.print(&page.into_text())
+        }
         OutputFormat::Human => {
             human::environments(&mut page, reports);
             console.print(&page.into_text())

@@ -30,7 +30,7 @@ fn flags_of(command: &str) -> Vec<&'static str> {
         "check" => &[
             &WHAT_TO_READ,
             &OUTPUT,
-            &["base", "baseline", "write_baseline", "min_severity", "fail_on"],
+            &["base", "baseline", "write_baseline", "min_severity", "fail_on", "quiet"],
         ],
         "explain" => &[&WHAT_TO_READ, &OUTPUT, &["baseline", "fail_on"]],
         "nodes" | "matrix" | "what-if" | "capacity" => &[&WHAT_TO_READ, &OUTPUT, &["fail_on"]],

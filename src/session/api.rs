@@ -27,7 +27,7 @@ use crate::source::read_text;
 use crate::system::{Overlay, System};
 
 /// What a live dump is called in reports.
-const LIVE_NAME: &str = "<live>";
+pub const LIVE_NAME: &str = "<live>";
 
 /// A system, the caller's options and the configuration. Nothing in it prints.
 ///

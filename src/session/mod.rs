@@ -35,7 +35,7 @@ mod tracing;
 mod what_if;
 
 pub use analysis::{Analysis, MatrixResult, NodesResult};
-pub use api::Session;
+pub use api::{LIVE_NAME, Session};
 pub use capacity::Measured;
 pub use check::{CheckResult, FixSearch};
 pub use checked::{Checked, Comparison};

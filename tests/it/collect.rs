@@ -107,3 +107,9 @@ fn a_pods_name_in_place_of_a_file_leads_to_explain() {
     assert_eq!(run.code, 2);
     assert!(run.err.contains("schedlint explain --live --for web"), "{}", run.err);
 }
+
+#[test]
+fn no_reason_cites_a_line_of_the_live_dump() {
+    let run = with_stand_in(&shop("cluster.json"), &["--live"]);
+    assert!(run.out.contains("is not tolerated") && !run.out.contains("(<live>"), "{}", run.out);
+}

@@ -11,7 +11,7 @@ use super::node_table::{node_table, quoted_marks, without_restatements};
 use super::repeats::repeats;
 use super::unchecked::{Detail, unchecked, unchecked_headline};
 use crate::explanation::text::list;
-use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, Part, severity_style};
+use crate::report::page::{BOLD, DIM, GOOD, PLAIN, Page, Part, Style, severity_style};
 use crate::report::{CheckReport, Summary, position};
 use crate::rules::{Category, Evidence, Finding, InRefusal, Severity};
 use crate::source::Sources;
@@ -28,7 +28,7 @@ pub fn check_after(page: &mut Page, report: &CheckReport<'_>, earlier: &Earlier)
         page.begin_part(Part::Detail);
     }
 
-    findings(page, report, &told, earlier);
+    findings(page, report, |_| true, &told, earlier);
     page.blank();
 
     page.begin_part(Part::Remarks);
@@ -44,7 +44,13 @@ pub fn check_after(page: &mut Page, report: &CheckReport<'_>, earlier: &Earlier)
     summary(page, &report.summary);
 }
 
-fn findings(page: &mut Page, report: &CheckReport<'_>, told: &[String], earlier: &Earlier) {
+pub(super) fn findings(
+    page: &mut Page,
+    report: &CheckReport<'_>,
+    is_shown: impl Fn(&Finding) -> bool,
+    told: &[String],
+    earlier: &Earlier,
+) {
     let repeats =
         if report.detail == Detail::Brief { repeats(report) } else { FxHashMap::default() };
     let repeats_of = repeats
@@ -56,7 +62,7 @@ fn findings(page: &mut Page, report: &CheckReport<'_>, told: &[String], earlier:
         report.findings.iter().filter_map(|part| Some((part.part_of?, part))).into_group_map();
 
     for (index, whole) in report.findings.iter().enumerate() {
-        if whole.part_of.is_some() {
+        if whole.part_of.is_some() || !is_shown(whole) {
             continue;
         }
         let parts = parts_of.get(&index).map_or([].as_slice(), Vec::as_slice);
@@ -210,17 +216,20 @@ fn remaining_help<'a>(finding: &'a Finding, causes: &[&Finding]) -> Vec<&'a Stri
     finding.help.iter().filter(|help| !replaced.contains(help)).collect()
 }
 
-fn summary(page: &mut Page, summary: &Summary) {
-    let style = match summary {
+pub(super) fn summary_style(summary: &Summary) -> Style {
+    match summary {
         Summary { errors: 1.., .. } => severity_style(Severity::Error),
         Summary { warnings: 1.., .. } | Summary { found_nothing_to_check: true, .. } => {
             severity_style(Severity::Warning)
         }
         Summary { nodes: None, .. } | Summary { absent_pods: Some(_), .. } => BOLD,
         _ => GOOD,
-    };
+    }
+}
+
+fn summary(page: &mut Page, summary: &Summary) {
     page.begin_part(Part::Summary);
-    page.paragraph(style, &summary.headline());
+    page.paragraph(summary_style(summary), &summary.headline());
     page.begin_part(Part::Remarks);
     for remark in &summary.remarks {
         page.indented(1, PLAIN, remark);

@@ -14,7 +14,7 @@ const HOOK: [&str; 10] = [
     "      - id: schedlint",
     "        name: schedlint",
     "        language: system",
-    "        entry: schedlint check --no-stdin",
+    "        entry: schedlint check --no-stdin --quiet",
     "        pass_filenames: false",
     "        always_run: true",
     "        verbose: true",

@@ -10,6 +10,7 @@ use crate::model::NodeState;
 use crate::report::counts::nonzero_counts;
 use crate::report::page::{BOLD, Page};
 use crate::scheduler::Rejection;
+use crate::session::LIVE_NAME;
 use crate::source::Sources;
 
 const MOST_ROWS: usize = 5;
@@ -80,7 +81,9 @@ pub fn without_restatements(
 
 /// The reason, with the place of its evidence.
 pub fn cited(reason: &RejectionText, sources: &Sources) -> String {
-    let Some(span) = reason.evidence else { return reason.text.clone() };
+    // Nobody can open what kubectl printed for `--live`.
+    let evidence = reason.evidence.filter(|span| sources.name(span.file) != LIVE_NAME);
+    let Some(span) = evidence else { return reason.text.clone() };
     format!("{} ({}:{})", reason.text, sources.name(span.file), sources.locate(span).line)
 }
 
