@@ -38,10 +38,6 @@ pub fn groups<'a>(root: Value<'a>, rows: &[&'a CustomKind]) -> Vec<PodGroup<'a>>
     groups
 }
 
-fn is_empty(value: Value<'_>) -> bool {
-    value.items().next().is_none() && value.entries().next().is_none() && value.text().is_empty()
-}
-
 impl<'a> PodGroup<'a> {
     pub fn first_set(&self, paths: &Paths) -> Option<Path> {
         let mut filled = paths.0.iter().map(|path| path.filled(&self.choice));
@@ -86,12 +82,12 @@ impl<'a> PodGroup<'a> {
         }
         let written = self.written_spec().get(name);
         // At a path of their own, resources are a container's rather than the pod's.
-        if is_empty(written)
+        if written.is_blank()
             && name != "resources"
             && let Some(paths) = self.row.fields.get(name)
         {
             let mut values = paths.0.iter().map(|path| self.value_at(path));
-            return values.find(|&value| !is_empty(value)).unwrap_or(self.value(paths));
+            return values.find(|&value| !value.is_blank()).unwrap_or(self.value(paths));
         }
         written
     }

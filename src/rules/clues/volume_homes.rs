@@ -86,12 +86,9 @@ pub(super) fn of_home_without_workers(
     }
     let zone = unschedulable.meant_rows().next()?.sample.zone()?;
     let text = format!("claim {claim} ties the pod to {zone}, where only the control plane runs");
-    let advice = format!(
-        "add a worker in {zone}. Or, only if the claim holds nothing that matters, have it made \
-         again by a StorageClass with WaitForFirstConsumer, by deleting it and the pod: kubectl \
-         delete pvc {}",
-        text::namespaced(&pod.namespace, &claim)
-    );
+    let last_resort =
+        remaking(pod.namespace, claim, "by a StorageClass with WaitForFirstConsumer,");
+    let advice = format!("add a worker in {zone}. Or, {last_resort}");
     let root = RootCause::VolumeOnForbiddenNode(pod.namespace, claim);
     Some(Clue::new(text).advise(advice).ending_in(root))
 }
@@ -145,11 +142,16 @@ pub(super) fn of_forbidden_home(
         // The volume may hold data, so it is the rule that has to give.
         _ => return Some(Clue::new(text)),
     };
-    let advice = format!(
-        "{first}, only if the claim holds nothing that matters, have it made again elsewhere by \
-         deleting it and the pod: kubectl delete pvc {}",
-        text::namespaced(&pod.namespace, &claim)
-    );
+    let advice = format!("{first}, {}", remaking(pod.namespace, claim, "elsewhere"));
     let root = RootCause::VolumeOnForbiddenNode(pod.namespace, claim);
     Some(Clue::new(text).advise(advice).ending_in(root))
+}
+
+/// Advice that loses data, so it never stands without its condition.
+fn remaking(namespace: Name, claim: Name, how: &str) -> String {
+    format!(
+        "only if the claim holds nothing that matters, have it made again {how} by deleting it and \
+         the pod: kubectl delete pvc {}",
+        text::namespaced(&namespace, &claim)
+    )
 }

@@ -88,7 +88,7 @@ pub fn scheduling_field_like(name: &str) -> Option<&'static str> {
     let letters = Letters::of(name);
     let fields =
         LETTERS.iter().filter(|(_, known)| known.may_resemble(letters)).map(|(field, _)| *field);
-    spelling::same_letters(name, fields.clone()).or_else(|| spelling::near(name, fields))
+    spelling::meant_by(name, fields)
 }
 
 pub fn looks_like_scheduling(name: &str) -> bool {

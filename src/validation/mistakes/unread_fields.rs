@@ -62,19 +62,16 @@ pub fn unread_fields(root: Value<'_>, read: &[Embedded]) -> Vec<Defect> {
 impl Holder<'_> {
     fn defect(&self, entry: MapEntry<'_>) -> Option<Defect> {
         let name = entry.name();
-        let is_empty = entry.value.text().is_empty()
-            && entry.value.entries().next().is_none()
-            && entry.value.items().next().is_none();
-        if is_empty {
+        if entry.value.is_blank() {
             return None;
         }
         // `podAffinity` is no slip for `nodeAffinity`.
         if !hints::is_scheduling_field(name)
-            && let Some(meant) = meant_by(name, self.keys.iter().copied())
+            && let Some(meant) = spelling::meant_by(name, self.keys.iter().copied())
         {
             return Some(self.misspelt(entry, meant));
         }
-        Some(self.misplaced(entry, meant_by(name, PLACEMENT_FIELDS.into_iter())?))
+        Some(self.misplaced(entry, spelling::meant_by(name, PLACEMENT_FIELDS.into_iter())?))
     }
 
     fn misspelt(&self, entry: MapEntry<'_>, meant: &str) -> Defect {
@@ -136,8 +133,4 @@ impl Holder<'_> {
         let message = format!("the operator does not read {} {place}", code(entry.name()));
         Defect::new(DefectKind::UnreadField, entry.key.span(), "reaches no pod", message)
     }
-}
-
-fn meant_by<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
-    spelling::same_letters(name, names.clone()).or_else(|| spelling::near(name, names))
 }

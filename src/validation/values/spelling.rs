@@ -53,6 +53,14 @@ pub fn near<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option
     candidates.filter_map(distance).min().map(|(_, candidate)| candidate)
 }
 
+/// The candidate that `word` is, is another way to write, or is a slip away from.
+pub fn meant_by<'c>(
+    word: &str,
+    candidates: impl Iterator<Item = &'c str> + Clone,
+) -> Option<&'c str> {
+    same_letters(word, candidates.clone()).or_else(|| near(word, candidates))
+}
+
 /// The candidate that `word` resembles most, for when it is certain to be wrong.
 pub fn resembling<'c>(
     word: &str,

@@ -129,6 +129,11 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
+    /// It has no text, no entries and no items.
+    pub fn is_blank(self) -> bool {
+        self.items().next().is_none() && self.entries().next().is_none() && self.text().is_empty()
+    }
+
     pub fn get(self, key: &str) -> Value<'a> {
         match self.pair(key) {
             Some(pair) => self.child(&pair[1]),
