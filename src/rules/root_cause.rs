@@ -172,6 +172,12 @@ pub enum Need {
     DefaultStorageClass,
     /// A spread constraint's key, with any value.
     TopologyKey(Name),
+    /// Workloads that spread over one key with one selector count the same pods.
+    EvenSpread {
+        namespace: Name,
+        key: Name,
+        selector: Name,
+    },
     Claim {
         namespace: Name,
         name: Name,
@@ -220,6 +226,15 @@ impl Need {
             }
             SpreadKeyMissing { constraint } => {
                 Need::TopologyKey(pod.spec.spread[constraint].topology_key.item)
+            }
+            Skew { constraint } => {
+                let spread = &pod.spec.spread[constraint];
+                let selector = spread.selector.as_ref()?.to_string().as_str().into();
+                Need::EvenSpread {
+                    namespace: pod.namespace,
+                    key: spread.topology_key.item,
+                    selector,
+                }
             }
             Claim { claim, .. } | ClaimInUse { claim } | VolumeAffinity { claim } => {
                 Need::Claim { namespace: pod.namespace, name: pod.claims[claim].name.item }

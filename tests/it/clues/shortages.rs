@@ -260,3 +260,21 @@ fn a_surge_pod_is_not_taken_for_a_replica_where_only_pods_were_dumped() {
     assert_has(&out, "let 1 old pod stop first");
     assert_has(&out, "make the rule preferred and replace the running pods, which have it too");
 }
+
+#[test]
+fn workloads_that_spread_together_are_pending_for_one_reason() {
+    let spread = json!({"topologySpreadConstraints": [{"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule",
+        "topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "disk"}}}]});
+    let member = |name: &str, fields: Value| {
+        pod(name, "Job", merged(fields, json!({"metadata": {"labels": {"app": "disk"}}})))
+    };
+    let tainted = json!({"spec": {"taints": [{"key": "arbiter", "effect": "NoSchedule"}]}});
+    let out = prose(&[
+        node("a", json!({})),
+        node("b", tainted),
+        member("one-1", running("a")),
+        member("two-1", refused("0/2 nodes", spread.clone())),
+        member("three-1", refused("0/2 nodes", spread)),
+    ]);
+    assert_has(&out, "2 pods of 2 workloads are Pending, for one reason");
+}
