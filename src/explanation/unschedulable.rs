@@ -81,6 +81,17 @@ impl UnschedulableText {
         self.leading_reasons().chain(runner_up.into_iter().flat_map(|row| &row.reasons))
     }
 
+    /// Of the meant nodes, not those that have all that stops the nearest, and more besides.
+    pub fn rows_worth_opening(&self) -> impl Iterator<Item = &NodeRow> {
+        let nearest = self.rows.first().map_or(&[][..], |row| &row.reasons);
+        self.meant_rows().filter(move |row| {
+            let shares = |reason: &RejectionText| {
+                row.reasons.iter().any(|own| own.rejection == reason.rejection)
+            };
+            row.reasons.len() <= nearest.len() || !nearest.iter().all(shares)
+        })
+    }
+
     pub fn marks(&self) -> Vec<Mark> {
         let marks = self.actionable_reasons().flat_map(|reason| &reason.marks);
         marks.unique_by(|mark| mark.span).cloned().collect()

@@ -240,7 +240,7 @@ impl Finding {
             Some(unschedulable) => {
                 let is_cause = other.category != Category::Pending
                     || other.rule.traits.in_refusal == InRefusal::Explains;
-                let of_rows = unschedulable.meant_rows().flat_map(|row| &row.reasons);
+                let of_rows = unschedulable.rows_worth_opening().flat_map(|row| &row.reasons);
                 let reasons = unschedulable.everywhere.iter().chain(of_rows);
                 is_cause && reasons.flat_map(|reason| reason.marks.first()).any(overlaps)
             }

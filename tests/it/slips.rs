@@ -1,8 +1,8 @@
-//! One slip of the finger in a scheduling block must not hide that block, wherever it is written.
+//! Slips of the finger: each is reported wherever it is written, as the cause, with what was meant.
 
 use regex::Regex;
 
-use crate::repository::{Repository, deployment};
+use crate::repository::{Repository, assert_has, deployment, nodes};
 
 const BLOCKS: [&str; 7] = [
     "nodeSelector: {example.com/a: b}",
@@ -111,4 +111,47 @@ fn a_slip_in_a_label_of_kubernetes_needs_no_nodes() {
     assert_eq!(selecting("topology.kubernetes.io/zon"), ["missing-label"]);
     assert_eq!(selecting("topology.kubernetes.io/zone"), [""; 0]);
     assert_eq!(selecting("topology.kubernetes.io/node"), [""; 0]);
+}
+
+fn asking(resources: &str) -> String {
+    deployment("web", 1, &format!("containers: [{{name: a, image: a, resources: {resources}}}]"))
+}
+
+#[test]
+fn a_forgotten_m_is_restored_and_no_other_amount_is_guessed() {
+    let web = asking("{requests: {cpu: 500}, limits: {cpu: 1000}}");
+    let repository = Repository::with(&[("web.yaml", &web), ("nodes.yaml", &nodes(2))]);
+    let out = repository.run("web.yaml --cluster nodes.yaml").out;
+    assert_has(&out, "fix: change cpu 500 to 500m and 1000 to 1000m");
+    assert!(!out.contains("lower requests"), "{out}");
+    repository.run("fix web.yaml --cluster nodes.yaml --unsafe");
+    assert_has(&repository.read("web.yaml"), "{requests: {cpu: 500m}, limits: {cpu: 1000m}}");
+}
+
+#[test]
+fn a_request_far_above_its_limit_has_the_wrong_unit() {
+    let help =
+        |resources: &str| Repository::with(&[("a.yaml", &asking(resources))]).run("a.yaml").out;
+    assert_has(&help("{requests: {cpu: 100}, limits: {cpu: 200m}}"), "did you mean `100m`?");
+    assert_has(
+        &help("{requests: {memory: 512Gi}, limits: {memory: 1Gi}}"),
+        "did you mean `512Mi`?",
+    );
+    assert_has(&help("{requests: {memory: 4Gi}, limits: {memory: 1Gi}}"), "lower the request");
+}
+
+#[test]
+fn what_stops_only_a_node_that_is_further_off_is_not_the_cause() {
+    let taint = "{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}";
+    let control_plane = format!(
+        "---\napiVersion: v1\nkind: Node\nmetadata: {{name: cp}}\nspec: {{taints: [{taint}]}}\n\
+         status: {{allocatable: {{cpu: 4, pods: 9}}}}\n"
+    );
+    let spec = "nodeSelector: {disk: sdd}\n\
+                tolerations: [{key: node-role.kubernetes.io/master, operator: Exists}]";
+    let (web, nodes) = (deployment("web", 1, spec), nodes(2) + &control_plane);
+    let repository = Repository::with(&[("web.yaml", &web), ("nodes.yaml", &nodes)]);
+    let out = repository.run("web.yaml --cluster nodes.yaml").out;
+    assert_has(&out, "warning[deprecated-label]");
+    assert!(!out.contains("cause:"), "{out}");
 }

@@ -40,6 +40,10 @@ impl FixTarget<'_> {
             OtherNodeNamed => remedies.extend(self.rename_node()),
             NoUsableTerm => remedies.push(self.drop_empty_affinity()),
             Resource { name, exceeds_node } => {
+                // Any other amount would be a guess in place of the one that was meant.
+                if let Some(remedy) = self.restore_units(name) {
+                    return vec![remedy];
+                }
                 remedies.extend(self.lower_request(name, reason.room.unwrap_or(0)));
                 remedies.extend(if exceeds_node {
                     self.rename_resource(name)

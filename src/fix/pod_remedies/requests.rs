@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::FixTarget;
 use crate::admission::{amount_of, quantity_of};
-use crate::explanation::meant_resource;
+use crate::explanation::{meant_resource, unit_slips};
 use crate::fix::priority::priority_classes_above;
 use crate::fix::remedy::{Remedy, cost};
 use crate::model::well_known::CPU;
@@ -51,6 +51,21 @@ impl FixTarget<'_> {
             }
         }
         let title = format!("change {written} to {meant}");
+        Some(Remedy::edit(cost::SLIP, Proposal::new(title, alterations)))
+    }
+
+    /// For a request that is too large only because its unit was forgotten.
+    pub(super) fn restore_units(&self, resource: Name) -> Option<Remedy> {
+        let context = self.context;
+        let mut slips = unit_slips(&self.pod.spec, &context.fleet.nodes, &context.project.sources);
+        slips.retain(|slip| slip.resource == resource);
+        let request = self.largest_request(resource)?.1.quantity.span;
+        if resource != *CPU || slips.iter().all(|slip| slip.span != request) {
+            return None;
+        }
+        let changes = slips.iter().map(|slip| format!("{} to {}", slip.written, slip.meant));
+        let title = format!("change {resource} {}", changes.unique().join(" and "));
+        let alterations = slips.into_iter().map(|slip| Alteration::Replace(slip.span, slip.meant));
         Some(Remedy::edit(cost::SLIP, Proposal::new(title, alterations)))
     }
 

@@ -177,6 +177,7 @@ fn finding(case: &SubjectContext<'_>, wanted: &Spanned<Requirement>, consequence
              required node affinity with operator Exists"
         ),
         Some(near) => format!("did you mean {near}?"),
+        None if wanted.is_field => "name a node that exists, or remove the rule".into(),
         None if is_control_plane_key(&key) => {
             "a managed cluster has no control-plane nodes to run on: remove the rule, or \
              drop the pod if it is of use only there"

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::model::{Amount, AmountSource, Quantity, format_amount};
+use crate::explanation::{UnitSlip, unit_slips};
 
 pub static RULE: Rule = Rule {
     id: "suspicious-quantity",
@@ -33,63 +33,13 @@ containers:
     check: Check::Template(check),
 };
 
-/// No container runs in less, and nobody writes so little on purpose.
-const FEWEST_BYTES: i64 = 100_000;
-/// Round numbers from here up are millicores without their `m`, unless a node really is that large.
-const MOST_CORES: i64 = 100;
-
 fn check(case: &SubjectContext<'_>) -> Vec<Finding> {
-    let all = case
-        .spec
-        .containers
-        .iter()
-        .map(|container| &container.resources)
-        .chain([&case.spec.resources]);
-    let amounts =
-        all.flat_map(|resources| resources.requests.iter().chain(resources.limits.iter()));
-    let written = amounts.filter(|amount| {
-        amount.source == AmountSource::Written && amount.quantity.span.is_written()
-    });
-    written.filter_map(|amount| check_amount(case, amount)).collect()
-}
-
-fn check_amount(case: &SubjectContext<'_>, amount: &Amount) -> Option<Finding> {
-    let resource = amount.resource;
-    let quantity = amount.quantity.item;
-    let span = amount.quantity.span;
-    let units = quantity.units();
-    let is_tiny = matches!(resource.as_str(), "memory" | "ephemeral-storage")
-        && quantity > Quantity::ZERO
-        && units < FEWEST_BYTES;
-    let is_huge = resource == "cpu" && units >= MOST_CORES && (units % 50 == 0 || units > 1000);
-    if !is_tiny && !is_huge {
-        return None;
-    }
-    if is_huge
-        && case.fleet.nodes.iter().any(|node| node.allocatable.get(resource) >= Some(quantity))
-    {
-        return None;
-    }
-
-    let raw = case.context.project.sources.text(span);
-    let written = raw.trim_matches(['"', '\'', ' ']);
-    let number = written.trim_end_matches(char::is_alphabetic);
-    let suffix = &written[number.len()..];
-    let (actual, meant) = match suffix {
-        _ if is_huge => (format!("{} cores", format_amount("cpu", quantity)), format!("{number}m")),
-        "m" if units == 1 => {
-            (format!("{} of a byte", quantity.millis() as f64 / 1000.0), format!("{number}Mi"))
-        }
-        "" if units < 64 => (text::count(units as usize, "byte"), format!("{number}Gi")),
-        "m" | "" => (text::count(units as usize, "byte"), format!("{number}Mi")),
-        _ => return None,
-    };
-
-    let finding =
-        case.remark(&RULE, format!("{resource} {written} is {actual}")).mark(span, actual);
-    Some(
-        finding
+    let slips = unit_slips(case.spec, &case.fleet.nodes, &case.context.project.sources);
+    let finding = |UnitSlip { resource, span, written, actual, meant }| {
+        case.remark(&RULE, format!("{resource} {written} is {actual}"))
+            .mark(span, actual)
             .help(format!("did you mean {meant}?"))
-            .propose(Proposal::replace(span, written, &meant)),
-    )
+            .propose(Proposal::replace(span, &written, &meant))
+    };
+    slips.into_iter().map(finding).collect()
 }

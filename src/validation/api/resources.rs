@@ -176,9 +176,30 @@ fn compare<'a>(sink: &mut DefectSink<'a>, request: MapEntry<'a>, limit: MapEntry
         let help = "make them equal, or leave the request out: it then copies the limit";
         sink.report(defect("differs from the limit", "must equal").help(help));
     } else if requested > limited {
-        let help = "lower the request or raise the limit";
-        sink.report(defect("more than the limit", "is above").help(help));
+        let defect = defect("more than the limit", "is above");
+        match in_smaller_unit(request, limit.value) {
+            Some(meant) => sink.report(defect.help(format!("did you mean {}?", code(&meant)))),
+            None => sink.report(defect.help("lower the request or raise the limit")),
+        }
     }
+}
+
+/// A request that is many times its limit has the wrong unit, as `100` has for `100m`.
+fn in_smaller_unit(request: MapEntry<'_>, limit: Value<'_>) -> Option<String> {
+    const LEAST_EXCESS: i64 = 32;
+    let text = written(request.value);
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &text[number.len()..] {
+        "" if request.name() == "cpu" => "m",
+        "G" => "M",
+        "Gi" => "Mi",
+        _ => return None,
+    };
+    let meant = format!("{number}{unit}");
+    let amount = |text: &str| Quantity::parse(text);
+    let allowed = amount(written(limit))?;
+    let is_far_above = amount(text)?.millis() / LEAST_EXCESS > allowed.millis();
+    (is_far_above && amount(&meant)? <= allowed).then_some(meant)
 }
 
 fn missing_limit<'a>(sink: &mut DefectSink<'a>, request: MapEntry<'a>) {

@@ -32,11 +32,14 @@ impl StandIn {
         let passed_down = values::value_at(&all, &self.scope).unwrap_or(&Json::Null);
         let mut output = String::new();
         for mut spec in components(passed_down) {
-            let resources = spec.shift_remove("resources").unwrap_or(json!({}));
-            spec.insert(
-                "containers".into(),
-                json!([{"name": "main", "image": "unknown", "resources": resources}]),
-            );
+            let mut container = json!({"name": "main", "image": "unknown"});
+            for (key, block) in spec.clone() {
+                if field_named_by(&key) == Some("resources") {
+                    spec.shift_remove(&key);
+                    container[key] = block;
+                }
+            }
+            spec.insert("containers".into(), json!([container]));
             let object = json!({
                 "apiVersion": format!("{STAND_IN_GROUP}/v1"),
                 "kind": self.kind,
