@@ -23,6 +23,7 @@ pub fn settings() -> ProjectSettings {
         config: None,
         dumps_only: Vec::new(),
         kept_clusters: None,
+        remainder_of: Vec::new(),
         is_cluster_configured: false,
     }
 }

@@ -16,6 +16,12 @@ pub fn run(invocation: Invocation<'_>, args: &FixArgs) -> Result<Status, CliErro
     let risk = if args.allow_unsafe { Risk::Unsafe } else { Risk::Safe };
     let plan = session.fixes(risk)?;
     for checked in &plan.after {
+        if let Some(name) = &checked.environment
+            && plan.after.len() > 1
+            && !checked.project.unchecked.is_empty()
+        {
+            invocation.console.tell(&format!("== environment {} ==", printable(name)));
+        }
         invocation.warn_of(&checked.project.unchecked, &checked.project.sources);
     }
     if args.diff {

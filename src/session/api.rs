@@ -20,7 +20,7 @@ use super::settings::Run;
 use super::snapshot::{Item, Record};
 use super::status::Status;
 use crate::load::fetch::FetchProgress;
-use crate::load::project::{Project, ProjectVariant};
+use crate::load::project::ProjectVariant;
 use crate::load::remote::Lock;
 use crate::model::ObjectReader;
 use crate::source::read_text;
@@ -215,7 +215,7 @@ impl Session {
         let mut files = self.files.clone();
         let mut loaded = Vec::new();
         for settings in &run.environments {
-            let mut projects = Project::load(&settings.project, &files.frozen())?;
+            let mut projects = settings.load(&files.frozen())?;
             if run.environments.len() > 1 {
                 projects[0].sources.keep_pipes(&mut files);
             }

@@ -11,7 +11,6 @@ use super::settings::{BaselineUse, Run, Settings};
 use super::status::Status;
 use super::tracing::SourceTracer;
 use crate::fix::Fixer;
-use crate::load::project::Project;
 use crate::rules::{self, RuleContext, Severity, find_rule, unused_suppression};
 use crate::session::baseline::Baseline;
 use crate::system::{Overlay, System};
@@ -29,9 +28,11 @@ impl CheckResult {
 
     pub fn status(&self) -> Status {
         Status::failed_if(self.environments().any(|(checked, settings)| {
-            // Having checked nothing is as bad as a warning.
+            // Having checked nothing is as bad as a warning, unless the others left nothing over.
+            let is_idle =
+                checked.found_nothing_to_check() && settings.project.remainder_of.is_empty();
             settings.fails_on(&checked.findings)
-                || (settings.fails_at(Severity::Warning) && checked.found_nothing_to_check())
+                || (settings.fails_at(Severity::Warning) && is_idle)
         }))
     }
 }
@@ -67,7 +68,7 @@ pub(super) fn without_fixes(
     let mut all = Vec::new();
     let mut files = files.clone();
     for settings in environments {
-        let projects = Project::load(&settings.project, &files.frozen())?;
+        let projects = settings.load(&files.frozen())?;
         if environments.len() > 1 || run.base.is_some() {
             projects[0].sources.keep_pipes(&mut files);
         }

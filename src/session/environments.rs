@@ -16,8 +16,7 @@ use crate::load::input::file_names::{
     bears_on_releases, has_archive_extension, has_manifest_extension, may_be_dump,
 };
 use crate::load::input::has_piped_input;
-use crate::load::project::KeptClusters;
-use crate::load::project::{self, ProjectSettings};
+use crate::load::project::{self, FilesRead, KeptClusters, ProjectSettings};
 use crate::load::remote::{Cache, LOCK_NAME, Lock, Remotes};
 use crate::load::render;
 use crate::source::repository::git_root;
@@ -122,7 +121,9 @@ fn environments(
     let mut environments = Vec::new();
     let mut unused = builder.inputs.to_vec();
     for ((name, config), scope) in top.environments.iter().zip(scopes) {
-        if scope.is_left_out {
+        // The top level takes what is named and that no other environment uses.
+        let is_passed_over = config.is_remainder && !is_any_chosen && !builder.inputs.is_empty();
+        if scope.is_left_out || is_passed_over {
             continue;
         }
         // A patch or a values file means nothing without the environments that it feeds.
@@ -135,6 +136,9 @@ fn environments(
             environments.push(settings);
         }
     }
+    if builder.inputs.is_empty() {
+        link_remainders(&mut environments, top, scopes);
+    }
     // The top level takes the inputs that no environment did.
     if environments.is_empty() || (!is_any_chosen && !unused.is_empty()) {
         let mut settings = builder.with_inputs(&unused).build(top, None);
@@ -145,6 +149,28 @@ fn environments(
         environments.push(settings);
     }
     environments
+}
+
+/// A remainder leaves out what the other environments read, whether or not those were chosen.
+fn link_remainders(environments: &mut [Settings], top: &Config, scopes: &[EnvironmentScope]) {
+    if top.environments.iter().all(|(_, config)| !config.is_remainder) {
+        return;
+    }
+    let mut others = Vec::new();
+    for ((name, config), scope) in top.environments.iter().zip(scopes) {
+        if !config.is_remainder {
+            others.push((name, FilesRead::new(scope.settings.clone())));
+        }
+    }
+    for settings in environments {
+        match others.iter().find(|(name, _)| Some(*name) == settings.environment.as_ref()) {
+            Some((_, own)) => settings.files_read = Some(own.clone()),
+            None => {
+                settings.project.remainder_of =
+                    others.iter().map(|(_, files)| files.clone()).collect()
+            }
+        }
+    }
 }
 
 /// The inputs from which an overlay, a chart or a release may be made.

@@ -69,7 +69,7 @@ pub(super) fn fetch(request: &FetchRequest<'_>, files: &Overlay) -> Result<Fetch
 fn load_all(run: &Run, files: &mut Overlay) -> Option<LoadError> {
     let mut first_error = None;
     for settings in &run.environments {
-        let projects = match Project::load(&settings.project, &files.frozen()) {
+        let projects = match settings.load(&files.frozen()) {
             Ok(projects) => projects,
             Err(error) => {
                 first_error.get_or_insert(error);

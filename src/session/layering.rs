@@ -42,6 +42,7 @@ impl<'a> SettingsBuilder<'a> {
         Settings {
             environment: environment.cloned(),
             project: self.project(config, environment),
+            files_read: None,
             policy: config.policy.clone(),
             baseline: self.baseline(config),
             // Whatever fails the run must be visible.
@@ -91,6 +92,7 @@ impl<'a> SettingsBuilder<'a> {
             config: self.file.text.clone(),
             dumps_only: Vec::new(),
             kept_clusters: self.kept.clusters.clone(),
+            remainder_of: Vec::new(),
         }
     }
 

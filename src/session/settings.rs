@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::load::project;
+use crate::load::project::{self, FilesRead, LoadError, Project};
 use crate::load::remote::Remotes;
 use crate::rules::{Finding, Severity};
 use crate::session::suppression::Policy;
 use crate::source::Revision;
+use crate::system::System;
 
 /// Those of one environment.
 #[derive(Clone)]
@@ -15,6 +16,8 @@ pub struct Settings {
     /// `None` for the configuration's top level.
     pub environment: Option<String>,
     pub project: project::ProjectSettings,
+    /// Where to note the files that it reads, for an environment that takes the remainder.
+    pub files_read: Option<Arc<FilesRead>>,
     pub policy: Policy,
     pub baseline: BaselineUse,
     pub min_severity: Severity,
@@ -61,6 +64,14 @@ pub enum BaselineUse {
 }
 
 impl Settings {
+    pub(super) fn load(&self, system: &Arc<dyn System>) -> Result<Vec<Project>, LoadError> {
+        let projects = Project::load(&self.project, system)?;
+        if let Some(files_read) = &self.files_read {
+            files_read.note(&projects[0].sources);
+        }
+        Ok(projects)
+    }
+
     pub fn fails_at(&self, severity: Severity) -> bool {
         self.fail_on.is_some_and(|level| severity >= level)
     }

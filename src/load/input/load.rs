@@ -1,5 +1,6 @@
 //! Reads the files of a request, and gathers what they hold.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -106,6 +107,13 @@ impl<'a> Inputs<'a> {
     pub fn find(request: &'a InputRequest, system: &dyn System) -> Result<Inputs<'a>, InputError> {
         let all = discover::inputs(system, &paths_to_read(request, system), request)?;
         Ok(Inputs { request, all })
+    }
+
+    /// The cluster state stays.
+    pub fn leave_out(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        self.all.retain(|input| {
+            input.is_cluster_state || !input.path.as_deref().is_some_and(&is_unwanted)
+        });
     }
 
     /// With `cluster`, only the other files are read.

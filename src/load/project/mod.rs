@@ -15,6 +15,6 @@ mod variants;
 pub use assembly::Project;
 pub use kept::KeptClusters;
 pub use reading::{LoadError, defects_of};
-pub use settings::{ConfigText, ProjectSettings};
+pub use settings::{ConfigText, FilesRead, ProjectSettings};
 pub use usage::usages;
 pub use variants::ProjectVariant;

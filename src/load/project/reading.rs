@@ -1,6 +1,6 @@
 //! Reads every file once, and puts what charts and kustomizations make in the place of their files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -53,7 +53,8 @@ pub(super) fn read(
     settings: &ProjectSettings,
     system: &Arc<dyn System>,
 ) -> Result<Reading, LoadError> {
-    let (mut loaded, evidence) = read_files(settings, system)?;
+    let read_by_others = read_by_others(settings, system)?;
+    let (mut loaded, evidence) = read_files(settings, &read_by_others, system)?;
     refuse_newer_snapshots(&loaded)?;
     leave_out_manifests(&mut loaded, &settings.dumps_only);
 
@@ -74,17 +75,37 @@ pub(super) fn read(
     if let Some(config) = &settings.config {
         loaded.sources.set_config(&config.name, config.text.clone());
     }
-    let mut render_output = render_all(settings, &mut loaded)?;
+    let mut render_output = render_all(settings, read_by_others, &mut loaded)?;
     let reader = reader_for(&render_output, &settings.reader);
     replace_with_rendered(&mut render_output, &mut loaded, &reader, &settings.render)?;
     Ok(Reading { loaded, evidence, render_output, reader, has_own_cluster })
 }
 
-fn read_files(
+/// The real paths of the files that are left to other environments.
+fn read_by_others(
     settings: &ProjectSettings,
     system: &Arc<dyn System>,
+) -> Result<FxHashSet<PathBuf>, LoadError> {
+    let mut paths = FxHashSet::default();
+    for other in &settings.remainder_of {
+        let theirs = match other.real_paths.get() {
+            Some(theirs) => theirs,
+            None => other.note(&read(&other.settings, system)?.loaded.sources),
+        };
+        paths.extend(theirs.iter().cloned());
+    }
+    Ok(paths)
+}
+
+fn read_files(
+    settings: &ProjectSettings,
+    read_by_others: &FxHashSet<PathBuf>,
+    system: &Arc<dyn System>,
 ) -> Result<(Loaded<Read>, EvidenceLog), InputError> {
-    let inputs = Inputs::find(&settings.request, &**system)?;
+    let mut inputs = Inputs::find(&settings.request, &**system)?;
+    if !read_by_others.is_empty() {
+        inputs.leave_out(|path| read_by_others.contains(&system.real_path(path)));
+    }
     let (cluster, evidence) = match kept_cluster(&inputs, settings, &**system)? {
         Some(KeptCluster { files, evidence }) => (Some(files), evidence),
         None => (None, EvidenceLog::new(settings.reader.default_namespace)),
@@ -170,6 +191,7 @@ pub(super) fn file_of(read: &Read) -> FileId {
 
 fn render_all(
     settings: &ProjectSettings,
+    read_by_others: FxHashSet<PathBuf>,
     loaded: &mut Loaded<Read>,
 ) -> Result<RenderOutput, RenderError> {
     let objects = || loaded.objects.iter().flatten().map(|(object, _)| object);
@@ -189,6 +211,7 @@ fn render_all(
         kube_version: features.full_version(),
         is_kube_version_known: features.minor().is_some(),
         shows_progress: settings.request.progress,
+        read_by_others,
         ..settings.render.clone()
     };
     render::render_all(&request, &mut loaded.sources, &manifests)

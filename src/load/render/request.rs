@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::program::Runner;
 use crate::load::remote::Remotes;
 use crate::system::System;
@@ -22,6 +24,8 @@ pub struct RenderRequest {
     pub reached: Vec<String>,
     /// The paths come from the configuration, which says that all in them is deployed.
     pub has_configured_paths: bool,
+    /// The real paths of the files that are left to other environments.
+    pub read_by_others: FxHashSet<PathBuf>,
     pub overlays: Overlays,
     /// The configured environment that is being checked.
     pub environment: Option<String>,

@@ -1,6 +1,6 @@
 //! What `init` wrote, what that covers, and what to do next.
 
-use crate::explanation::text::{count, list};
+use crate::explanation::text::{count, list, shell_word};
 use crate::report::page::{BOLD, Cell, DIM, GOOD, PLAIN, Page};
 use crate::report::summary::Summary;
 use crate::rules::Severity;
@@ -36,11 +36,11 @@ pub fn init(page: &mut Page, setup: &Setup) {
 
     page.blank();
     page.labelled(BOLD, "next", &format!("Run `schedlint`, and commit {}.", setup.file));
-    for &step in &setup.next_steps {
+    for step in &setup.next_steps {
         let (advice, lines) = describe(step);
         page.labelled(BOLD, "next", &advice);
         for line in lines {
-            page.command(10, line);
+            page.command(10, &line);
         }
     }
 }
@@ -61,8 +61,9 @@ fn row(checked: &Checked) -> Vec<Cell> {
 }
 
 /// What to do, and the lines to type or paste.
-fn describe(step: NextStep) -> (String, Vec<&'static str>) {
-    match step {
+fn describe(step: &NextStep) -> (String, Vec<String>) {
+    let ci_command;
+    let (advice, lines) = match *step {
 
         NextStep::Snapshot { has_terraform } => {
             let mut lines = vec!["schedlint snapshot --live > cluster.yaml"];
@@ -100,9 +101,10 @@ fn describe(step: NextStep) -> (String, Vec<&'static str>) {
                 .into(),
             HOOK.into(),
         ),
-        NextStep::Ci => (
-            "In CI, report only what a pull request breaks:".into(),
-            vec!["schedlint --no-stdin --base origin/main"],
-        ),
-    }
+        NextStep::Ci(ref branch) => {
+            ci_command = format!("schedlint --no-stdin --base {}", shell_word(branch));
+            ("In CI, report only what a pull request breaks:".into(), vec![ci_command.as_str()])
+        }
+    };
+    (advice, lines.into_iter().map(String::from).collect())
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::admission::Doubt;
 use crate::load::input::{names_anything, reread};
-use crate::load::project::{Project, ProjectVariant};
+use crate::load::project::{FilesRead, Project, ProjectSettings, ProjectVariant};
 use crate::model::{Meta, Object, ObjectId};
 use crate::rules::{Category, Finding};
 use crate::session::checked::{Checked, Comparison};
@@ -189,6 +189,15 @@ fn is_same_variant(then: &ProjectVariant, now: &ProjectVariant, revision: &Revis
 /// Reads the revision's copy. A cluster that git does not hold is the same on both sides, and other
 /// new files are left out.
 pub fn at_revision(settings: &Settings, revision: &Revision, now: &Project) -> Settings {
+    let project = project_at_revision(&settings.project, revision, now);
+    Settings { project, files_read: None, ..settings.clone() }
+}
+
+fn project_at_revision(
+    settings: &ProjectSettings,
+    revision: &Revision,
+    now: &Project,
+) -> ProjectSettings {
     let dumps = dump_names(now);
     let copy_of = |path: &String| {
         let copy = revision.locate(Path::new(path))?.to_string_lossy().into_owned();
@@ -205,12 +214,15 @@ pub fn at_revision(settings: &Settings, revision: &Revision, now: &Project) -> S
 
     let mut settings = settings.clone();
     // The copy lasts for one command, and must not displace the working tree's cluster.
-    settings.project.kept_clusters = None;
+    settings.kept_clusters = None;
     // A pipe or a new file may hold manifests beside its dump, and those are no older for it.
-    let unheld = settings.project.request.inputs.iter().filter(|path| copy_of(path).is_none());
-    settings.project.dumps_only = unheld.map(|path| source_name(path).into()).collect();
-    let request = &mut settings.project.request;
-    let render = &mut settings.project.render;
+    let unheld = settings.request.inputs.iter().filter(|path| copy_of(path).is_none());
+    settings.dumps_only = unheld.map(|path| source_name(path).into()).collect();
+    for other in &mut settings.remainder_of {
+        *other = FilesRead::new(project_at_revision(&other.settings, revision, now));
+    }
+    let request = &mut settings.request;
+    let render = &mut settings.render;
     let everything = [".".to_owned()];
     let read: &[String] = match (&request.inputs[..], &request.configured_paths[..]) {
         ([], []) if !request.has_charts => &everything,

@@ -13,6 +13,8 @@ use crate::session::suppression::Policy;
 pub struct Config {
     pub paths: Vec<String>,
     pub excludes: Vec<glob::Pattern>,
+    /// An environment that leaves out all that the others read.
+    pub is_remainder: bool,
     pub cluster: Vec<String>,
     pub charts: Vec<ConfiguredChart>,
     pub chart_folders: Vec<String>,

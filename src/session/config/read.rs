@@ -79,10 +79,10 @@ fn refuse_duplicate_keys(text: &str) -> Result<()> {
 fn document(system: &dyn System, folder: &Path, root: Value<'_>) -> Result<Config> {
     optional(root.get("version"), |version| choice(version, "version", &[("1", ())]))?;
     only_keys(root, KEYS)?;
-    let inherited =
-        KEYS.iter().copied().filter(|key| !["version", "environments"].contains(key)).collect_vec();
+    let inherited = KEYS.iter().copied().filter(|key| !["version", "environments"].contains(key));
+    let of_environment = inherited.chain(["remainder"]).collect_vec();
     let environments = map(root.get("environments"), |entry| {
-        only_keys(entry.value, &inherited)?;
+        only_keys(entry.value, &of_environment)?;
         let name = text(entry.key)?.to_owned();
         let layers = Layers { environment: entry.value, top: root };
         Ok((name, keys(system, folder, layers)?))
@@ -111,6 +111,7 @@ fn keys(system: &dyn System, folder: &Path, root: Layers<'_>) -> Result<Config> 
     Ok(Config {
         paths: list(root.get("paths"), path)?,
         excludes: list(root.get("exclude"), |value| exclude(system, folder, value))?,
+        is_remainder: optional(root.get("remainder"), flag)?.unwrap_or(false),
         cluster: list(root.get("cluster"), path)?,
         charts: list(root.get("charts"), |item| {
             only_keys(item, &["path", "release", "namespace", "values"])?;

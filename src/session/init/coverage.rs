@@ -1,7 +1,7 @@
 //! Which files and workloads a check has reached.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::load::render::Guess;
 use crate::model::Name;
@@ -54,20 +54,5 @@ impl Coverage {
         }
         let known = project.sources.files().filter(|file| files.contains(file));
         self.files.extend(known.filter_map(|file| local_path(&project.sources, file)));
-    }
-
-    /// The fewest folders and files that hold all of this, and nothing else of `whole`. `None` if
-    /// this is the whole.
-    pub fn apart_from(&self, whole: &Coverage) -> Option<Vec<PathBuf>> {
-        let left = whole.files.difference(&self.files);
-        let mixed: BTreeSet<&Path> = left.flat_map(|file| file.ancestors()).collect();
-        if mixed.is_empty() {
-            return None;
-        }
-        let mut tops = BTreeSet::new();
-        for file in &self.files {
-            tops.extend(file.ancestors().take_while(|path| !mixed.contains(path)).last());
-        }
-        Some(tops.into_iter().map(Path::to_owned).collect())
     }
 }

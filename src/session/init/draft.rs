@@ -9,8 +9,8 @@ pub(super) const OTHER: &str = "other";
 pub(super) struct Draft {
     pub entries: Vec<Entry>,
     pub cluster_files: Vec<ClusterFile>,
-    /// Set if `OTHER` is needed: what it leaves to the rest.
-    pub other_excludes: Option<Vec<String>>,
+    /// The entries leave something to `OTHER`.
+    pub has_remainder: bool,
 }
 
 /// One thing that an environment deploys.

@@ -53,6 +53,7 @@ pub(super) fn entries(project: &Project, coverage: &Coverage) -> Vec<Entry> {
 
     let mut entries = of_cluster_folders(coverage);
     layout.drop_deployed_by_others(&mut entries);
+    drop_nested(&mut entries, coverage);
     let has_cluster_folders = !entries.is_empty();
     entries.extend(layout.of_helmfiles());
     // Beside a folder for each cluster, whatever none of them leads to may not be deployed at all.
@@ -70,6 +71,27 @@ fn of_cluster_folders(coverage: &Coverage) -> Vec<Entry> {
     let entries = folders.dedup().map(|folder| of_path(name_of(folder), folder));
     let is_shared = |name: &str| SHARED.contains(&name) || name.starts_with(['_', '.']);
     entries.filter(|entry| !is_shared(&entry.environment)).collect()
+}
+
+/// Of two such folders, one within the other, only one is a cluster: the outer, unless Flux was
+/// bootstrapped into the inner.
+fn drop_nested(clusters: &mut Vec<Entry>, coverage: &Coverage) {
+    let paths = clusters.iter().map(|cluster| PathBuf::from(&cluster.path)).unique().collect_vec();
+    let is_bootstrapped = |path: &Path| {
+        let own = path.join("flux-system");
+        coverage.files.iter().any(|file| file.starts_with(&own))
+    };
+    for (outer, inner) in paths.iter().cartesian_product(&paths) {
+        if inner == outer || !inner.starts_with(outer) {
+            continue;
+        }
+        let spare = match (is_bootstrapped(outer), is_bootstrapped(inner)) {
+            (true, true) => continue,
+            (false, true) => outer,
+            (_, false) => inner,
+        };
+        clusters.retain(|cluster| Path::new(&cluster.path) != spare);
+    }
 }
 
 /// For a file such as `clusters/prod.yaml`.

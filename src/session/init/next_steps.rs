@@ -9,7 +9,7 @@ use crate::rules::Severity;
 use crate::session::checked::Checked;
 use crate::system::{Links, System, Walk};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NextStep {
     Snapshot {
         has_terraform: bool,
@@ -21,7 +21,8 @@ pub enum NextStep {
     Hook {
         has_other_hooks: bool,
     },
-    Ci,
+    /// With the branch that pull requests go to.
+    Ci(String),
 }
 
 pub(super) fn next_steps(all: &[Checked], system: &dyn System) -> Vec<NextStep> {
@@ -57,9 +58,15 @@ pub(super) fn next_steps(all: &[Checked], system: &dyn System) -> Vec<NextStep> 
     let workflows = system.read_folder(folder).unwrap_or_default();
     let workflows = workflows.iter().map(|entry| folder.join(&entry.name));
     if !workflows.chain([".gitlab-ci.yml".into()]).any(|path| runs_schedlint(system, &path)) {
-        steps.push(NextStep::Ci);
+        steps.push(NextStep::Ci(default_branch(system)));
     }
     steps
+}
+
+fn default_branch(system: &dyn System) -> String {
+    let head =
+        system.read_to_string(Path::new(".git/refs/remotes/origin/HEAD")).unwrap_or_default();
+    head.trim().strip_prefix("ref: refs/remotes/").unwrap_or("origin/main").into()
 }
 
 fn runs_schedlint(system: &dyn System, path: &Path) -> bool {

@@ -35,7 +35,7 @@ pub fn init(system: &Arc<dyn System>, options: SessionOptions) -> Result<Setup, 
     let proposed = Draft {
         entries: layout::entries(&unconfigured[0].project, &trial.whole),
         cluster_files: cluster_files::found_in(&unconfigured[0]),
-        other_excludes: None,
+        has_remainder: false,
     };
 
     drop(unconfigured);

@@ -53,10 +53,9 @@ pub(super) fn write(draft: &Draft, whole: &Coverage) -> String {
     for name in environments {
         text += &environment(draft, name, whole);
     }
-    if let Some(excludes) = &draft.other_excludes {
-        text +=
-            &format!("  # All that those leave out, so that nothing goes unchecked.\n  {OTHER}:\n");
-        text += &list(4, "exclude", excludes.clone());
+    if draft.has_remainder {
+        text += "  # Whatever those do not read. It may not be deployed, so it is placed on no cluster.\n";
+        text += &format!("  {OTHER}:\n    remainder: true\n    cluster: []\n");
     }
     text
 }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glob::Pattern;
 use rustc_hash::FxHashSet;
 
 use super::coverage::{Coverage, local_path};
@@ -89,18 +88,8 @@ impl<'a> Trial<'a> {
 
     /// Adds an environment for what the others leave out.
     fn complete(&self, mut draft: Draft, mut checked: Vec<Checked>) -> Option<Draft> {
-        if let Some(covered) = Coverage::of(&checked).apart_from(&self.whole) {
-            let pattern = |path: &PathBuf| {
-                let escaped = Pattern::escape(&self.system.display_path(path));
-                if self.system.is_folder(path) { escaped + "/**" } else { escaped }
-            };
-            // As input, the dumps of several clusters would be taken for one.
-            let clusters = draft.environments().into_iter().flat_map(|name| draft.cluster_of(name));
-            let clusters = clusters.map(|file| PathBuf::from(&file.path));
-            let apart = clusters.filter(|file| !covered.iter().any(|path| file.starts_with(path)));
-            let excludes =
-                covered.iter().cloned().chain(apart).map(|path| pattern(&path)).collect();
-            draft.other_excludes = Some(excludes);
+        if !self.whole.files.is_subset(&Coverage::of(&checked).files) {
+            draft.has_remainder = true;
             drop(checked);
             checked = self.check(&draft).ok()?;
         }

@@ -26,6 +26,10 @@ const NAMES_NO_CHART: Hindrance = Hindrance::fixed(
     "it names no chart, as a patch does that no kustomization lists",
     "list it, or remove it",
 );
+const SOURCE_NOT_SEEN: Hindrance = Hindrance::fixed(
+    "its path is not in this repository, and its source is not among the files that were read",
+    "correct the path, or check the repository that has it",
+);
 const IN_ARTIFACT: Hindrance = Hindrance::fixed(
     "its source is an OCI artifact or a bucket, which is never fetched",
     "check what is pushed there",
@@ -75,6 +79,13 @@ impl<'a> Flux<'a> {
         let Some((root, folder)) = own.or_else(fetched) else {
             if matches!(spec.get("sourceRef").get("kind").text(), "OCIRepository" | "Bucket") {
                 return ReleaseSource::Elsewhere(IN_ARTIFACT);
+            }
+            if self
+                .documents
+                .find(SOURCES, spec.get("sourceRef"), self.release, self.texts)
+                .is_none()
+            {
+                return ReleaseSource::Elsewhere(SOURCE_NOT_SEEN);
             }
             let reason = self.why_absent(spec.get("sourceRef"), spec.get("path").text());
             return reason.map_or(ReleaseSource::InAnotherRepository, ReleaseSource::Elsewhere);

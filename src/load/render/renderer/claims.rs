@@ -53,8 +53,14 @@ impl Renderer<'_> {
 
     pub(super) fn note_unlisted(&mut self, kustomizations: &[FoundKustomization]) {
         let graphs = || kustomizations.iter().map(|found| &found.build.graph);
-        let folders: FxHashSet<&Path> =
+        let mut folders: FxHashSet<&Path> =
             graphs().flat_map(|graph| &graph.folders).map(PathBuf::as_path).collect();
+        // Whatever another environment's kustomization lists is not among the inputs.
+        for path in &self.builder.request.read_by_others {
+            if KUSTOMIZATION_NAMES.iter().any(|name| path.ends_with(name)) {
+                folders.extend(path.parent());
+            }
+        }
         let listed: FxHashSet<PathBuf> = graphs()
             .flat_map(|graph| &graph.files)
             .map(|(path, _)| path)
