@@ -11,7 +11,7 @@ use crate::explanation::text::count;
 use crate::report::{
     CheckReport, Document, Picture, github, gitlab, human, json, junit, sarif, short,
 };
-use crate::session::{FixSearch, Status};
+use crate::session::{CheckResult, FixSearch, Status};
 use crate::system::System;
 
 pub fn run(invocation: Invocation<'_>, args: &CheckArgs) -> Result<Status, CliError> {
@@ -20,8 +20,7 @@ pub fn run(invocation: Invocation<'_>, args: &CheckArgs) -> Result<Status, CliEr
     let fixes = if is_short { FixSearch::Skipped } else { FixSearch::Bounded };
     let result = invocation.open_session(&args.inputs.paths)?.check_with(fixes)?;
     if let Some(path) = &options.write_baseline {
-        let findings = result.checked.iter().map(|checked| checked.baselined.len()).sum();
-        console.tell(&format!("wrote {} to {}", count(findings, "finding"), path.display()));
+        console.tell(&format!("wrote {} to {}", baselined(&result), path.display()));
     }
     let reports = result
         .environments()
@@ -39,6 +38,23 @@ pub fn run(invocation: Invocation<'_>, args: &CheckArgs) -> Result<Status, CliEr
     let status = result.status();
     console.abandon(result);
     Ok(status)
+}
+
+/// The summary counts only those that would have been shown.
+fn baselined(result: &CheckResult) -> String {
+    let (mut all, mut hidden) = (0, 0);
+    for (checked, settings) in result.environments() {
+        all += checked.baselined.len();
+        hidden += checked
+            .baselined
+            .iter()
+            .filter(|finding| finding.severity < settings.min_severity)
+            .count();
+    }
+    match hidden {
+        0 => count(all, "finding"),
+        _ => format!("{} ({hidden} below --min-severity)", count(all, "finding")),
+    }
 }
 
 fn show(invocation: Invocation<'_>, reports: &[CheckReport<'_>]) -> Result<(), CliError> {

@@ -227,16 +227,20 @@ impl Wording<'_> {
                 .evidence(claim.meta.name_span, "no storageClassName")
                 .advise(format!("{choice}, or mark a class as the default"));
         };
-        let advice = match inventory.default_storage_class().map(|default| default.meta.id.name) {
-            Some(default) => format!(
+        let meant = super::spelling::nearest(&class, inventory.storage_classes.keys().copied());
+        let default = inventory.default_storage_class().map(|default| default.meta.id.name);
+        let advice = match (meant, default) {
+            // A claim that exists cannot be edited, so it needs more than the right word.
+            (Some(meant), _) if claim.phase.is_none() => format!("did you mean {meant}?"),
+            (_, Some(default)) => format!(
                 "the default class is called {default}: recreate the claim with storageClassName: \
                  {default} or without the field, or create {class}"
             ),
-            None if known.is_empty() => format!("create StorageClass {class}"),
-            None if inventory.storage_classes.len() == 1 => format!(
+            _ if known.is_empty() => format!("create StorageClass {class}"),
+            _ if inventory.storage_classes.len() == 1 => format!(
                 "the only StorageClass is {known}: recreate the claim with that, or create {class}"
             ),
-            None => format!(
+            _ => format!(
                 "the StorageClasses are {known}: recreate the claim with one of them, or create \
                  {class}"
             ),

@@ -11,9 +11,10 @@ use super::documents::Documents;
 use super::locations::{Locator, first_line, range};
 use crate::report::{one_line, printable};
 use crate::rules::{Category, Finding, Severity};
+use crate::scheduler::Rejection;
 use crate::session::config::InvalidConfig;
 use crate::session::{CheckResult, Checked, SessionError};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 const MOST_RELATED: usize = 10;
 
@@ -73,14 +74,22 @@ fn place_findings<'a>(checked: &'a Checked, documents: &'a Documents) -> Vec<Pla
         if whole.is_some_and(|whole| whole.place() == finding.place()) {
             continue;
         }
-        let Some(location) = locator.underline(finding.place()) else { continue };
         let mut lines = vec![one_line(finding)];
         lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
         lines.extend(finding.caveat.iter().map(|caveat| format!("note: {caveat}")));
         let environment = checked.environment.as_deref();
-        placed.push(Placed { finding, environment, locator, location, lines });
+        for location in places_of(finding).filter_map(|place| locator.underline(place)) {
+            placed.push(Placed { finding, environment, locator, location, lines: lines.clone() });
+        }
     }
     placed
+}
+
+/// A claim that no node can serve is what has to change, and mostly lies in another file.
+fn places_of(finding: &Finding) -> impl Iterator<Item = Span> {
+    let reasons = finding.unschedulable.iter().flat_map(|refusal| &refusal.everywhere);
+    let of_claims = reasons.filter(|reason| matches!(reason.rejection, Rejection::Claim { .. }));
+    [finding.place()].into_iter().chain(of_claims.filter_map(|reason| reason.evidence)).unique()
 }
 
 fn related(placed: &Placed<'_>) -> Vec<DiagnosticRelatedInformation> {

@@ -145,3 +145,20 @@ fn what_was_not_checked_is_only_a_hint() {
     assert_eq!(editor.codes(WEB), ["unchecked"]);
     assert_eq!(editor.diagnostics(WEB)[0]["severity"], 4);
 }
+
+#[test]
+fn a_misspelt_storage_class_is_underlined_in_its_claim() {
+    let class = "---\napiVersion: storage.k8s.io/v1\nkind: StorageClass\n\
+                 metadata: {name: standard, uid: a}\nprovisioner: example.com/disk\n";
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\nspec: \
+                 {storageClassName: standrd, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    let mounting = "volumes: [{name: a, persistentVolumeClaim: {claimName: data}}]";
+    let repository = repository();
+    repository.write("nodes.yaml", &format!("{NODES}{class}"));
+    repository.write(WEB, &deployment("web", 1, mounting));
+    let mut editor = Editor::start(repository);
+    editor.type_in("apps/claim.yaml", claim);
+    let diagnostic = &editor.diagnostics("apps/claim.yaml")[0];
+    assert_eq!(covered(claim, &diagnostic["range"]), "standrd");
+    assert_has(diagnostic["message"].as_str().unwrap(), "did you mean standard?");
+}
