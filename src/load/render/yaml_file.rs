@@ -131,9 +131,10 @@ impl Document {
         if !is_literal(scalar) {
             return None;
         }
-        let (header, body) = scalar.raw().split_once('\n')?;
+        let (_, body) = scalar.raw().split_once('\n')?;
+        let body = after_document_start(body);
         let span = scalar.span();
-        let offset = span.start + header.len() as u64 + 1;
+        let offset = span.start + (scalar.raw().len() - body.len()) as u64;
         let piece = Piece { file: span.file, offset, text: body };
 
         let mut parser = Parser::default();
@@ -143,6 +144,19 @@ impl Document {
             _ => None,
         }
     }
+}
+
+/// An indented `---` is no marker to the parser, and a file that a generator takes in may begin so.
+fn after_document_start(body: &str) -> &str {
+    let mut rest = body;
+    while let Some((line, next)) = rest.split_once('\n') {
+        match line.split('#').next().unwrap_or_default().trim() {
+            "---" => return next,
+            "" => rest = next,
+            _ => break,
+        }
+    }
+    body
 }
 
 fn is_literal(value: Value<'_>) -> bool {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+use super::config_maps::with_block_scalars;
 use super::edits::{self, Editor, Edits, Fields};
 use super::errors::{self, TREE};
 use super::fetched::FetchedResource;
@@ -79,7 +80,11 @@ impl Build {
         }
         let job = self.job(texts, runner)?;
         let joined = plain::join(&job).map(|text| Ok(text.into()));
-        let output = match joined.unwrap_or_else(|| runner.run(texts.system(), &job)) {
+        let built = || {
+            let output = runner.run(texts.system(), &job)?;
+            Ok(with_block_scalars(&output).map_or(output, Arc::from))
+        };
+        let output = match joined.unwrap_or_else(built) {
             Ok(output) => output,
             Err(JobError::Interrupted(reason)) => return Err(RenderFailure::NotRun(reason)),
             Err(JobError::Refused(said)) => {

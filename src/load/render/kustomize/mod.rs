@@ -1,6 +1,7 @@
 //! Kustomizations, the files that they use, and `kustomize build`.
 
 pub mod build;
+mod config_maps;
 pub mod edits;
 mod envsubst;
 mod errors;

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::config_maps::SEPARATOR;
 use super::envsubst::{self, Variable};
 use crate::load::render::file_part::FilePart;
 use crate::load::render::texts::Texts;
@@ -11,8 +12,6 @@ use crate::source::FileId;
 use crate::yaml::syntax::SyntaxError;
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
-/// What kustomize prints between objects.
-const SEPARATOR: &str = "\n---\n";
 
 #[derive(Clone, Debug)]
 pub struct PostBuild {
