@@ -1,6 +1,6 @@
 //! Follows what a pod waits for to the workload that should provide it.
 
-use super::awaited::{awaited_agent, awaited_workload};
+use super::awaited::{agent_on_node, awaited_agent, awaited_workload};
 use super::clue::Clue;
 use super::drivers::of_claim;
 use crate::admission::Pod;
@@ -11,6 +11,9 @@ use crate::rules::context::{RuleContext, SubjectContext};
 use crate::rules::root_cause::RootCause;
 use crate::scheduler::plugins::node_affinity::{narrowed_names, selects_node};
 use crate::scheduler::{ClaimProblem, Rejection};
+
+/// Each takes a search of the dump's workloads.
+const MOST_NODES_ASKED: usize = 8;
 
 /// `nearest` holds the nodes that come closest.
 pub(super) fn follow(
@@ -35,8 +38,15 @@ pub(super) fn follow(
                 |node: &Node| node.allocatable.get(name).is_some_and(|amount| amount.millis() > 0);
             // No agent is at fault for a device on nodes that the pod does not select.
             let is_selected = nearest.is_none_or(|row| selects_node(&pod.spec, &row.sample));
-            if !is_selected || case.fleet.nodes.iter().any(|node| offers(node)) {
+            if !is_selected {
                 return None;
+            }
+            if case.fleet.nodes.iter().any(|node| offers(node)) {
+                let row = nearest.filter(|row| row.reasons.len() == 1)?;
+                let effect = format!("that node offers no {name}");
+                return row.names.iter().take(MOST_NODES_ASKED).find_map(|&node| {
+                    agent_on_node(|name| known.is_agent(name), node, &effect, case.inventory)
+                });
             }
             awaited_agent(|name| known.is_agent(name), &format!("no node offers {name}"), context)
                 .or_else(|| of_idle_plugin(name, known, nearest?, case))

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::facts::{FactFinder, NodeCause};
 use super::pools::{PoolId, PoolRejection, RejectedPool};
 use crate::admission::Pod;
-use crate::model::well_known::{HOSTNAME, UNSCHEDULABLE_TAINT};
+use crate::model::well_known::{HOSTNAME, UNSCHEDULABLE_TAINT, is_extended_resource};
 use crate::model::{Inventory, LabelSelector, Name, Node, Polarity};
 use crate::scheduler::{Cluster, NodeId, NodeSet, Rejection};
 
@@ -145,6 +145,24 @@ pub fn is_echo(rejection: Rejection, all: &[Rejection], pod: &Pod) -> bool {
     }
 }
 
+/// A node that lists a device at zero has lost it, which is another story than never having had one.
+fn split_by_device(
+    (rejections, nodes): (Vec<Rejection>, Vec<NodeId>),
+    cluster: &Cluster,
+) -> Vec<(Vec<Rejection>, Vec<NodeId>)> {
+    let device = rejections.iter().find_map(|rejection| match *rejection {
+        Rejection::Resource { name, exceeds_node: true } if is_extended_resource(&name) => {
+            Some(name)
+        }
+        _ => None,
+    });
+    let Some(device) = device else { return vec![(rejections, nodes)] };
+    let (listing, others): (Vec<_>, Vec<_>) =
+        nodes.into_iter().partition(|&node| cluster.node(node).allocatable.find(device).is_some());
+    let parts = [listing, others].into_iter().filter(|part| !part.is_empty());
+    parts.map(|part| (rejections.clone(), part)).collect()
+}
+
 impl Unschedulable {
     /// From what `PreparedFilters::groups` found. The caller adds what takes further simulation.
     pub fn new(
@@ -174,6 +192,9 @@ impl Unschedulable {
         if !everywhere.is_empty() && merged.iter().any(|(rejections, _)| rejections.is_empty()) {
             merged.clear();
         }
+
+        let merged =
+            merged.into_iter().flat_map(|group| split_by_device(group, cluster)).collect_vec();
 
         let rejected = |(rejections, nodes): &(Vec<Rejection>, Vec<NodeId>)| {
             Arc::new(RejectedNodes::new(&finder, rejections, nodes))

@@ -267,3 +267,21 @@ fn a_daemon_sets_failed_pod_is_not_missing_as_well() {
     assert_has(&out, "Topology Manager");
     assert!(!out.contains("missing"), "{out}");
 }
+
+#[test]
+fn a_node_whose_device_plugin_crashes_is_told_apart_and_comes_before_a_full_one() {
+    let gpus = |count: usize| json!({"status": {"allocatable": {"nvidia.com/gpu": count}}});
+    let asking = json!({"containers": [{"name": "app", "resources": {"limits": {"nvidia.com/gpu": 1},
+        "requests": {"nvidia.com/gpu": 1}}}]});
+    let out = prose(&[
+        node("plain", json!({})),
+        node("full", gpus(1)),
+        node("lost", gpus(0)),
+        pod("nvidia-device-plugin-1", "DaemonSet", waiting("lost", "Running", "CrashLoopBackOff")),
+        pod("serve-1", "Job", merged(running("full"), json!({"spec": asking}))),
+        pod("train-1", "Job", refused("no", asking)),
+    ]);
+    assert_has(&out, "CrashLoopBackOff on lost, so that node offers no nvidia.com/gpu");
+    assert_has(&out, "lost (closest)");
+    assert!(!out.contains("no scheduling problem"), "{out}");
+}
