@@ -7,7 +7,7 @@ use super::operators;
 use super::path::{FieldPath, descend};
 use super::row::CustomKind;
 use crate::model::meta::Meta;
-use crate::model::spanned::Spanned;
+use crate::model::spanned::{Spanned, Word};
 use crate::model::workload::Workload;
 use crate::yaml::edit::{Path, PathStep};
 use crate::yaml::syntax::Value;
@@ -24,6 +24,8 @@ pub struct CustomResource {
     pub unfollowed: Option<&'static str>,
     /// The configured paths that lead to nothing in it, each where the configuration has it.
     pub unmatched: Vec<Spanned<String>>,
+    /// Those that it names for the claims which its operator makes.
+    pub storage_classes: Vec<Word>,
 }
 
 /// A part of a custom resource that has one of Kubernetes' own shapes.
@@ -38,6 +40,28 @@ pub struct Embedded {
 fn leads_nowhere(path: &FieldPath, root: Value<'_>) -> bool {
     let is_set = |choice: &Path| descend(root, &path.filled(choice)).is_set();
     !path.choices(root).iter().any(is_set) && !path.is_number()
+}
+
+/// `key` is the one that `value` stands under.
+fn storage_classes_in(value: Value<'_>, key: &str) -> Vec<Word> {
+    let mut classes: Vec<_> =
+        value.items().flat_map(|item| storage_classes_in(item, key)).collect();
+    for entry in value.entries() {
+        let is_class = matches!(
+            (key, entry.name()),
+            (_, "storageClass" | "storageClassName") | ("storage" | "volumes", "class")
+        );
+        // Buckets have classes too, in capitals. Anything but a plain name may yet be filled in.
+        let is_name = |name: &&str| {
+            name.starts_with(|first: char| first.is_ascii_lowercase())
+                && name.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '.'))
+        };
+        match entry.value.as_str().filter(|name| is_class && is_name(name)) {
+            Some(name) => classes.push(Word::new(name.into(), entry.value.span())),
+            None => classes.extend(storage_classes_in(entry.value, entry.name())),
+        }
+    }
+    classes
 }
 
 impl CustomResource {
@@ -78,6 +102,7 @@ impl CustomResource {
             sought,
             unfollowed,
             unmatched,
+            storage_classes: storage_classes_in(root.get("spec"), ""),
         }
     }
 }

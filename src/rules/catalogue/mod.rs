@@ -29,6 +29,7 @@ mod label_taint_confusion;
 mod misplaced_field;
 mod missing_label;
 mod missing_pods;
+mod missing_storage_class;
 mod mixed_platform_nodes;
 mod narrow_required_rule;
 mod never_admitted;
@@ -120,6 +121,7 @@ pub static RULES: &[&super::Rule] = &[
     &missing_pods::RULE,
     &node_not_ready::RULE,
     &claim_not_usable::RULE,
+    &missing_storage_class::RULE,
     &controller_reports::RULE,
     &crashing_pod::RULE,
     &preempts_pods::RULE,
