@@ -10,7 +10,7 @@ pub fn describe(doubt: &Doubt) -> String {
     match doubt {
         Doubt::NoNodes => {
             "there are no Nodes in the input. Name a snapshot with --cluster, or under `cluster`: \
-             schedlint snapshot --live > cluster.yaml"
+             schedlint snapshot --live > cluster-snapshot.yaml"
                 .into()
         }
         Doubt::CutOffDump => "the cluster dump is cut off or damaged; make it again".into(),

@@ -223,7 +223,12 @@ impl Wording<'_> {
                 Some((pod, pod.spec.host_ports().find(|held| held.conflicts_with(wanted))?))
             })
             .collect_vec();
-        let names = text::list(holders.iter().map(|(pod, _)| self.mention(pod)).unique(), 2);
+        let are_all_own = holders.iter().all(|(pod, _)| self.is_own_replica(pod));
+        let names = if are_all_own && holders.len() > 1 {
+            "its own replicas, one on each node".into()
+        } else {
+            text::list(holders.iter().map(|(pod, _)| self.mention(pod)).unique(), 2)
+        };
         let how = if self.pod.spec.host_network {
             " (hostNetwork makes each containerPort a host port)"
         } else {
@@ -235,7 +240,7 @@ impl Wording<'_> {
             knowledge::maker(&self.pod.labels).filter(|(known, _)| !known.advice.is_empty());
         let advice = if let Some((known, _)) = maker {
             known.advice.as_str()
-        } else if holders.iter().all(|(pod, _)| self.is_own_replica(pod)) {
+        } else if are_all_own {
             "a host port allows one replica per node: run no more replicas than nodes, and let \
              old pods stop before new ones start"
         } else if holders.iter().any(|(pod, _)| runs_same_program(pod, self.pod)) {

@@ -46,7 +46,7 @@ pub use identity::{Category, Evidence, FixSource, InRefusal, Severity, Traits};
 pub use lookup::{find_rule, unknown_rule_hint};
 pub use makers::maker_of;
 pub use message::Message;
-pub use order::{arrange, drop_repeats, fold_same_line};
+pub use order::{arrange, drop_repeats, fold_same_line, rearrange};
 pub use pending_reasons::{more_nodes_note, refusal_notes};
 pub use proposal::{Alteration, Proposal};
 pub use root_cause::RootCause;

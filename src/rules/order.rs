@@ -37,6 +37,14 @@ pub fn arrange(findings: &mut [Finding]) {
     fold_causes(findings);
 }
 
+/// After some have been taken out, which moves those that others are a part of.
+pub fn rearrange(findings: &mut [Finding]) {
+    for finding in findings.iter_mut() {
+        finding.part_of = None;
+    }
+    arrange(findings);
+}
+
 /// One line of a template may print many unknown fields.
 pub fn fold_same_line(findings: &mut [Finding]) {
     let mut firsts = rustc_hash::FxHashMap::default();

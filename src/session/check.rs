@@ -7,11 +7,12 @@ use super::base::{blame, compare};
 use super::checked::Checked;
 use super::error::SessionError;
 use super::judge::judge;
+use super::ownership::is_in_chart_copy;
 use super::settings::{BaselineUse, Run, Settings};
 use super::status::Status;
 use super::tracing::SourceTracer;
 use crate::fix::Fixer;
-use crate::rules::{self, RuleContext, Severity, find_rule, unused_suppression};
+use crate::rules::{self, Category, Finding, RuleContext, Severity, find_rule, unused_suppression};
 use crate::session::baseline::Baseline;
 use crate::system::{Overlay, System};
 
@@ -53,6 +54,7 @@ pub fn check(run: Run, files: &Overlay, fixes: FixSearch) -> Result<CheckResult,
             attach_fixes(settings, checked);
         }
         SourceTracer::new(settings, &checked.project).lead_findings(checked);
+        quieten_upstream(checked, settings);
         if let Some(base) = &run.base {
             blame(checked, settings, base, files);
         }
@@ -92,6 +94,29 @@ pub(super) fn without_fixes(
         rules::arrange(&mut checked.findings);
     }
     Ok(all)
+}
+
+/// What a remote chart's own template gets wrong, and that stops no pod, is not the user's to mend.
+fn quieten_upstream(checked: &mut Checked, settings: &Settings) {
+    let Checked { findings, hidden, project, .. } = checked;
+    let is_upstream = |finding: &&mut Finding| {
+        let file = finding.place().file;
+        finding.severity == Severity::Warning
+            && finding.category == Category::Ineffective
+            && !settings.policy.severities.contains_key(finding.rule.id)
+            && project.sources.name(file).contains("templates/")
+            && is_in_chart_copy(file, &project.render_output)
+    };
+    let upstream = findings.iter_mut().filter(is_upstream).collect_vec();
+    if upstream.is_empty() {
+        return;
+    }
+    for finding in upstream {
+        finding.set_severity(Severity::Note);
+    }
+    hidden.extend(findings.extract_if(.., |finding| finding.severity < settings.min_severity));
+    rules::rearrange(findings);
+    rules::fold_same_line(findings);
 }
 
 /// The edits are those of the text that was judged, which may be rendered.

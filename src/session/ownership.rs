@@ -87,7 +87,7 @@ fn is_signed(text: &str) -> bool {
     text.contains("ENC[") && has_key("sops") && has_key("mac")
 }
 
-fn is_in_chart_copy(file: FileId, render_output: &RenderOutput) -> bool {
+pub(super) fn is_in_chart_copy(file: FileId, render_output: &RenderOutput) -> bool {
     render_output.renderings.iter().any(|rendering| {
         let RenderRecipe::Helm(release) = &rendering.recipe else { return false };
         (release.is_copy && release.chart.sources().any(|source| source == file))

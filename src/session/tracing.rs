@@ -86,10 +86,7 @@ impl SourceTracer {
         let count = findings.len();
         rules::drop_repeats(findings);
         if findings.len() < count {
-            for finding in findings.iter_mut() {
-                finding.part_of = None;
-            }
-            rules::arrange(findings);
+            rules::rearrange(findings);
         }
         rules::fold_same_line(findings);
 

@@ -66,12 +66,13 @@ fn describe(step: &NextStep) -> (String, Vec<String>) {
     let (advice, lines) = match *step {
 
         NextStep::Snapshot { has_terraform } => {
-            let mut lines = vec!["schedlint snapshot --live > cluster.yaml"];
+            let mut lines = vec!["schedlint snapshot --live > cluster-snapshot.yaml"];
             if has_terraform {
-                lines.push("terraform show -json | schedlint snapshot > cluster.yaml   # or this");
+                lines.push("terraform show -json | schedlint snapshot > cluster-snapshot.yaml   # or this");
             }
             let advice = "To check that the pods fit, save the cluster, and name the file under \
-                          `cluster`. A snapshot holds no env values, commands or Secrets.";
+                          `cluster`. A snapshot holds no env values, commands or Secrets. To accept \
+                          what it then finds, write a baseline with --write-baseline.";
             (advice.into(), lines)
         }
         NextStep::Fetch(releases) => (

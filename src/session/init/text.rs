@@ -14,8 +14,8 @@ version: 1
 ";
 const CLUSTER_HINT: &str = "\
 # Without nodes, only the scheduling fields are checked. To check that the pods fit, run
-# `schedlint snapshot --live > cluster.yaml`, and name that file here or in an environment:
-# cluster: [cluster.yaml]
+# `schedlint snapshot --live > cluster-snapshot.yaml`, and name it here or in an environment:
+# cluster: [cluster-snapshot.yaml]
 ";
 const LINE_WIDTH: usize = 100;
 /// So many like paths are written as one glob.

@@ -74,7 +74,7 @@ pub fn render_all(
         request,
         opener,
         charts: FxHashMap::default(),
-        copies: ChartCopies::in_folders(&request.chart_folders, &*system),
+        copies: ChartCopies::at_or_below(&request.chart_folders, &*system),
         dependencies: DependencyFinder::default(),
     };
     let mut renderer = Renderer {
