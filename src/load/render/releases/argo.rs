@@ -208,7 +208,8 @@ fn remote_source(
     };
     if copy.path().is_none()
         && is_in_git(source)
-        && let Some(reason) = source.home.why_absent(url, source.written("path"))
+        && let Some(reason) =
+            source.home.why_absent(url, source.written("targetRevision"), source.written("path"))
     {
         if source.field(&["helm"]).is_set() {
             return argo_helm::chart(source, ChartPlace::Absent(reason), opener);

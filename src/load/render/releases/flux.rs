@@ -10,7 +10,7 @@ use super::release_source::{ChartPlace, ChartSource, FolderSource, ReleaseSource
 use super::repository::{Repository, within};
 use super::source_ignore::SourceIgnore;
 use super::{flux_sources, flux_values};
-use crate::load::remote::Remote;
+use crate::load::remote::{Remote, Wanted};
 use crate::load::render::helm::release::{Defaults, LONGEST_NAME};
 use crate::load::render::kustomize::edits::{Editor, Edits};
 use crate::load::render::texts::Texts;
@@ -188,7 +188,9 @@ impl<'a> Flux<'a> {
             return None;
         }
         let source = self.documents.find(SOURCES, reference, self.release, self.texts)?;
-        self.repository.why_absent(source.spec().get("url").text(), path)
+        let (Wanted::Exact(revision) | Wanted::Range(revision) | Wanted::Branch(revision)) =
+            flux_sources::revision(source.spec());
+        self.repository.why_absent(source.spec().get("url").text(), &revision, path)
     }
 
     /// The fetched repository of the GitRepository that `reference` names.

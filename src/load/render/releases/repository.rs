@@ -88,7 +88,7 @@ impl<'a> Repository<'a> {
     }
 
     /// Why a path that leads nowhere does so, if the URL is known to be this repository's.
-    pub fn why_absent(&self, url: &str, path: &str) -> Option<Hindrance> {
+    pub fn why_absent(&self, url: &str, revision: &str, path: &str) -> Option<Hindrance> {
         if !self.is(url) {
             return None;
         }
@@ -99,10 +99,15 @@ impl<'a> Repository<'a> {
             ));
         }
         let inside = self.roots.first()?.join(path.trim_start_matches('/'));
-        let absent = Hindrance::new(
-            "its path does not exist in this repository",
-            "correct it, or remove the release",
-        );
+        // To remove a release may delete what it runs, so that is never advised.
+        let absent = if matches!(revision, "" | "HEAD" | "main" | "master") {
+            Hindrance::new("its path does not exist in this repository", "correct the path")
+        } else {
+            Hindrance::new(
+                format!("it takes revision {revision}, and its path is not in this checkout"),
+                "check a checkout of that revision, or correct the path",
+            )
+        };
         Some(lack_of_submodule(self.system, &inside).unwrap_or(absent))
     }
 
