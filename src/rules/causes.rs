@@ -326,8 +326,9 @@ impl UnavailableNodes {
     }
 
     fn describe_out_of_service(&self, state: NodeState, cluster: &Cluster) -> String {
-        let mut nodes = look_up(&self.out_of_service, cluster);
-        nodes.retain(|node| node.state() == state);
+        let all = look_up(&self.out_of_service, cluster);
+        let mut by_state = all.into_iter().into_group_map_by(|node| node.state());
+        let nodes = by_state.remove(&state).unwrap_or_default();
 
         let detail = match state {
             NodeState::Unhealthy => {
@@ -337,12 +338,22 @@ impl UnavailableNodes {
             _ => None,
         };
         let detail = detail.map(|detail| format!(" ({detail})")).unwrap_or_default();
-        let rest = match self.full.len() {
-            0 => String::new(),
-            1 => ", and the other is full".into(),
-            others => format!(", and the other {others} are full"),
-        };
-        format!("{} {}{detail}{rest}", nodes_are(&nodes), text::node_state(state))
+        let mut clauses =
+            vec![format!("{} {}{detail}", nodes_are(&nodes), text::node_state(state))];
+        for (state, nodes) in by_state.into_iter().sorted_by_key(|&(state, _)| state) {
+            clauses.push(format!("{} {}", nodes_are(&nodes), text::node_state(state)));
+        }
+        match self.full.len() {
+            0 => {}
+            1 => clauses.push("the other is full".into()),
+            others => clauses.push(format!("the other {others} are full")),
+        }
+        match clauses.split_last() {
+            Some((last, earlier)) if !earlier.is_empty() => {
+                format!("{}, and {last}", earlier.join(", "))
+            }
+            _ => clauses.concat(),
+        }
     }
 
     fn describe_scattered(&self, resource: Name, cluster: &Cluster) -> String {

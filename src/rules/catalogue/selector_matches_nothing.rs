@@ -141,10 +141,13 @@ fn check_selection(case: &SubjectContext<'_>, selection: &PodSelector<'_>) -> Op
         return None;
     }
 
-    let remark = format!(
-        "its {field} selects {selector}, which matches neither its own pods nor any other, so \
-         {consequence}"
-    );
+    let missed = if labelled.is_empty() {
+        "neither its own pods nor any other"
+    } else {
+        "no pod in the namespaces where it looks"
+    };
+    let remark =
+        format!("its {field} selects {selector}, which matches {missed}, so {consequence}");
     let mut finding = case.remark(&RULE, remark).mark(selector.span, "matches no pod");
     if is_idle_preference(case, selection) && labelled.is_empty() {
         finding.set_severity(Severity::Note);

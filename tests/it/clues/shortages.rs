@@ -278,3 +278,16 @@ fn workloads_that_spread_together_are_pending_for_one_reason() {
     ]);
     assert_has(&out, "2 pods of 2 workloads are Pending, for one reason");
 }
+
+#[test]
+fn the_cause_names_each_state_that_keeps_a_node_out() {
+    let unreachable = json!([{"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"}]);
+    let out = prose(&[
+        node("a", json!({})),
+        node("b", json!({"spec": {"unschedulable": true}})),
+        node("c", json!({"spec": {"taints": unreachable}})),
+        pod("big-1", "Job", merged(running("a"), json!({"spec": asking(json!({"cpu": 3}))}))),
+        pod("web-1", "Job", refused("0/3 nodes", asking(json!({"cpu": 2})))),
+    ]);
+    assert_has(&out, "node c is down, node b is cordoned, and the other is full");
+}
