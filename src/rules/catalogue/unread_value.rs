@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
 Helm accepts any key. This `nodeSelector`, `tolerations`, `affinity`, `topologySpreadConstraints` or
 `resources` reaches no rendered object, so the pods are placed as if it were not there. The finding
 names the paths that the chart does read, or says that an `if` in a template keeps the value out.
-A misspelt key, such as `nodeSelecter`, counts too.
+A misspelt key counts too, such as `nodeSelecter`, or `replicaCont` where the chart has `replicaCount`.
 Quiet for a component that is switched off, for a value that an alias repeats, and when another chart
 that shares the file reads the value, or is remote and so may.
 ",

@@ -9,12 +9,26 @@ use super::values::{self, is_scheduling_block, is_switched_off, nested, value_at
 use crate::load::render::file_part::{key_of, keys};
 use crate::load::render::program::Runner;
 use crate::load::render::texts::Texts;
+use crate::model::spelling::nearest;
 use crate::model::well_known::SCHEDULING_FIELDS;
 use crate::source::Span;
 use crate::yaml::edit::{Path, PathStep};
 
 /// Numbers from here up are markers: no chart prints them by chance.
 const FIRST_MARKER: usize = 918_273_000;
+
+/// What charts call the single values that decide how many pods there are, and where they go.
+const SCHEDULING_SETTINGS: [&str; 9] = [
+    "replicaCount",
+    "replicas",
+    "minReplicas",
+    "maxReplicas",
+    "priorityClassName",
+    "runtimeClassName",
+    "schedulerName",
+    "podAntiAffinityPreset",
+    "storageClass",
+];
 
 /// One scheduling block in the user's values.
 #[derive(Clone, Debug)]
@@ -44,12 +58,17 @@ pub fn settings(
 ) -> Vec<ValueSetting> {
     let user_values = values::merged(&release.values, texts);
     let mut blocks: Vec<(Path, &Json)> = Vec::new();
+    let mut slips: Vec<(Path, &str)> = Vec::new();
     values::walk_maps(&user_values, &mut Path::new(), &mut |path, value| {
+        let key = path.last().and_then(key_of).unwrap_or_default();
         if is_scheduling_block(field_of(path), value) {
             blocks.push((path.clone(), value));
+        } else if let Some(meant) = nearest(key, SCHEDULING_SETTINGS).filter(|meant| *meant != key)
+        {
+            slips.push((path.clone(), meant));
         }
     });
-    if blocks.is_empty() {
+    if blocks.is_empty() && slips.is_empty() {
         return Vec::new();
     }
 
@@ -68,6 +87,14 @@ pub fn settings(
         let is_reused = is_aliased(span, texts);
         let reach = if is_reused { ValueReach::Harmless } else { check.reach(path, block) };
         settings.push(ValueSetting { span, path: dotted(path), reach });
+    }
+    for (path, meant) in &slips {
+        let Some(span) = last_set_at(release, path, texts) else { continue };
+        settings.push(ValueSetting {
+            span,
+            path: dotted(path),
+            reach: check.reach_of_slip(path, meant),
+        });
     }
     settings
 }
@@ -132,14 +159,30 @@ impl UnusedValuesCheck<'_> {
         if is_guarded { ValueReach::Guarded } else { ValueReach::Harmless }
     }
 
+    /// It is a slip only if the chart has the key that was meant in that place, and never this one.
+    fn reach_of_slip(&self, path: &Path, meant: &str) -> ValueReach {
+        let key = path.last().and_then(key_of).unwrap_or_default();
+        let meant = [&path[..path.len() - 1], &keys(&[meant])].concat();
+        let is_known = self.interface.mentions.contains(&meant)
+            || value_at(&self.interface.defaults, &meant).is_some();
+        let is_idle = is_switched_off(&self.all_values, path);
+        if !is_known || is_idle || self.chart_has_word(key) || self.output.contains(key) {
+            return ValueReach::Harmless;
+        }
+        ValueReach::Unread(vec![dotted(&meant)])
+    }
+
+    fn chart_has_word(&self, wanted: &str) -> bool {
+        self.release.chart.sources().any(|file| {
+            let text = self.texts.text(file);
+            text.split(|character: char| !character.is_alphanumeric()).any(|word| word == wanted)
+        })
+    }
+
     /// A chart may have a `nodeSelectors` of its own, and do with it what it likes.
     fn is_own_spelling(&self, path: &Path) -> bool {
         let key = path.last().and_then(key_of).unwrap_or_default();
-        let has_key = |file| {
-            let text = self.texts.text(file);
-            text.split(|character: char| !character.is_alphanumeric()).any(|word| word == key)
-        };
-        !key.eq_ignore_ascii_case(field_of(path)) && self.release.chart.sources().any(has_key)
+        !key.eq_ignore_ascii_case(field_of(path)) && self.chart_has_word(key)
     }
 
     /// A chart may take a block as the default for its components, or prefer a global one.
