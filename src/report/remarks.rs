@@ -157,6 +157,11 @@ fn unknown_placements(checked: &Checked) -> Vec<String> {
     if !inventory.can_place() && inventory.has_paste {
         return vec!["placement was not checked, since the paste holds no nodes".into()];
     }
+    if !inventory.can_place() && checked.is_remainder {
+        return vec![
+            "placement was not checked, since no environment deploys these to a cluster".into(),
+        ];
+    }
     if !inventory.can_place() {
         let doubt = if inventory.is_cut_off { Doubt::CutOffDump } else { Doubt::NoNodes };
         return vec![format!("placement was not checked: {}", doubts::describe(&doubt))];

@@ -30,8 +30,7 @@ impl CheckResult {
     pub fn status(&self) -> Status {
         Status::failed_if(self.environments().any(|(checked, settings)| {
             // Having checked nothing is as bad as a warning, unless the others left nothing over.
-            let is_idle =
-                checked.found_nothing_to_check() && settings.project.remainder_of.is_empty();
+            let is_idle = checked.found_nothing_to_check() && !checked.is_remainder;
             settings.fails_on(&checked.findings)
                 || (settings.fails_at(Severity::Warning) && is_idle)
         }))

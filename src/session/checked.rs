@@ -12,6 +12,8 @@ use crate::source::FileId;
 
 pub struct Checked {
     pub environment: Option<String>,
+    /// It holds what the other environments do not read.
+    pub is_remainder: bool,
     pub project: Project,
     pub simulated: Simulated,
     /// The projects after the first, where overlays are alternatives.

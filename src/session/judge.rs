@@ -50,6 +50,7 @@ pub fn judge(settings: &Settings, projects: Vec<Project>) -> Checked {
     rules::drop_repeats(&mut findings);
     Checked {
         environment: settings.environment.clone(),
+        is_remainder: !settings.project.remainder_of.is_empty(),
         project,
         simulated,
         others,

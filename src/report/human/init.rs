@@ -65,8 +65,12 @@ fn describe(step: &NextStep) -> (String, Vec<String>) {
     let ci_command;
     let (advice, lines) = match *step {
 
-        NextStep::Snapshot { has_terraform } => {
-            let mut lines = vec!["schedlint snapshot --live > cluster-snapshot.yaml"];
+        NextStep::Snapshot { has_terraform, has_several_clusters } => {
+            let mut lines = vec![if has_several_clusters {
+"schedlint snapshot --live --context NAME > NAME-snapshot.yaml   # for each"
+} else {
+"schedlint snapshot --live > cluster-snapshot.yaml"
+}];
             if has_terraform {
                 lines.push("terraform show -json | schedlint snapshot > cluster-snapshot.yaml   # or this");
             }

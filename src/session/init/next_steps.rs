@@ -13,6 +13,7 @@ use crate::system::{Links, System, Walk};
 pub enum NextStep {
     Snapshot {
         has_terraform: bool,
+        has_several_clusters: bool,
     },
     /// It would get so many more releases judged.
     Fetch(usize),
@@ -29,7 +30,12 @@ pub(super) fn next_steps(all: &[Checked], system: &dyn System) -> Vec<NextStep> 
     let mut steps = Vec::new();
     let mut nodes = all.iter().flat_map(|checked| &checked.project.admission.inventory.nodes);
     if !nodes.any(|node| node.meta.is_context) {
-        steps.push(NextStep::Snapshot { has_terraform: has_terraform(system) });
+        let clusters = all.iter().filter(|checked| !checked.is_remainder);
+        let has_several_clusters = clusters.count() > 1;
+        steps.push(NextStep::Snapshot {
+            has_terraform: has_terraform(system),
+            has_several_clusters,
+        });
     }
     // Environments may share a release, and each has its own numbers for files.
     let remote = all.iter().flat_map(|checked| {
