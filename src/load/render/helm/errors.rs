@@ -34,7 +34,8 @@ pub fn explain(said: &str, chart: &Chart, parts: &[FilePart], texts: Texts<'_>) 
         };
     };
     let message = vocabulary.redact(cause);
-    let template = texts.text(span.file);
+    let file = texts.text(span.file);
+    let template = definition_around(&file, span.start as usize);
     let asks_for_values = said.starts_with("execution error at");
     // Offline, `lookup` finds nothing and no custom API is served.
     let asks_cluster = template.contains("lookup ")
@@ -54,6 +55,13 @@ pub fn explain(said: &str, chart: &Chart, parts: &[FilePart], texts: Texts<'_>) 
         return RenderFailure::NeedsValues { span, message };
     }
     RenderFailure::Template { span, message, is_unparsed: said.starts_with("parse error at") }
+}
+
+/// A file of helpers holds many templates, which have nothing to do with each other.
+fn definition_around(file: &str, offset: usize) -> &str {
+    let starts = || file.match_indices("define \"").map(|(start, _)| start);
+    let Some(start) = starts().take_while(|&start| start <= offset).last() else { return file };
+    &file[start..starts().find(|&next| next > offset).unwrap_or(file.len())]
 }
 
 /// The innermost template line that the error names, and what it says after that.

@@ -79,13 +79,24 @@ pub fn merged<'a>(layers: impl IntoIterator<Item = &'a Layer>, texts: Texts<'_>)
 
 /// Maps merge, null deletes, and anything else replaces: `CoalesceTables` in Helm.
 pub fn merge(values: &mut Json, later: Json) {
+    merge_with(values, later, Nulls::Delete);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nulls {
+    Delete,
+    /// As in helmfile's own values, where a key that is left empty can still be tested.
+    Stay,
+}
+
+pub fn merge_with(values: &mut Json, later: Json, nulls: Nulls) {
     match (values, later) {
         (Json::Object(values), Json::Object(later)) => {
             for (key, value) in later {
-                if value.is_null() {
+                if value.is_null() && nulls == Nulls::Delete {
                     values.shift_remove(&key);
                 } else {
-                    merge(values.entry(key).or_insert(Json::Null), value);
+                    merge_with(values.entry(key).or_insert(Json::Null), value, nulls);
                 }
             }
         }

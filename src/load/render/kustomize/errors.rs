@@ -59,6 +59,13 @@ pub fn explain(
         );
         return RenderFailure::Unavailable(reason);
     }
+    if said.contains("must specify --enable-helm") {
+        let reason = Hindrance::new(
+            "a HelmChartInflationGenerator would have kustomize fetch and run a chart",
+            "list the chart under `helmCharts`, or pipe in `kustomize build --enable-helm`",
+        );
+        return RenderFailure::Unavailable(reason);
+    }
     let message = format!("kustomize says: {}", vocabulary.redact(&cause));
     // Flux decrypts before it builds.
     let is_encrypted = graph.sources().any(|file| texts.text(file).contains("kind: ENC["));

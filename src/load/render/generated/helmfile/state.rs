@@ -10,7 +10,7 @@ use super::outline;
 use super::templates::HelmfileTemplates;
 use crate::load::input::has_directives;
 use crate::load::render::generated::files::{GeneratorFiles, items, parse_yaml, text_of};
-use crate::load::render::helm::values::merge;
+use crate::load::render::helm::values::{Nulls, merge_with};
 use crate::load::render::releases::repository::{matches_within, within};
 
 /// Helmfiles that include each other could go on for ever.
@@ -53,7 +53,7 @@ impl State {
     pub fn context(&self) -> Json {
         let mut values = json!({});
         for layer in &self.values {
-            merge(&mut values, layer.clone());
+            merge_with(&mut values, layer.clone(), Nulls::Stay);
         }
         let kube_context = text_of(&self.fields["environments"][&self.environment]["kubeContext"]);
         json!({
@@ -130,7 +130,7 @@ impl State {
         self.has_unseen_values |= !items(&environment["secrets"]).is_empty();
         for (position, entries) in [&defaults, &environment["values"]].into_iter().enumerate() {
             let values = self.read_values(entries, files)?;
-            merge(&mut self.values[position], values);
+            merge_with(&mut self.values[position], values, Nulls::Stay);
         }
         Ok(())
     }
@@ -144,7 +144,7 @@ impl State {
         let mut values = json!({});
         for entry in items(entries) {
             if entry.is_object() {
-                merge(&mut values, entry.clone());
+                merge_with(&mut values, entry.clone(), Nulls::Stay);
                 continue;
             }
             let templates = self.templates(&self.folder, files);
@@ -153,7 +153,7 @@ impl State {
             for path in paths {
                 let (layer, has_unseen) = self.read_map(&path, &self.context(), files)?;
                 self.is_supposed |= has_unseen;
-                merge(&mut values, layer);
+                merge_with(&mut values, layer, Nulls::Stay);
             }
         }
         Ok(values)
