@@ -18,6 +18,9 @@ pub enum Autoscaler {
 const POD_CREATORS: [&str; 6] =
     ["ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CloneSet"];
 
+/// For so long, an Event that gives a reason outranks a later one that only echoes it.
+const ECHO_SECONDS: u64 = 900;
+
 /// What an Event is about. On each topic, an object's latest Event outdates the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
@@ -87,8 +90,18 @@ impl fmt::Display for Statement {
 
 /// The API server's reason, if the words pass on its refusal of a pod.
 pub fn refusal_of_pod(words: &str) -> Option<&str> {
-    let (_, after_kind) = words.split_once("pods \"")?;
-    Some(after_kind.split_once("\" is forbidden: ")?.1)
+    let (verdict, refusal) = find_refusal_of_pod(words)?;
+    Some(refusal.split_once(verdict)?.1)
+}
+
+/// How the API server words its verdict, and the words from where it names the pod.
+pub(super) fn find_refusal_of_pod(words: &str) -> Option<(&'static str, &str)> {
+    const FORMS: [(&str, &str); 2] =
+        [("pods \"", "\" is forbidden: "), ("Pod \"", "\" is invalid: ")];
+    FORMS.into_iter().find_map(|(kind, verdict)| {
+        let refusal = &words[words.find(kind)?..];
+        refusal.contains(verdict).then_some((verdict, refusal))
+    })
 }
 
 /// Whether an Event's reason is that of a kubelet which would not admit a pod.
@@ -161,7 +174,13 @@ impl<'a> Event<'a> {
     /// A pasted Event has only an age, which tells which of two is the later.
     pub fn order(self) -> Timestamp {
         let age = self.0.get("ageSeconds").as_i64().map(i64::unsigned_abs);
-        self.time().or(age.map(|age| Timestamp::from(u32::MAX).saturating_sub(age))).unwrap_or(0)
+        let time = self.time().or(age.map(|age| Timestamp::from(u32::MAX).saturating_sub(age)));
+        time.unwrap_or(0).saturating_sub(if self.is_echo() { ECHO_SECONDS } else { 0 })
+    }
+
+    /// The kubelet reports a mount that fails, and in turn that it has waited for it in vain.
+    fn is_echo(self) -> bool {
+        self.words().text().contains("unmounted volumes=")
     }
 
     /// Whether it is worth quoting although its topic is not known.

@@ -603,6 +603,14 @@ messages:
     means: the pod requires a label that the NodePool does not define
     advice: put that label among the NodePool's labels or requirements, or correct the pod's selector
     source: *karpenter
+  # Volumes are looked at last, so a group that fails there came closer than any that is too small.
+  - about: scaling
+    any: [volume node affinity conflict, PersistentVolume's node affinity, no available volume zone]
+    blames_template: true
+    is_of_selected_group: true
+    means: the autoscaler knows of no group whose next node would be where the pod's volume is
+    advice: a group with no nodes must declare the zone label that the volume requires, often the driver's own, in its node-template tags; or give it one node. Also keep one node group to that zone alone
+    source: *autoscaler
   - about: scaling
     any: [Insufficient ephemeral-storage]
     blames_template: true
@@ -629,12 +637,6 @@ messages:
     is_of_selected_group: true
     means: a new node of the pod's group would have too little cpu for it, after what the system reserves and the DaemonSets ask for
     advice: lower the pod's cpu request to below what that machine type can allocate, or give the group a larger type
-    source: *autoscaler
-  - about: scaling
-    any: [volume node affinity conflict, PersistentVolume's node affinity, no available volume zone]
-    blames_template: true
-    means: the autoscaler knows of no group whose next node would be where the pod's volume is
-    advice: keep one node group to that zone alone; a group with no nodes must also declare the volume's zone label in its node-template tags
     source: *autoscaler
   - about: scaling
     any: [didn't match Pod's node affinity, didn't match node selector]
@@ -864,6 +866,11 @@ messages:
     means: the VPC CNI has no free pod address, most often because the node's subnet is used up
     advice: see how many addresses the subnet of {node} has left (AvailableIpAddressCount), and what aws-node logs there. If none are left, add a subnet or a secondary CIDR, or lower the warm IP targets
     source: github.com/aws/amazon-vpc-cni-k8s/blob/master/docs/troubleshooting.md
+  - about: starting
+    any: [no IP addresses available in range set]
+    means: every address of its node's own pod range is reserved
+    advice: if {node} runs far fewer pods than that range holds, reservations have leaked. Remove the files of dead containers from /var/lib/cni/networks there, or replace the node. Otherwise keep its maxPods within the range
+    source: www.cni.dev/plugins/current/ipam/host-local
   - about: starting
     any: [IP address, no IP addresses available, No more free addresses, range is full]
     means: its node has no free pod address

@@ -237,7 +237,11 @@ pub fn what_may_be_lacking(
              differently."
             .into();
     }
-    format!("The input may lack {}, or the cluster has changed since.", lacking.join(" and "))
+    format!(
+        "The input may lack {}, or the cluster has changed since. If it stays so in a whole, fresh \
+         dump, the scheduler's own view is stale: restart it.",
+        lacking.join(" and ")
+    )
 }
 
 #[cfg(test)]

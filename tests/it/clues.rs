@@ -7,6 +7,7 @@ use crate::repository::{Repository, assert_has};
 mod advice;
 mod autoscalers;
 mod drivers;
+mod faded;
 mod held;
 mod makers;
 mod neighbours;

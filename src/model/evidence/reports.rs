@@ -2,7 +2,7 @@
 
 use crate::model::affinity::NodeAffinity;
 use crate::model::condition::{Condition, Timestamp, message};
-use crate::model::event::refusal_of_pod;
+use crate::model::event::find_refusal_of_pod;
 use crate::model::meta::Owner;
 use crate::model::selector::{NodeTerm, Requirement};
 use crate::model::spanned::{Name, Spanned, name};
@@ -59,11 +59,11 @@ impl Report {
 
 /// Only the refusal is kept, since the text around it may be anything.
 fn find_refusal(value: Value<'_>, depth: usize) -> Option<(String, Span)> {
-    if value.text().contains(" is forbidden: ") {
+    if [" is forbidden: ", " is invalid: "].iter().any(|verdict| value.text().contains(verdict)) {
         // It may stand in a Status that was written out as JSON.
         let text = message(value).replace("\\\"", "\"");
-        let refusal = text[text.find("pods \"")?..].split("\",\"").next()?;
-        refusal_of_pod(refusal)?;
+        let (_, refusal) = find_refusal_of_pod(&text)?;
+        let refusal = refusal.split("\",\"").next()?;
         return Some((refusal.to_owned(), value.span()));
     }
     // Conditions that were not read no longer hold.

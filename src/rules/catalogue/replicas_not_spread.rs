@@ -162,14 +162,17 @@ fn uncounted(replicas: &[Replica<'_>], case: &SubjectContext<'_>) -> Option<Find
     })
 }
 
-/// Whether each value that it selects is part of the pod's own, as `db` is of `shop-db`, or is the
-/// pod's own under another key.
+/// Whether each value that it selects holds the pod's own or is part of it, as with `db` and
+/// `shop-db`, or is the pod's own under another key.
 fn nearly_selects(term: &PodTerm, pod: &Pod) -> bool {
     let Some(selector) = &term.selector else { return false };
     selector.requirements.iter().all(|requirement| {
         let mut values = requirement.values.iter();
         match pod.labels.get(requirement.key.item) {
-            Some(label) => values.any(|value| label.contains(value.as_str())),
+            Some(label) => values.any(|value| {
+                label.contains(value.as_str())
+                    || (!label.is_empty() && value.contains(label.as_str()))
+            }),
             None => values.any(|value| pod.labels.iter().any(|label| label.value == value.item)),
         }
     })

@@ -247,6 +247,15 @@ fn stall(pod: &Pod, case: &SubjectContext<'_>) -> Option<Stall> {
             );
             Stall::new(Severity::Warning, StartFailure::NodeStalled(name), help)
         }
+        // Events expire, and the wait for a volume that another node has does not.
+        Some(_)
+            if stall.severity == Severity::Note
+                && !is_past_sandbox
+                && is_long_starting(object, case.inventory)
+                && clues::of_disk_holder(object, case).is_some() =>
+        {
+            Stall { severity: Severity::Warning, is_about_volume: true, ..stall }
+        }
         None if waiting.is_none() && case.inventory.shows_all("Node") => Stall::new(
             stall.severity,
             StartFailure::NodeGone,

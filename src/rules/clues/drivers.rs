@@ -80,14 +80,18 @@ pub fn of_claim(claim: &Claim, context: &RuleContext<'_>) -> Option<Clue> {
     if let Some(clue) = awaited_agent(is_agent, &effect, context) {
         return Some(clue);
     }
+    let event = inventory.evidence.about_claim(claim);
+    let known = event.and_then(|event| knowledge::message(Speaker::Provisioning, &event.message));
+    if let Some(known) = known {
+        return Some(Clue::of_known(known, Name::default(), claim.meta.id.namespace));
+    }
     let running = agents::in_dump(inventory, is_agent);
     // A driver's pods on the nodes only mount what its controller has made.
     if let Some(pod) = running.min_by_key(|pod| pod.workload_id().kind == "DaemonSet") {
         // Until the scheduler picks a node, such a class asks nothing of its provisioner.
-        let is_asked = !storage_class.waits_for_pod
-            || claim.selected_node.is_some()
-            || inventory.evidence.about_claim(claim).is_some();
-        return if is_asked { Some(of_silent_provisioner(pod, claim, inventory)) } else { None };
+        let is_asked =
+            !storage_class.waits_for_pod || claim.selected_node.is_some() || event.is_some();
+        return if is_asked { Some(of_silent_provisioner(pod)) } else { None };
     }
     if !is_absent(provisioner, inventory) {
         return None;
@@ -126,13 +130,8 @@ fn lacks_driver(node: Name, driver: Name, inventory: &Inventory) -> bool {
         && csi_nodes.values().any(|other| other.drivers.contains(&driver))
 }
 
-fn of_silent_provisioner(pod: &PodObject, claim: &Claim, inventory: &Inventory) -> Clue {
+fn of_silent_provisioner(pod: &PodObject) -> Clue {
     let id = pod.meta.id;
-    let event = inventory.evidence.about_claim(claim);
-    let known = event.and_then(|event| knowledge::message(Speaker::Provisioning, &event.message));
-    if let Some(known) = known {
-        return Clue::of_known(known, Name::default(), claim.meta.id.namespace);
-    }
     let text = format!("the provisioner {} runs, and has made no volume", id.qualified_name());
     Clue::new(text).advise(format!("its log says why: {}", logs_command(id)))
 }

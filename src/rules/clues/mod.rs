@@ -86,10 +86,17 @@ pub(super) fn find(unschedulable: &UnschedulableText, case: &SubjectContext<'_>)
 /// What lies behind the API server's answer to a controller that tried to make a pod.
 pub(super) fn of_refusal(refusal: &str, case: &SubjectContext<'_>) -> Option<Clue> {
     let has_no_pods = case.missing_pods() == case.outcome.wanted;
-    if has_no_pods && let Some(clue) = webhooks::of_own_webhook(refusal, case) {
+    let of_backend = of_webhook(refusal, case.inventory);
+    if (has_no_pods || of_backend.is_some())
+        && let Some(mut clue) = webhooks::of_own_webhook(refusal, case)
+    {
+        if let Some(ailing) = of_backend.filter(|_| !has_no_pods) {
+            clue.text = format!("{}; {}", ailing.text, clue.text);
+            clue.advice = format!("{}\n{}", clue.advice, ailing.advice);
+        }
         return Some(clue);
     }
-    of_webhook(refusal, case.inventory)
+    of_backend
         .or_else(|| quotas::of_missing_figures(refusal, case))
         .or_else(|| quotas::of_best_effort_quota(refusal, case))
         .or_else(|| quotas::of_default_limit(refusal, case))

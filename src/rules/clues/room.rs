@@ -32,7 +32,8 @@ pub(super) fn of_room(unschedulable: &UnschedulableText, case: &SubjectContext<'
     let cluster = &case.context.simulation.state.cluster;
     let nodes = row.names.iter().filter_map(|&node| cluster.find_node(node)).collect_vec();
     let needed = unschedulable.pod.requests.get(name);
-    let mut clues = Vec::from_iter(of_scattered_room(name, needed, &nodes, case));
+    let mut clues = Vec::from_iter(of_reservation(name, &row.sample));
+    clues.extend(of_scattered_room(name, needed, &nodes, case));
     // Devices are few and costly, and often held by pods that someone forgot.
     if name.contains('/') {
         clues.extend(of_holders(name, &nodes, case));
@@ -40,6 +41,25 @@ pub(super) fn of_room(unschedulable: &UnschedulableText, case: &SubjectContext<'
         clues.extend(of_strangers(name, &unschedulable.pod, &nodes, case));
     }
     clues
+}
+
+/// For a node that keeps most of a resource from its pods.
+fn of_reservation(resource: Name, node: &Node) -> Option<Clue> {
+    let capacity = amount_of(resource, node.capacity.get(resource)?);
+    let allocatable = amount_of(resource, node.allocatable.get(resource)?);
+    if ![*CPU, *MEMORY].contains(&resource) || allocatable >= capacity / 3 {
+        return None;
+    }
+    let text = format!(
+        "pods may use only {} of the {} {resource} of {}",
+        text::node_amount(resource, allocatable),
+        text::node_amount(resource, capacity),
+        node.name()
+    );
+    Some(Clue::new(text).advise(
+        "see what sets the rest aside: huge pages, or the kubelet's kube-reserved and \
+         system-reserved, which some images derive from maxPods. Lower that, or use larger nodes",
+    ))
 }
 
 /// For a node that has no pod slot left, and most of its room.

@@ -125,6 +125,10 @@ pub(super) fn of_forbidden_home(
         None => (tying_claim(unschedulable)?, node.zone()?),
     };
     let text = format!("claim {claim} ties the pod to {home}, which its {} forbids", rule.name());
+    let mut keys = pod.spec.hard_requirements().map(|wanted| wanted.key.item);
+    let names_a_place =
+        keys.any(|key| ["zone", "region", "hostname"].iter().any(|end| key.ends_with(end)));
+    let wants_other_node = home != node.name() && !names_a_place;
 
     let stored = case.inventory.claims.get(&(pod.namespace, claim))?;
     let class = case.inventory.storage_classes.get(&class_of(stored, case.inventory));
@@ -140,6 +144,12 @@ pub(super) fn of_forbidden_home(
             format!("move the other pod only if it has no volume on {home} itself. Otherwise")
         }
         // The volume may hold data, so it is the rule that has to give.
+        _ if wants_other_node => {
+            let rule = rule.name();
+            let text =
+                format!("claim {claim} ties the pod to {home}, where no node meets its {rule}");
+            return Some(Clue::new(text).advise(format!("add a node in {home} that meets it")));
+        }
         _ => return Some(Clue::new(text)),
     };
     let advice = format!("{first}, {}", remaking(pod.namespace, claim, "elsewhere"));
