@@ -40,8 +40,8 @@ pub fn describe(doubt: &Doubt) -> String {
         Doubt::Profile(gap, _) => of_profile(gap),
         Doubt::Devices(doubt, _) => of_devices(*doubt),
         Doubt::Queue(doubt, _) => of_queue(*doubt),
-        Doubt::Variable(_) => "a scheduling field holds a variable; substitute it first, as in: \
-                               envsubst < FILE | schedlint -"
+        Doubt::Variable(_) => "a scheduling field holds a variable, or an unfilled template; \
+                               substitute it first, as in: envsubst < FILE | schedlint -"
             .into(),
         Doubt::Invalid => {
             "the manifest is invalid, so it was not simulated; `schedlint check` says why".into()

@@ -319,9 +319,15 @@ impl Wording<'_> {
             ));
         }
         let hostnames = self.all_nodes.iter().filter_map(|node| node.labels().lookup(HOSTNAME));
-        let near = spelling::nearest(&wanted, hostnames)
-            .map(|near| format!(" (the nearest name is {near})"))
-            .unwrap_or_default();
+        let near = spelling::nearest(&wanted, hostnames);
+        // A manifest may simply be wrong, so nothing that loses data is advised for it.
+        if !volume.meta.is_live() {
+            let guess = near.map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
+            return Some(format!(
+                "no node is called {wanted}: correct the volume's nodeAffinity, or add that node.{guess}"
+            ));
+        }
+        let near = near.map(|near| format!(" (the nearest name is {near})")).unwrap_or_default();
         Some(format!(
             "no node is called {wanted}{near}: bring that node back; if it is gone for good, so is \
              the data, and deleting the claim and the pod gets an empty volume"

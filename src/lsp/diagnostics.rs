@@ -85,11 +85,13 @@ fn place_findings<'a>(checked: &'a Checked, documents: &'a Documents) -> Vec<Pla
     placed
 }
 
-/// A claim that no node can serve is what has to change, and mostly lies in another file.
+/// A claim or a volume that no node can serve is what has to change, and mostly lies in another file.
 fn places_of(finding: &Finding) -> impl Iterator<Item = Span> {
-    let reasons = finding.unschedulable.iter().flat_map(|refusal| &refusal.everywhere);
-    let of_claims = reasons.filter(|reason| matches!(reason.rejection, Rejection::Claim { .. }));
-    [finding.place()].into_iter().chain(of_claims.filter_map(|reason| reason.evidence)).unique()
+    let reasons = finding.unschedulable.iter().flat_map(|refusal| refusal.leading_reasons());
+    let of_storage = reasons.filter(|reason| {
+        matches!(reason.rejection, Rejection::Claim { .. } | Rejection::VolumeAffinity { .. })
+    });
+    [finding.place()].into_iter().chain(of_storage.filter_map(|reason| reason.evidence)).unique()
 }
 
 fn related(placed: &Placed<'_>) -> Vec<DiagnosticRelatedInformation> {

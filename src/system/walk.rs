@@ -29,7 +29,7 @@ impl WalkEntry {
 
 #[derive(Debug, thiserror::Error)]
 pub enum WalkError {
-    #[error("{path}: i/o error for operation")]
+    #[error("{path}: {source}")]
     Unreadable { path: PathBuf, source: io::Error },
     #[error("{link}: file system loop found to {ancestor}")]
     Loop { link: PathBuf, ancestor: PathBuf },

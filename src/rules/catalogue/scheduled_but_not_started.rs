@@ -147,7 +147,9 @@ fn find_clues(
         let is_agent = |name: &str| known.is_agent(name) && name != pod.workload_id().name.as_str();
         found.extend(clues::agent_on_node(is_agent, node, &known.means, case.inventory));
     }
-    if matches!(stall.cause, StartFailure::Container { .. }) && stall.severity > Severity::Note {
+    let is_of_container =
+        matches!(stall.cause, StartFailure::Container { .. }) && !stall.is_about_volume;
+    if is_of_container && stall.severity > Severity::Note {
         found.extend(clues::of_stalled_pod(pod, case));
     }
     if let StartFailure::Container { name, reason } = stall.cause

@@ -52,7 +52,7 @@ fn check(context: &RuleContext<'_>) -> Vec<Finding> {
         let message = format!("a {} in this dump does not parse, and was left out", object.kind);
         let finding = Finding::new(&RULE, message)
             .mark(object.span, "here")
-            .help("dump that kind again")
+            .help("dump that kind again, or mend the file")
             .with_detail(&object.kind);
         findings.push(Finding { object: object.span, is_quotable: false, severity, ..finding });
     }

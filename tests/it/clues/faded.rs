@@ -110,3 +110,40 @@ fn an_anti_affinity_that_names_a_longer_label_misses_its_own_pods() {
     ]);
     assert_has(&out, "warning[selector-matches-nothing]");
 }
+
+#[test]
+fn a_webhook_whose_only_pod_crashes_blocks_its_own_replacement() {
+    let words = "failed calling webhook \"a\": Post \"https://guard.shop.svc:443/\": timeout";
+    let failure = json!([{"type": "ReplicaFailure", "status": "True", "message": words}]);
+    let fields = json!({"spec": {"replicas": 2}, "status": {"conditions": failure}});
+    let owned = json!({"metadata": {"labels": {"app": "guard", "pod-template-hash": "abc"}}});
+    let out = prose(&[
+        node("a", json!({})),
+        workload("Deployment", "guard", fields),
+        pod(
+            "guard-abc-1",
+            "ReplicaSet",
+            merged(waiting("a", "Running", "CrashLoopBackOff"), owned),
+        ),
+    ]);
+    assert_has(&out, "CrashLoopBackOff; this workload seems to serve that webhook");
+    assert_has(&out, "kubectl logs --previous");
+}
+
+#[test]
+fn a_pod_whose_volume_is_in_a_zone_without_its_pool_needs_a_node_there() {
+    let zone = "topology.kubernetes.io/zone";
+    let of = |pool: &str, name: &str| json!({"metadata": {"labels": {"pool": pool, zone: name}}});
+    let there =
+        json!([{"matchExpressions": [{"key": zone, "operator": "In", "values": ["west"]}]}]);
+    let volume = json!({"spec": {"nodeAffinity": {"required": {"nodeSelectorTerms": there}}}});
+    let spec = merged(mounting("data"), json!({"nodeSelector": {"pool": "general"}}));
+    let out = prose(&[
+        node("a", of("general", "east")),
+        node("b", of("batch", "west")),
+        object("v1", "PersistentVolume", "disk", volume),
+        claim("data", json!({"spec": {"volumeName": "disk"}, "status": {"phase": "Bound"}})),
+        pod("db-0", "StatefulSet", refused("no", spec)),
+    ]);
+    assert_has(&out, "add a node in west that meets it");
+}

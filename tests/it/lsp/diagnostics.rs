@@ -162,3 +162,28 @@ fn a_misspelt_storage_class_is_underlined_in_its_claim() {
     assert_eq!(covered(claim, &diagnostic["range"]), "standrd");
     assert_has(diagnostic["message"].as_str().unwrap(), "did you mean standard?");
 }
+
+#[test]
+fn a_misspelt_node_in_a_volumes_manifest_is_underlined_there_and_costs_no_data() {
+    let node = "---\napiVersion: v1\nkind: Node\nstatus: {allocatable: {cpu: 4, pods: 9}}\n\
+                metadata: {name: worker01, labels: {kubernetes.io/hostname: worker01}}\n";
+    let storage = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\nspec: \
+        {volumeName: disk, storageClassName: '', accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n\
+        ---\napiVersion: v1\nkind: PersistentVolume\nmetadata: {name: disk}\nspec:\n  \
+        capacity: {storage: 1Gi}\n  accessModes: [ReadWriteOnce]\n  local: {path: /data}\n  \
+        nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: \
+        [{key: kubernetes.io/hostname, operator: In, values: [worker1]}]}]}}\n";
+    let mounting = "volumes: [{name: a, persistentVolumeClaim: {claimName: data}}]";
+    let repository = repository();
+    repository.write("nodes.yaml", node);
+    repository.write(WEB, &deployment("web", 1, mounting));
+    let mut editor = Editor::start(repository);
+    editor.type_in("apps/storage.yaml", storage);
+    let diagnostic = &editor.diagnostics("apps/storage.yaml")[0];
+    assert_has(covered(storage, &diagnostic["range"]), "worker1");
+    let message = diagnostic["message"].as_str().unwrap();
+    assert!(
+        message.contains("Did you mean worker01?") && !message.contains("deleting"),
+        "{message}"
+    );
+}
