@@ -159,7 +159,8 @@ fn unknown_placements(checked: &Checked) -> Vec<String> {
     }
     if !inventory.can_place() && checked.is_remainder {
         return vec![
-            "placement was not checked, since no environment deploys these to a cluster".into(),
+            "placement was not checked, since no environment with a cluster reads these files"
+                .into(),
         ];
     }
     if !inventory.can_place() {

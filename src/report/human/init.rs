@@ -76,7 +76,7 @@ fn describe(step: &NextStep) -> (String, Vec<String>) {
             }
             let advice = "To check that the pods fit, save the cluster, and name the file under \
                           `cluster`. A snapshot holds no env values, commands or Secrets. To accept \
-                          what it then finds, write a baseline with --write-baseline.";
+                          what it then finds, pass --write-baseline FILE.";
             (advice.into(), lines)
         }
         NextStep::Fetch(releases) => (

@@ -1,7 +1,7 @@
 //! Which files and workloads a check has reached.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::load::render::Guess;
 use crate::model::Name;
@@ -29,6 +29,12 @@ impl Coverage {
             coverage.add(checked);
         }
         coverage
+    }
+
+    /// Whether Flux was bootstrapped into this folder, which shows that it is deployed.
+    pub fn is_bootstrapped(&self, folder: &Path) -> bool {
+        let own = folder.join("flux-system");
+        self.files.iter().any(|file| file.starts_with(&own))
     }
 
     fn add(&mut self, checked: &Checked) {

@@ -77,15 +77,11 @@ fn of_cluster_folders(coverage: &Coverage) -> Vec<Entry> {
 /// bootstrapped into the inner.
 fn drop_nested(clusters: &mut Vec<Entry>, coverage: &Coverage) {
     let paths = clusters.iter().map(|cluster| PathBuf::from(&cluster.path)).unique().collect_vec();
-    let is_bootstrapped = |path: &Path| {
-        let own = path.join("flux-system");
-        coverage.files.iter().any(|file| file.starts_with(&own))
-    };
     for (outer, inner) in paths.iter().cartesian_product(&paths) {
         if inner == outer || !inner.starts_with(outer) {
             continue;
         }
-        let spare = match (is_bootstrapped(outer), is_bootstrapped(inner)) {
+        let spare = match (coverage.is_bootstrapped(outer), coverage.is_bootstrapped(inner)) {
             (true, true) => continue,
             (false, true) => outer,
             (_, false) => inner,

@@ -94,9 +94,14 @@ impl<'a> Trial<'a> {
             checked = self.check(&draft).ok()?;
         }
         let lost = self.whole.workloads.difference(&Coverage::of(&checked).workloads).count();
-        let errors: usize = checked.iter().map(|checked| self.new_errors(checked).count()).sum();
-        tracing::debug!(lost, errors, "tried the environments");
-        if lost + errors == 0 { Some(draft) } else { None }
+        let (certain, guessed): (Vec<_>, Vec<_>) = checked
+            .iter()
+            .flat_map(|checked| self.new_errors(checked).map(move |finding| (checked, finding)))
+            .partition(|(checked, finding)| self.is_surely_deployed(&draft, checked, finding));
+        tracing::debug!(lost, errors = guessed.len(), "tried the environments");
+        // What does not build has no workloads, and its error says so.
+        let loses_none = lost == 0 || !certain.is_empty();
+        if loses_none && guessed.is_empty() { Some(draft) } else { None }
     }
 
     /// A configuration says that something is deployed just so, which here is only a guess. What
@@ -109,11 +114,25 @@ impl<'a> Trial<'a> {
         })
     }
 
+    /// Flux applies the folder that it was bootstrapped into, so an error there rests on no guess.
+    fn is_surely_deployed(&self, draft: &Draft, checked: &Checked, finding: &Finding) -> bool {
+        let files = source_files(checked, finding);
+        draft.entries.iter().any(|entry| {
+            let folder = Path::new(&entry.path);
+            Some(&entry.environment) == checked.environment.as_ref()
+                && files.iter().any(|file| file.starts_with(folder))
+                && self.whole.is_bootstrapped(folder)
+        })
+    }
+
     fn drop_failing(&self, draft: &mut Draft, checked: &Checked) {
         let is_here = |entry: &Entry| Some(&entry.environment) == checked.environment.as_ref();
         let here: Vec<Entry> =
             draft.entries.iter().filter(|entry| is_here(entry)).cloned().collect();
         for finding in self.new_errors(checked) {
+            if self.is_surely_deployed(draft, checked, finding) {
+                continue;
+            }
             let files = source_files(checked, finding);
             let holds =
                 |entry: &&Entry| files.iter().any(|file| file.starts_with(Path::new(&entry.path)));
